@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(par VERSION 0.1.0 DESCRIPTION "Parallel loops for GPUs and CPU threads" LANGUAGES CXX)
+
+set(PAR_BACKEND auto CACHE STRING "What par_add_executable builds for: auto, cpu, cuda or hip")
+option(PAR_CHECKED "Check array bounds on the GPU too" OFF)
+option(PAR_WARNINGS_AS_ERRORS "Fail the build of par's own code on a warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/ParBackend.cmake)
+include(cmake/ParAddExecutable.cmake)
+include(cmake/ParWarnings.cmake)
+par_choose_backend()
+
+add_subdirectory(lib)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" OFF)
+  option(PAR_EXAMPLES "Build the examples" ON)
+  option(PAR_BENCHMARKS "Build the benchmarks" OFF)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+  if(PAR_EXAMPLES)
+    add_subdirectory(examples)
+  endif()
+  if(PAR_BENCHMARKS)
+    add_subdirectory(bench)
+  endif()
+endif()

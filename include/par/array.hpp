@@ -1,0 +1,82 @@
+// Arrays that move between the host and the device by themselves.
+#pragma once
+
+#include <par/detail/array_base.hpp>
+#include <par/view.hpp>
+
+#include <concepts>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace par {
+
+/// A zeroed, row-major array. It is a handle: copies share the elements.
+template <class T, int Rank>
+class array : public detail::array_base<T, Rank, false> {
+  using base = detail::array_base<T, Rank, false>;
+
+ public:
+  using typename base::value_type;
+
+  array() = default;
+
+  template <detail::integer... Extents>
+    requires(sizeof...(Extents) == Rank)
+  explicit array(Extents... extents) : array(ndrange<Rank>(extents...)) {}
+
+  explicit array(const ndrange<Rank>& shape) : array(shape, detail::contents::zero) {}
+
+  array(const ndrange<Rank>& shape, detail::contents initial)
+      : base(detail::adopt_t{}, {nullptr, detail::allocate(detail::erase_rank(shape), sizeof(T), initial)}, {}) {
+    for (int axis = 0; axis < Rank; ++axis) this->shape_.extent.on[axis] = shape[axis];
+  }
+
+  array(std::initializer_list<value_type> values)
+    requires(Rank == 1)
+      : array(std::span<const value_type>(values.begin(), values.size())) {}
+
+  /// Copies a vector, a span or other contiguous values.
+  template <class Values>
+    requires(Rank == 1 && !detail::any_handle<Values> && std::convertible_to<const Values&, std::span<const value_type>>)
+  explicit array(const Values& values) : array(std::span<const value_type>(values).size()) {
+    const std::span<const value_type> source(values);
+    this->flush();  // start on the host: making an array calls no driver
+    detail::write_bytes(this->to_, source.data(), source.size_bytes());
+  }
+
+  /// Adds const.
+  template <class U>
+    requires(std::same_as<const U, T> && !std::same_as<U, T>)
+  PAR_FN PAR_DETAIL_INLINE array(const array<U, Rank>& writable) noexcept
+      : base(reference_of(writable), geometry_of(writable)) {}
+
+  /// A handle whose use on one side never makes the other side stale.
+  PAR_FN array<const T, Rank> read_only() const { return *this; }
+
+  /// Names the array in errors and reports.
+  array named(std::string_view name) const {
+    detail::set_name(this->to_, name);
+    return *this;
+  }
+};
+
+template <class T, class Allocator>
+array(const std::vector<T, Allocator>&) -> array<T>;
+template <class T>
+array(std::initializer_list<T>) -> array<T>;
+
+/// An array whose values are unspecified until they are written.
+template <class T, int Rank>
+[[nodiscard]] array<T, Rank> empty(const ndrange<Rank>& shape) {
+  return {shape, detail::contents::undefined};
+}
+
+template <class T, detail::integer... Extents>
+[[nodiscard]] array<T, sizeof...(Extents)> empty(Extents... extents) {
+  return par::empty<T>(ndrange<sizeof...(Extents)>(extents...));
+}
+
+}  // namespace par

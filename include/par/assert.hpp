@@ -1,0 +1,24 @@
+// Checks inside a body.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/gpu/report.hpp>
+
+namespace par::detail {
+
+[[noreturn]] void throw_assertion(const char* condition, const char* text, const char* file, int line);
+
+PAR_FN PAR_DETAIL_INLINE void fail_assertion(const char* condition, const char* text, const char* file, int line) {
+#if PAR_DETAIL_DEVICE_PASS
+  report_assertion(condition, text, file, line);
+  end_thread();
+#else
+  throw_assertion(condition, text, file, line);
+#endif
+}
+
+}  // namespace par::detail
+
+/// `PAR_ASSERT(condition, "text")` stops this index, and the host throws a par::kernel_error. The text is optional.
+#define PAR_ASSERT(condition, ...) \
+  ((condition) ? static_cast<void>(0) : ::par::detail::fail_assertion(#condition, "" __VA_ARGS__, __FILE__, __LINE__))

@@ -1,0 +1,75 @@
+// The kernels that a loop is compiled into, and their parameters. The host and the device both read this.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/gpu/fault.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace par::detail {
+
+/// How one kernel deals indices to threads.
+struct loop_kernel {
+  const char* name;
+  /// Blocks cover a patch of the last two axes. Otherwise they cover a run of positions.
+  bool tiled;
+  /// The closure arrives as restrict words, which needs the launch's proof that nothing overlaps.
+  bool rebuilt;
+  /// The indices of one thread. In a tile they are adjacent; otherwise a block's width apart.
+  int rows, columns;
+  int lowest_rank, highest_rank;
+
+  /// Adjacent columns pay only with wide loads, which need every handle to be regular.
+  PAR_FN constexpr bool wide() const { return tiled && columns > 1; }
+};
+
+inline constexpr int loop_kernel_count = 9;
+
+PAR_FN constexpr loop_kernel loop_kernel_at(int number) {
+  constexpr loop_kernel table[loop_kernel_count] = {
+      {"plain", false, false, 1, 1, 1, 4},    {"striped", false, true, 1, 4, 1, 4},
+      {"wide4", true, true, 1, 4, 1, 1},      {"wide16", true, true, 1, 16, 1, 1},
+      {"tile", true, false, 1, 1, 2, 4},      {"tile4x1", true, true, 4, 1, 2, 4},
+      {"tile16x1", true, true, 16, 1, 2, 4},  {"tile4x4", true, true, 4, 4, 2, 4},
+      {"tile1x16", true, true, 1, 16, 2, 4},
+  };
+  return table[number];
+}
+
+/// A larger closure spills to local memory when it is rebuilt.
+inline constexpr std::size_t largest_rebuilt_closure = 256;
+inline constexpr unsigned largest_loop_block = 256;
+
+/// Divides numbers below 2^31 with a multiplication.
+struct divider {
+  std::uint32_t multiplier, shift;
+
+  static constexpr divider by(std::uint32_t divisor) {
+    std::uint32_t shift = 0;
+    while ((std::uint64_t{1} << shift) < divisor) ++shift;
+    return {static_cast<std::uint32_t>((((std::uint64_t{1} << shift) - divisor) << 32) / divisor + 1), shift};
+  }
+
+  PAR_FN constexpr std::uint32_t divide(std::uint32_t value) const {
+    return (static_cast<std::uint32_t>(std::uint64_t{value} * multiplier >> 32) + value) >> shift;
+  }
+};
+
+struct box_axis {
+  index_t first, step;
+  std::uint32_t count;
+  divider by_count;
+};
+
+/// The part of a space that one launch covers. It has fewer than 2^31 indices, so threads count in 32 bits.
+struct gpu_box {
+  launch_tag tag;
+  int rank;
+  std::uint32_t total;
+  /// For the plain kernel: how many indices each thread takes.
+  std::uint32_t per_thread;
+  box_axis axes[max_rank];
+};
+
+}  // namespace par::detail

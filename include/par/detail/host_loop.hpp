@@ -1,0 +1,98 @@
+// The loops that call a body on the host.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/signature.hpp>
+#include <par/detail/storage.hpp>
+#include <par/space.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace par::detail {
+
+/// Calls `use` with a closure whose handles the optimiser knows to be bound, so that they cost what pointers do.
+template <class Closure, class Use>
+PAR_DETAIL_INLINE void with_bound_copy(const void* erased, const Use& use) {
+  const Closure& shared = *static_cast<const Closure*>(erased);
+  if constexpr (std::is_nothrow_copy_constructible_v<Closure>) {
+    mode.copying_bound = true;
+    const Closure own = shared;
+    mode.copying_bound = false;
+    use(own);
+  } else {
+    use(shared);
+  }
+}
+
+template <class Closure, int Rank, class OuterAxes = std::make_index_sequence<Rank - 1>>
+struct host_loop;
+
+template <class Closure, int Rank, std::size_t... Outer>
+struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
+  template <std::size_t Axis>
+  using index_type = index_type_of<Closure, Rank, Axis>;
+  using column_type = index_type<Rank - 1>;
+  // An int counter spares the vectoriser a conversion for each element.
+  using counter_type = std::conditional_t<std::is_same_v<column_type, int>, int, index_t>;
+
+  static void run_index(const void* closure, const index_t* index) {
+    static_cast<const Closure*>(closure)->on_host(static_cast<index_type<Outer>>(index[Outer])...,
+                                                  static_cast<column_type>(index[Rank - 1]));
+  }
+
+  PAR_DETAIL_FLATTEN static void run_positions(const void* closure, const index_space& space, index_t begin,
+                                               index_t end, index_t& failed) {
+    with_bound_copy<Closure>(closure, [&](const Closure& body) { run_rows(body, space, begin, end, failed); });
+  }
+
+ private:
+  static constexpr index_t longest_run = index_t{1} << 30;
+
+  template <std::size_t Axis>
+  PAR_DETAIL_INLINE static index_type<Axis> outer_index(const range* axes, const index_t* at) {
+    return static_cast<index_type<Axis>>(axes[Axis][at[Axis]]);
+  }
+
+  PAR_DETAIL_INLINE static void run_rows(const Closure& body, const index_space& space, index_t position, index_t end,
+                                         index_t& failed) {
+    const range axes[Rank] = {space.axes[Outer]..., space.axes[Rank - 1]};
+    const range columns = axes[Rank - 1];
+    index_t at[Rank];
+    index_t rest = position;
+    for (int axis = Rank - 1; axis > 0; rest /= axes[axis--].size()) at[axis] = rest % axes[axis].size();
+    at[0] = rest;
+
+    counter_type done = 0;
+    try {
+      while (position < end) {
+        index_t run = columns.size() - at[Rank - 1];
+        if (run > end - position) run = end - position;
+        if (run > longest_run) run = longest_run;
+        run_columns(body, columns, at[Rank - 1], static_cast<counter_type>(run), done, outer_index<Outer>(axes, at)...);
+        position += run;
+        at[Rank - 1] += run;
+        for (int axis = Rank - 1; axis > 0 && at[axis] == axes[axis].size(); --axis) {
+          at[axis] = 0;
+          ++at[axis - 1];
+        }
+      }
+    } catch (...) {
+      failed = position + done;
+      throw;
+    }
+  }
+
+  PAR_DETAIL_INLINE static void run_columns(const Closure& body, const range& columns, index_t start,
+                                            counter_type count, counter_type& done, index_type<Outer>... outer) {
+    if (columns.step() == 1) {
+      const auto first = static_cast<counter_type>(columns.first() + start);
+      for (done = 0; done < count; ++done) body.on_host(outer..., static_cast<column_type>(first + done));
+    } else {
+      for (done = 0; done < count; ++done) body.on_host(outer..., static_cast<column_type>(columns[start + done]));
+    }
+  }
+};
+
+}  // namespace par::detail

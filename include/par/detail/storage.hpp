@@ -1,0 +1,116 @@
+// The library's side of an array handle: the part that does not depend on the element type.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/space.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace par::detail {
+
+/// One use of a handle on the host.
+struct access {
+  std::byte* data;  // the handle's own
+  bool writable;
+  std::size_t element_size = 0;
+  int rank = 0;  // 0 when every element is asked for, as by data()
+  index_t index[max_rank] = {};
+  index_t extent[max_rank] = {};
+  index_t element = 0;  // counted from `data`
+};
+
+/// What a handle asks before the host touches an element.
+class control {
+ public:
+  /// The host's copy, or null while that kind of access has to go through reach().
+  std::atomic<std::byte*> readable{nullptr}, writable{nullptr};
+  /// True for an allocation, which lives as long as its handles.
+  const bool counted;
+
+  /// Makes the access valid, and returns the address of the handle's first element.
+  virtual std::byte* reach(const access& wanted) = 0;
+
+ protected:
+  explicit control(bool is_counted) : counted(is_counted) {}
+  ~control() = default;
+};
+
+/// Where a handle's elements are. A launch *binds* the handles in its copy of the body:
+///
+///                 data                        owner
+///   unbound       offset in the allocation    the allocation
+///   CPU           address                     null
+///   simulator     address                     the checker's control
+///   GPU           address                     null, or `irregular`
+struct reference {
+  std::byte* data = nullptr;
+  control* owner = nullptr;
+
+  std::size_t offset() const { return reinterpret_cast<std::uintptr_t>(data); }
+  static std::byte* as_data(std::size_t offset) { return reinterpret_cast<std::byte*>(offset); }
+};
+
+/// The owner of a GPU handle whose rows are strided, or do not start on `wide_bytes` boundaries.
+/// The value is no address and an unlikely capture, so a kernel can be told that none of its words has it.
+inline constexpr std::uintptr_t irregular = 0xF1E2'D3C4'B5A6'9787;
+inline constexpr std::size_t wide_bytes = 16;
+
+inline bool has_control(const reference& to) {
+  return to.owner != nullptr && reinterpret_cast<std::uintptr_t>(to.owner) != irregular;
+}
+
+/// A handle's type and shape, as it reports them to a launch.
+struct layout {
+  int rank;
+  index_t extent[max_rank];
+  index_t stride[max_rank];
+  std::size_t element_size, element_alignment;
+  std::size_t handle_size;
+  bool writable;
+  bool pointer_free;
+};
+
+class collector;
+enum class host_bar : std::uint8_t { none, recording, simulating };
+
+/// What this thread is in the middle of.
+struct thread_mode {
+  collector* collecting = nullptr;  // a launch is copying its body, to find or bind the handles
+  bool copying_bound = false;       // a CPU thread is copying a bound body
+  host_bar barred = host_bar::none;
+};
+extern constinit thread_local thread_mode mode;
+
+enum class contents : std::uint8_t { zero, undefined, written };
+
+/// A new allocation with one handle. It takes no memory until it is used.
+control* allocate(const index_space& shape, std::size_t element_size, contents initial);
+
+/// A handle was copied: counts it, or hands it to the launch that is collecting.
+void share(reference& copy, const layout& shape) noexcept;
+void release(reference& last_use) noexcept;
+/// A handle is about to name other elements. A recording needs to know.
+void note_reassignment(const reference& handle, const reference& next) noexcept;
+
+// These move only the bytes asked for, and leave the array where it is.
+void read_bytes(reference from, void* to, std::size_t bytes);
+void write_bytes(reference to, const void* from, std::size_t bytes);
+void copy_bytes(reference from, reference to, std::size_t bytes);
+
+bool is_on_host(reference array);
+void prefetch(reference array);
+void flush(reference array);
+void set_name(reference array, std::string_view name);
+std::string name_of(reference array);
+
+[[noreturn]] void refuse_index(reference array, const layout& shape, int axis, index_t index);
+[[noreturn]] void refuse_slice(reference array, const layout& shape, index_t first, index_t last, index_t step);
+[[noreturn]] void refuse_reshape(reference array, const layout& shape, const index_space& wanted);
+[[noreturn]] void refuse_strided(reference array, const layout& shape, const char* operation);
+[[noreturn]] void refuse_copy(const index_space& from, const index_space& to);
+
+}  // namespace par::detail

@@ -1,0 +1,18 @@
+// Everything but the optional parts, which have headers of their own.
+#pragma once
+
+#include <par/array.hpp>
+#include <par/array_operations.hpp>
+#include <par/assert.hpp>
+#include <par/borrow.hpp>
+#include <par/config.hpp>
+#include <par/device.hpp>
+#include <par/element.hpp>
+#include <par/error.hpp>
+#include <par/fn.hpp>
+#include <par/for_each.hpp>
+#include <par/graph.hpp>
+#include <par/space.hpp>
+#include <par/stream.hpp>
+#include <par/timer.hpp>
+#include <par/view.hpp>

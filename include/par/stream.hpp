@@ -1,0 +1,37 @@
+// Queues of loops that may overlap with each other.
+#pragma once
+
+#include <par/device.hpp>
+
+#include <memory>
+
+namespace par {
+
+/// A queue on one device. Arrays order their own uses across streams. Copies name the same queue.
+class stream {
+ public:
+  stream() : stream(current_device()) {}
+  explicit stream(const par::device& on);
+
+  par::device device() const;
+  /// Waits for this stream's work, and throws its first error.
+  void synchronize() const;
+  /// The cudaStream_t or hipStream_t. Null on the CPU and the simulator.
+  void* native() const;
+
+  friend bool operator==(const stream&, const stream&) = default;
+  friend device_guard use(const stream& target);
+  friend stream current_stream();
+
+ private:
+  explicit stream(detail::queue& existing);
+
+  std::shared_ptr<detail::queue> queue_;
+};
+
+device_guard use(const stream& target);
+
+/// The stream that this thread's loops go to.
+stream current_stream();
+
+}  // namespace par

@@ -1,0 +1,41 @@
+# The library is plain C++ for every back end: it loads a vendor's driver at run time.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(par ${sources})
+add_library(par::par ALIAS par)
+
+# One unit for each folder builds in a third of the time. -DCMAKE_UNITY_BUILD=OFF suits work on a single file.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(par PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endif()
+
+find_package(Threads REQUIRED)
+set_target_properties(par PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_compile_features(par PUBLIC cxx_std_20)
+target_include_directories(par PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
+target_link_libraries(par PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+par_enable_warnings(par)
+
+# Without these two, calls inside a position-independent library would go through a table.
+target_compile_options(par PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition -fvisibility-inlines-hidden>)
+
+if(PAR_CHECKED)
+  target_compile_definitions(par INTERFACE PAR_CHECKED=1)
+endif()
+
+# A host call, or an implicit `this`, inside a body is a mere warning to nvcc, and gives a kernel that does nothing.
+target_compile_options(par INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-diag-error 20011,20013,20014,20015,2908>")
+
+find_path(PAR_NVTX_DIR nvtx3/nvToolsExt.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ENV CUDA_PATH /usr/local/cuda
+          PATH_SUFFIXES include)
+mark_as_advanced(PAR_NVTX_DIR)
+if(PAR_NVTX_DIR AND NOT CMAKE_CROSSCOMPILING)
+  set_source_files_properties(gpu/trace.cpp PROPERTIES COMPILE_DEFINITIONS PAR_HAS_NVTX
+                                                       COMPILE_OPTIONS "-isystem;${PAR_NVTX_DIR}")
+endif()

@@ -1,0 +1,106 @@
+// An allocation's lifetime, and its host side.
+#include "core/allocation.hpp"
+
+#include "core/borrow_registry.hpp"
+#include "core/failures.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "core/thread_state.hpp"
+
+#include <algorithm>
+
+namespace par::detail {
+
+allocation::allocation(std::size_t bytes, contents initial)
+    : control(true), bytes_(bytes), contents_(initial), host_(bytes), host_current_(false) {}
+
+allocation::allocation(std::size_t bytes, std::byte* borrowed)
+    : control(true), bytes_(bytes), contents_(contents::written), host_(bytes, borrowed), host_current_(true) {}
+
+allocation::~allocation() {
+  if (is_borrowed()) {
+    try {
+      fetch(intent::read);
+    } catch (...) {
+      log_unless_seen(std::current_exception());
+    }
+    forget_borrow(*this);
+  }
+  for (replica& copy : replicas_) free(copy);
+}
+
+allocation_ptr allocation::try_retain() noexcept {
+  long handles = handles_.load(std::memory_order_relaxed);
+  while (handles > 0 && !handles_.compare_exchange_weak(handles, handles + 1, std::memory_order_relaxed)) {
+  }
+  return allocation_ptr(handles > 0 ? this : nullptr);
+}
+
+void allocation::release() noexcept {
+  if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+}
+
+void allocation_releaser::operator()(allocation* counted) const noexcept { counted->release(); }
+
+allocation* allocation_of(reference handle) {
+  return has_control(handle) && handle.owner->counted ? static_cast<allocation*>(handle.owner) : nullptr;
+}
+
+void allocation::set_name(std::string_view name) {
+  const std::scoped_lock lock(bookkeeping());
+  name_ = name;
+}
+
+std::string allocation::name() const {
+  const std::scoped_lock lock(bookkeeping());
+  return name_;
+}
+
+std::string allocation::describe() const {
+  const std::string known_as = name();
+  if (!known_as.empty()) return text("array \"", known_as, "\" (", bytes_text(bytes_), ')');
+  return text(is_borrowed() ? "borrowed memory (" : "an unnamed array (", bytes_text(bytes_), ')');
+}
+
+std::byte* allocation::reach(const access& wanted) {
+  if (mode.barred != host_bar::none) require_host_access(text("host access to ", describe()));
+  return open_on_host(wanted.writable ? intent::write : intent::read) + reference{wanted.data}.offset();
+}
+
+std::byte* allocation::open_on_host(intent purpose) {
+  const bool writing = purpose != intent::read;
+  if (std::byte* const open = (writing ? writable : readable).load(std::memory_order_acquire)) return open;
+
+  const std::scoped_lock lock(mutex);
+  std::byte* const host = fetch(purpose);
+  if (purpose != intent::overwrite) throw_failure_behind(last_write_);
+  last_write_ = {};
+  if (writing) {
+    contents_ = contents::written;
+    for (replica& copy : replicas_) copy.current = false;
+    writable.store(host, std::memory_order_release);
+  }
+  readable.store(host, std::memory_order_release);
+  return host;
+}
+
+std::byte* allocation::fetch(intent purpose) {
+  try {
+    std::byte* const host = host_.get();
+    if (!is_on_host() && purpose != intent::overwrite) {
+      any_current()->download(host, 0, bytes_);
+      profile::note_download(*this);
+    }
+    host_current_ = true;
+    return host;
+  } catch (...) {
+    rethrow_while(text("bringing ", describe(), " to the host"));
+  }
+}
+
+replica* allocation::any_current() {
+  const auto found = std::ranges::find_if(replicas_, &replica::current);
+  return found != replicas_.end() ? &*found : nullptr;
+}
+
+}  // namespace par::detail

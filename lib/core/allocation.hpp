@@ -1,0 +1,111 @@
+// The memory behind an array, and the record of which copies of it are current.
+#pragma once
+
+#include "core/host_block.hpp"
+#include "core/profile.hpp"
+#include "core/replica.hpp"
+
+#include <par/detail/storage.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace par::detail {
+
+class allocation;
+
+struct allocation_releaser {
+  void operator()(allocation* counted) const noexcept;
+};
+using allocation_ptr = std::unique_ptr<allocation, allocation_releaser>;
+
+enum class intent : std::uint8_t {
+  read,
+  write,
+  /// Writes every byte and reads none, so the old values need not move.
+  overwrite
+};
+
+/// Once anything has been written, at least one copy is current. Every step keeps that true even if it throws.
+class allocation final : public control {
+ public:
+  allocation(std::size_t bytes, contents initial);
+  allocation(std::size_t bytes, std::byte* borrowed);
+
+  void retain() noexcept { handles_.fetch_add(1, std::memory_order_relaxed); }
+  /// Null if the last handle has just gone.
+  allocation_ptr try_retain() noexcept;
+  void release() noexcept;
+
+  std::size_t bytes() const { return bytes_; }
+  bool is_borrowed() const { return host_.is_borrowed(); }
+  std::uint64_t last_use() const { return last_use_.load(std::memory_order_relaxed); }
+
+  void set_name(std::string_view name);
+  std::string name() const;
+  /// For messages: `array "a" (4 KiB)`.
+  std::string describe() const;
+
+  std::byte* reach(const access& wanted) override;
+  /// Makes the host's copy current, and throws the failure of any work that it comes from.
+  std::byte* open_on_host(intent purpose);
+
+  /// Every member below needs it locked.
+  std::mutex mutex;
+
+  /// Makes the copy on that queue's device current, and the queue wait for conflicting uses.
+  /// `locked` are the arrays of the same launch, this one included.
+  replica& place(device_queue& on, intent purpose, std::span<allocation* const> locked);
+  /// Records work that was queued on a placed copy.
+  void commit(replica& copy, mark use, bool wrote);
+  /// Gives up the copy on `device`, keeping its values.
+  void evict(backend& device);
+  /// What it holds of that device's own memory.
+  std::size_t device_bytes(const backend& device);
+
+  bool is_on_host() const { return host_current_ || contents_ != contents::written; }
+  void read(std::size_t offset, void* to, std::size_t bytes);
+  void write(std::size_t offset, const void* from, std::size_t bytes);
+  /// `source` is another allocation, also locked.
+  void copy_from(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes);
+
+  profile::array_history history;
+
+ private:
+  ~allocation();
+
+  std::byte* fetch(intent purpose);
+  replica* find(const backend& device);
+  replica* any_current();
+  replica& add_replica(device_queue& on, std::span<allocation* const> locked);
+  void promote(replica& spilled, device_queue& on, std::span<allocation* const> locked);
+  void refresh(replica& stale, device_queue& on);
+  void free(replica& copy) noexcept;
+
+  const std::size_t bytes_;
+  std::atomic<long> handles_{1};
+  std::atomic<std::uint64_t> last_use_{0};
+  std::string name_;  // under bookkeeping()
+
+  contents contents_;
+  host_block host_;
+  bool host_current_;
+  std::vector<replica> replicas_;
+  /// The work that the values come from. It outlives the replica, so that its failure is not missed.
+  mark last_write_;
+};
+
+/// The size of an array of that shape. Throws if an extent is negative, or the product overflows.
+std::size_t checked_bytes(const index_space& shape, std::size_t element_size);
+
+/// Null for the empty handle, and inside a body.
+allocation* allocation_of(reference handle);
+
+}  // namespace par::detail

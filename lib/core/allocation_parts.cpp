@@ -1,0 +1,79 @@
+// Reading and writing part of an allocation without moving the rest.
+#include "core/allocation.hpp"
+#include "core/failures.hpp"
+#include "core/thread_state.hpp"
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+namespace par::detail {
+
+void allocation::read(std::size_t offset, void* to, std::size_t bytes) {
+  if (contents_ != contents::written) {
+    std::memset(to, 0, bytes);
+  } else if (host_current_) {
+    std::memmove(to, host_.get() + offset, bytes);
+  } else {
+    any_current()->download(to, offset, bytes);
+    profile::note_partial_transfer(*this, 0, bytes);
+  }
+  throw_failure_behind(last_write_);
+}
+
+void allocation::write(std::size_t offset, const void* from, std::size_t bytes) {
+  if (!host_current_ && any_current() == nullptr) {
+    // It is nowhere yet. Starting on the host would make the next loop upload all of it.
+    if (device_queue* const on = this_thread().current_queue().with_memory()) {
+      const std::array<allocation*, 1> locked{this};
+      replica& copy = place(*on, bytes == bytes_ ? intent::overwrite : intent::write, locked);
+      copy.upload(*on, offset, from, bytes);
+      return commit(copy, copy.writer, true);
+    }
+    fetch(intent::read);
+  }
+  // The host's copy goes last, so that a failed upload leaves it as it was.
+  replica* const copy = any_current();
+  if (copy != nullptr) {
+    copy->upload(copy->home(), offset, from, bytes);
+    for (replica& other : replicas_) other.current = &other == copy;
+    profile::note_partial_transfer(*this, bytes, 0);
+  }
+  if (host_current_) std::memmove(host_.get() + offset, from, bytes);
+  contents_ = contents::written;
+}
+
+void allocation::copy_from(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes) {
+  replica* const from = source.any_current();
+  const bool whole = bytes == bytes_;
+  const replica* const target = from != nullptr ? find(from->device()) : nullptr;
+  const bool stays_on_device =
+      from != nullptr && (whole || contents_ != contents::written || (target != nullptr && target->current));
+  if (stays_on_device) {
+    queue& current = this_thread().current_queue();
+    device_queue& on = &current.device() == &from->device() ? *current.with_memory() : from->home();
+    const std::array<allocation*, 2> locked{this, &source};
+    replica& to = place(on, whole ? intent::overwrite : intent::write, locked);
+    from->order(on, false);
+    on.copy(to.data + offset, from->data + source_offset, bytes);
+    const mark done = on.advance();
+    source.commit(*from, done, false);
+    commit(to, done, true);
+    this_thread().note_use(on);
+  } else if (source.host_current_) {
+    throw_failure_behind(source.last_write_);
+    // A whole copy that has no place yet goes where its source is.
+    if (whole && any_current() == nullptr) fetch(intent::overwrite);
+    write(offset, source.host_.get() + source_offset, bytes);
+  } else if (source.contents_ != contents::written && contents_ != contents::written) {
+    // Neither holds anything but zeros, so nothing has to move.
+    contents_ = contents::zero;
+    for (replica& copy : replicas_) copy.current = false;
+  } else {
+    std::vector<std::byte> values(bytes);
+    source.read(source_offset, values.data(), bytes);
+    write(offset, values.data(), bytes);
+  }
+}
+
+}  // namespace par::detail

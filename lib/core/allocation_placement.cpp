@@ -1,0 +1,133 @@
+// An allocation's copies on devices.
+#include "core/allocation.hpp"
+#include "core/backend.hpp"
+#include "core/failures.hpp"
+#include "core/text.hpp"
+#include "os/os.hpp"
+
+#include <par/error.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace par::detail {
+namespace {
+
+constinit std::atomic<std::uint64_t> use_clock{0};
+
+[[noreturn]] void refuse_room(backend& device, std::size_t bytes) {
+  throw out_of_memory(text("par: out of memory on ", device.facts.name, ": ", bytes_text(bytes), " wanted, ",
+                           bytes_text(device.memory.held()), " held by arrays, ", bytes_text(device.memory_free()),
+                           " free, and the limit is ", bytes_text(device.memory.limit()),
+                           ". The host, with ", bytes_text(os::memory_available()),
+                           " free, could not stand in. Check the array's size, or work on it in parts"));
+}
+
+}  // namespace
+
+replica* allocation::find(const backend& device) {
+  const auto found = std::ranges::find(replicas_, &device, [](const replica& copy) { return &copy.device(); });
+  return found != replicas_.end() ? &*found : nullptr;
+}
+
+std::size_t allocation::device_bytes(const backend& device) {
+  const replica* const copy = find(device);
+  return copy != nullptr && copy->where == region::device ? bytes_ : 0;
+}
+
+replica& allocation::place(device_queue& on, intent purpose, std::span<allocation* const> locked) {
+  replica* copy = find(on.device());
+  if (copy == nullptr) {
+    copy = &add_replica(on, locked);
+  } else if (copy->where == region::host) {
+    promote(*copy, on, locked);
+  }
+  if (!copy->current && purpose != intent::overwrite) refresh(*copy, on);
+  copy->order(on, purpose != intent::read);
+  if (copy->where == region::host) profile::note_spill(*this);
+  last_use_.store(use_clock.fetch_add(1, std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  return *copy;
+}
+
+void allocation::commit(replica& copy, mark use, bool wrote) {
+  copy.note_use(use, wrote);
+  if (!wrote) return;
+  for (replica& other : replicas_) other.current = &other == &copy;
+  contents_ = contents::written;
+  host_current_ = false;
+  last_write_ = use;
+  readable.store(nullptr, std::memory_order_release);
+  writable.store(nullptr, std::memory_order_release);
+}
+
+replica& allocation::add_replica(device_queue& on, std::span<allocation* const> locked) {
+  replicas_.reserve(replicas_.size() + 1);
+  replica copy;
+  copy.data = on.device().memory.take(on, *this, locked);
+  if (copy.data == nullptr) {
+    copy.where = region::host;
+    if (bytes_ <= os::memory_available()) copy.data = on.allocate(bytes_, region::host);
+    if (copy.data == nullptr) refuse_room(on.device(), bytes_);
+  }
+  copy.writer = on.advance();
+  return replicas_.emplace_back(std::move(copy));
+}
+
+void allocation::promote(replica& spilled, device_queue& on, std::span<allocation* const> locked) {
+  replica better;
+  better.data = on.device().memory.take(on, *this, locked);
+  if (better.data == nullptr) return;
+  better.writer = on.advance();
+  try {
+    if (spilled.current) {
+      spilled.order(on, false);
+      on.copy(better.data, spilled.data, bytes_);
+      better.writer = on.advance();
+      better.current = true;
+      spilled.note_use(better.writer, false);
+    }
+  } catch (...) {
+    free(better);
+    throw;
+  }
+  std::swap(spilled, better);
+  free(better);
+}
+
+void allocation::refresh(replica& stale, device_queue& on) {
+  if (contents_ == contents::written) {
+    stale.upload(on, 0, fetch(intent::read), bytes_);
+    profile::note_upload(*this);
+  } else if (contents_ == contents::zero) {
+    stale.order(on, true);
+    on.zero(stale.data, bytes_);
+    stale.note_use(on.advance(), true);
+  }
+  stale.current = true;
+  // The host's next write has to make this copy stale.
+  writable.store(nullptr, std::memory_order_release);
+}
+
+void allocation::evict(backend& device) {
+  replica* const copy = find(device);
+  if (copy == nullptr || copy->where != region::device) return;
+  if (copy->current && !is_on_host()) fetch(intent::read);
+  free(*copy);
+  replicas_.erase(replicas_.begin() + (copy - replicas_.data()));
+  profile::note_eviction(*this);
+}
+
+void allocation::free(replica& copy) noexcept {
+  if (copy.where == region::device) copy.device().memory.give_back(*this);
+  try {
+    device_queue& on = copy.home();
+    copy.order(on, true);
+    on.free(copy.data, bytes_, copy.where);
+    on.advance();
+  } catch (const kernel_error&) {
+    log_unless_seen(std::current_exception());
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): after fork or shutdown, the memory is gone already
+  }
+}
+
+}  // namespace par::detail

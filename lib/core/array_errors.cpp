@@ -1,0 +1,49 @@
+// The errors for a bad index, slice, reshape or copy.
+#include "core/assertion.hpp"
+#include "core/text.hpp"
+
+#include <par/detail/storage.hpp>
+#include <par/error.hpp>
+
+namespace par::detail {
+namespace {
+
+std::string array_text(reference array, const layout& shape) {
+  const std::string name = name_of(array);
+  return text(name.empty() ? "an array" : text("array \"", name, '"'), " of size ",
+              shape_text(std::span(shape.extent).first(shape.rank)));
+}
+
+[[noreturn]] void fail(const std::string& message) {
+  if (mode.barred == host_bar::simulating) throw body_fault(message);
+  throw error(message);
+}
+
+}  // namespace
+
+void refuse_index(reference array, const layout& shape, int axis, index_t index) {
+  fail(text("par: index ", index, shape.rank > 1 ? text(" on axis ", axis) : "", " is out of bounds for ",
+            array_text(array, shape), "; it must be at least 0 and below ", shape.extent[axis]));
+}
+
+void refuse_slice(reference array, const layout& shape, index_t first, index_t last, index_t step) {
+  fail(text("par: slice(", first, ", ", last, step != 1 ? text(", ", step) : "", ") does not fit ",
+            array_text(array, shape), "; it needs 0 <= first <= last <= ", shape.extent[0], " and a positive step"));
+}
+
+void refuse_reshape(reference array, const layout& shape, const index_space& wanted) {
+  fail(text("par: ", array_text(array, shape), " cannot be reshaped to ", shape_text(wanted),
+            "; the number of elements must stay the same"));
+}
+
+void refuse_strided(reference array, const layout& shape, const char* operation) {
+  fail(text("par: ", operation, " needs elements without gaps, and this view of ", array_text(array, shape),
+            " is strided; call clone() first"));
+}
+
+void refuse_copy(const index_space& from, const index_space& to) {
+  fail(text("par: cannot copy size ", shape_text(from), " into size ", shape_text(to),
+            "; slice or reshape one of them to match"));
+}
+
+}  // namespace par::detail

@@ -1,0 +1,67 @@
+// One device: its properties, its queues and the account of its memory.
+#pragma once
+
+#include "core/ledger.hpp"
+#include "core/queue.hpp"
+
+#include <par/detail/task.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace par::detail {
+
+struct device_facts {
+  std::string name, id, vendor, architecture;
+  /// Nothing for the CPU and the simulator.
+  std::optional<gpu_vendor> gpu;
+  int multiprocessors = 1, warp_size = 32, clock_mhz = 0;
+  bool unified_memory = false;
+  std::size_t memory_total = 0;
+};
+
+struct queue_returner {
+  void operator()(queue* lent) const { --lent->users; }
+};
+using queue_lease = std::unique_ptr<queue, queue_returner>;
+
+/// Back ends are never destroyed.
+class backend {
+ public:
+  explicit backend(device_facts about) : facts(std::move(about)), memory(facts.memory_total) {}
+  virtual ~backend() = default;
+
+  virtual std::size_t memory_free() = 0;
+
+  /// An empty queue that nobody else holds.
+  queue_lease lease_queue();
+
+  const device_facts facts;
+  ledger memory;
+
+ protected:
+  virtual std::unique_ptr<queue> make_queue() = 0;
+};
+
+/// Every queue that any back end has made.
+std::vector<queue*> all_queues();
+
+backend& host_backend();
+backend& simulator_backend();
+
+struct gpu_list {
+  std::vector<backend*> devices;
+  /// Why there are none.
+  std::string why_not;
+};
+
+/// Loads that vendor's driver on the first call.
+const gpu_list& gpus_of(gpu_vendor vendor);
+
+/// PAR_DEVICE, or the first GPU that the program has code for, or the CPU.
+backend& default_backend();
+
+}  // namespace par::detail

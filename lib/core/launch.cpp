@@ -1,0 +1,133 @@
+#include "core/launch.hpp"
+
+#include "core/assertion.hpp"
+#include "core/recorder.hpp"
+#include "core/settings.hpp"
+#include "core/site.hpp"
+#include "core/text.hpp"
+#include "core/thread_state.hpp"
+
+#include <par/error.hpp>
+
+#include <bit>
+#include <cstring>
+
+namespace par::detail {
+namespace {
+
+/// Takes one of the thread's spare frames. Loops nest on the CPU, so one is not enough.
+class frame_loan {
+ public:
+  frame_loan() : spares_(this_thread().spare_frames) {
+    if (spares_.empty()) spares_.push_back(std::make_unique<launch_frame>());
+    frame_ = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  ~frame_loan() {
+    frame_->closure.clear();
+    frame_->arrays.clear();
+    spares_.push_back(std::move(frame_));
+  }
+  frame_loan(const frame_loan&) = delete;
+  frame_loan& operator=(const frame_loan&) = delete;
+
+  launch_frame& operator*() const { return *frame_; }
+
+ private:
+  std::vector<std::unique_ptr<launch_frame>>& spares_;
+  std::unique_ptr<launch_frame> frame_;
+};
+
+[[noreturn]] void refuse_device_lambda(const task& what, const backend& instead) {
+  const bool by_default = &instead == &host_backend() && this_thread().chosen == nullptr && !settings::read("PAR_DEVICE");
+  throw no_device(text("par: the loop at ", place_text(what.where), " has a __device__ lambda, which only a GPU runs, but ",
+                       by_default ? gpus_of(what.body->toolchain->vendor).why_not
+                                  : text("the current device is ", instead.facts.id),
+                       ". Write PAR_FN in place of __device__ to run on every device, or build for the CPU with "
+                       "-DPAR_BACKEND=cpu"));
+}
+
+const signature& signature_of(const task& what, queue& on) {
+  site_state& site = state_of(what);
+  if (!site.has_signature.load(std::memory_order_acquire)) {
+    const std::scoped_lock lock(site.mutex);
+    if (!site.has_signature) {
+      site.parameters = what.body->host_signature != nullptr ? what.body->host_signature(what.closure)
+                                                             : on.with_memory()->ask_signature(what);
+      site.has_signature.store(true, std::memory_order_release);
+    }
+  }
+  return site.parameters;
+}
+
+void refuse_host_pointers(const task& what, device_queue& on) {
+  for (word_set left = what.body->closure.words(what.closure).pointers; left != 0; left &= left - 1) {
+    const void* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer), static_cast<const std::byte*>(what.closure) + std::countr_zero(left) * word_bytes,
+                word_bytes);
+    if (pointer == nullptr || on.can_reach(pointer)) continue;
+    throw error(text("par: the loop at ", place_text(what.where), " holds a pointer to host memory, which ",
+                     on.device().facts.name, " cannot follow. Pass the vector itself as an argument, or use "
+                     "par::borrow(pointer, count). If the pointer is `this`, capture [*this]"));
+  }
+}
+
+void refuse_misaligned(binding& closure) {
+  for (const use& each : closure.uses()) {
+    if (each.aligned) continue;
+    throw error(text("par: the loop at ", place_text(closure.what().where), " sees ", each.array->describe(),
+                     " as two element types, and one would be misaligned on a device; borrow it from an aligned start"));
+  }
+}
+
+}  // namespace
+
+queue& queue_for(const task& what, queue& wanted) {
+  const auto& gpu = wanted.device().facts.gpu;
+  if (gpu && what.body->toolchain != nullptr && what.body->toolchain->vendor == *gpu) return wanted;
+  if (what.body->host_signature == nullptr) refuse_device_lambda(what, wanted.device());
+  return gpu ? this_thread().own_queue(host_backend()) : wanted;
+}
+
+void prepare(const work& job, queue& on, binding& closure) {
+  const signature& parameters = signature_of(job.what, on);
+  job.check(parameters);
+  closure.find(job.what, parameters.read_only);
+  if (device_queue* const device = on.with_memory()) {
+    device->load(job);
+    refuse_host_pointers(job.what, *device);
+    refuse_misaligned(closure);
+  }
+}
+
+void submit_to(queue& on, const work& job) {
+  const frame_loan loan;
+  binding& closure = (*loan).closure;
+  array_set& arrays = (*loan).arrays;
+  prepare(job, on, closure);
+  profile::scope reported(job.what.where, on);
+  arrays.add(closure);
+  const auto run = [&] {
+    arrays.address(closure);
+    reported.start();
+    on.run(job, closure);
+  };
+  if (device_queue* const device = on.with_memory()) {
+    arrays.run_on(*device, job.what.where, run);
+  } else {
+    arrays.open_on_host(job.what.where);
+    run();
+  }
+}
+
+void submit(const work& job) {
+  if (mode.barred == host_bar::simulating) {
+    throw body_fault(text("par: the loop at ", place_text(job.what.where), " is inside another loop's body, which a GPU "
+                          "cannot do; use a plain for loop there, or one par::ndrange for both"));
+  }
+  thread_state& me = this_thread();
+  if (mode.barred == host_bar::recording) return me.recording->add(job, me.current_queue());
+  submit_to(queue_for(job.what, me.current_queue()), job);
+}
+
+}  // namespace par::detail

@@ -1,0 +1,191 @@
+#include "core/profile.hpp"
+
+#include "core/allocation.hpp"
+#include "core/backend.hpp"
+#include "core/process.hpp"
+#include "core/profile_table.hpp"
+#include "core/settings.hpp"
+#include "core/text.hpp"
+#include "gpu/trace.hpp"
+
+#include <par/error.hpp>
+
+#include <cstdio>
+#include <deque>
+#include <filesystem>
+#include <tuple>
+#include <utility>
+
+namespace par::detail::profile {
+namespace {
+
+/// An array that moves this often is worth a remark.
+constexpr int habit = 3;
+
+struct timing {
+  row* loop;
+  std::unique_ptr<stamp> start, end;
+};
+
+struct report {
+  /// Nothing is locked or waited for while it is held.
+  std::mutex mutex;
+  std::map<std::tuple<std::string, unsigned, const backend*>, row> rows;
+  std::deque<timing> pending;
+};
+
+constinit std::atomic<bool> active{false};
+constinit thread_local row* current = nullptr;
+
+bool prints() {
+  static const bool wanted = settings::read_flag("PAR_PROFILE", false);
+  return wanted;
+}
+
+report& the_report() { return immortal<report>(); }
+
+row& row_at(const std::source_location& where, const backend& device) {
+  row& found = the_report().rows[{where.file_name(), where.line(), &device}];
+  if (found.place.empty()) {
+    found.place = text(std::filesystem::path(where.file_name()).filename().string(), ':', where.line());
+    found.device = device.facts.id;
+  }
+  return found;
+}
+
+void collect_timings(bool waiting) {
+  report& all = the_report();
+  while (true) {
+    std::unique_lock lock(all.mutex);
+    if (all.pending.empty() || !(waiting || all.pending.front().end->is_reached())) return;
+    const timing next = std::move(all.pending.front());
+    all.pending.pop_front();
+    lock.unlock();
+    const double seconds = next.end->seconds_since(*next.start);
+    lock.lock();
+    next.loop->seconds += seconds;
+  }
+}
+
+/// Calls `change` on the row that the array's traffic is charged to.
+template <class Change>
+void charge(allocation& array, const Change& change) {
+  if (!is_active()) return;
+  const std::string name = array.describe();
+  const std::scoped_lock lock(the_report().mutex);
+  row* loop = current != nullptr ? current : array.history.last_loop;
+  if (loop == nullptr) {
+    loop = &the_report().rows[{}];
+    loop->place = "(outside loops)";
+  }
+  change(*loop, name);
+}
+
+void advise_on_uploads(row& loop, const array_history& history, const std::string& name) {
+  if (history.lent && std::exchange(loop.last_lending_launch, loop.launches) != loop.launches &&
+      ++loop.lending_launches >= habit) {
+    loop.advice["lent"] = text("vector arguments went back and forth in ", loop.lending_launches,
+                               " launches. Keep the data in a par::array, or par::borrow the vector once, outside the loop");
+  }
+  if (history.uploads < habit || history.evicted) return;
+  loop.advice[name] =
+      history.downloads >= habit - 1
+          ? text(name, " went back and forth ", history.uploads, " times, because the host uses it between loops. Do that "
+                 "work in a loop too, or move single elements with get() and set(), or read through read_only()")
+          : text(name, " was uploaded ", history.uploads, " times, because on the host a[i] counts as a write. "
+                 "Read through read_only(), or change single elements with set()");
+}
+
+}  // namespace
+
+bool is_active() { return active.load(std::memory_order_relaxed); }
+
+scope::scope(const std::source_location& where, queue& on, index_t launches) : on_(on) {
+  static const bool wanted = active = prints() || gpu::is_traced();
+  if (!wanted) return;
+  {
+    const std::scoped_lock lock(the_report().mutex);
+    row_ = &row_at(where, on.device());
+    row_->launches += launches;
+  }
+  outer_ = std::exchange(current, row_);
+  gpu::begin_trace_range(row_->place);
+}
+
+scope::~scope() {
+  if (row_ == nullptr) return;
+  gpu::end_trace_range();
+  current = outer_;
+  try {
+    if (!start_ || !prints()) return;
+    timing launch{row_, std::move(start_), on_.now()};
+    {
+      const std::scoped_lock lock(the_report().mutex);
+      the_report().pending.push_back(std::move(launch));
+    }
+    collect_timings(false);
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): a device that failed has no timings to give
+  }
+}
+
+void note_shape(std::string_view shape) {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(the_report().mutex);
+  current->shape = shape;
+}
+
+void note_use(allocation& array) { array.history.last_loop = current; }
+
+void note_upload(allocation& array) {
+  charge(array, [&](row& loop, const std::string& name) {
+    loop.to_device += array.bytes();
+    ++array.history.uploads;
+    advise_on_uploads(loop, array.history, name);
+  });
+}
+
+void note_download(allocation& array) {
+  charge(array, [&](row& loop, const std::string& /*name*/) {
+    loop.to_host += array.bytes();
+    ++array.history.downloads;
+  });
+}
+
+void note_partial_transfer(allocation& array, std::size_t to_device, std::size_t to_host) {
+  charge(array, [&](row& loop, const std::string& /*name*/) {
+    loop.to_device += to_device;
+    loop.to_host += to_host;
+  });
+}
+
+void note_eviction(allocation& array) {
+  array.history.evicted = true;
+  charge(array, [](row& loop, const std::string& /*name*/) {
+    loop.advice["evicted"] = "idle arrays moved to the host to make room. Drop the handles that are no longer needed, "
+                             "or raise PAR_MEMORY_LIMIT";
+  });
+}
+
+void note_spill(allocation& array) {
+  charge(array, [](row& loop, const std::string& name) {
+    loop.advice["spilled " + name] = text(name, " did not fit on the device, so the loop read it from host memory, "
+                                          "slowly. Use smaller arrays, or raise PAR_MEMORY_LIMIT");
+  });
+}
+
+void collect() noexcept {
+  try {
+    if (is_active()) collect_timings(true);
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): a device that failed has no timings to give
+  }
+}
+
+void print() {
+  if (!is_active() || !prints()) return;
+  std::vector<row> rows;
+  const std::scoped_lock lock(the_report().mutex);
+  for (const auto& [key, loop] : the_report().rows) rows.push_back(loop);
+  std::fputs(table_text(std::move(rows)).c_str(), stderr);
+}
+
+}  // namespace par::detail::profile

@@ -1,0 +1,51 @@
+#include "core/recorder.hpp"
+
+#include "core/text.hpp"
+#include "core/thread_state.hpp"
+
+#include <par/error.hpp>
+#include <par/graph.hpp>
+
+namespace par::detail {
+
+recorder::recorder(std::source_location where)
+    : loops_(std::make_shared<recording>(where)), first_queue_(this_thread().current_queue()) {
+  require_host_access("par::record");
+  this_thread().recording = this;
+  mode.barred = host_bar::recording;
+}
+
+recorder::~recorder() {
+  mode.barred = host_bar::none;
+  this_thread().recording = nullptr;
+}
+
+void recorder::add(const work& job, queue& wanted) { loops_->add(job, wanted, &wanted != &first_queue_); }
+
+void recorder::note_reassignment(const reference& handle, const reference& next) noexcept {
+  reassigned_.try_emplace(&handle, reassignment{handle, next}).first->second.after = next;
+}
+
+void recorder::note_destruction(const reference& handle) noexcept { reassigned_.erase(&handle); }
+
+std::shared_ptr<recording> recorder::finish() {
+  for (const auto& [handle, change] : reassigned_) {
+    const auto& [before, after] = change;
+    // One that ends empty was moved from, and may be gone without a trace.
+    if (after.owner == nullptr || (after.owner == before.owner && after.data == before.data)) continue;
+    if (const allocation* const array = loops_->find_array(before.owner)) {
+      throw error(text("par: the recording at ", place_text(loops_->where), " leaves the handle of ", array->describe(),
+                       " swapped or reassigned. A replay repeats the loops and not the swap; record two steps, so that "
+                       "every handle ends where it began"));
+    }
+  }
+  return loops_;
+}
+
+graph record_calls(void (*call)(void*), void* loops, std::source_location where) {
+  recorder active(where);
+  call(loops);
+  return graph(active.finish());
+}
+
+}  // namespace par::detail

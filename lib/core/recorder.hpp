@@ -1,0 +1,40 @@
+// Collects the loops inside par::record.
+#pragma once
+
+#include "core/recording.hpp"
+
+#include <memory>
+#include <source_location>
+#include <unordered_map>
+
+namespace par::detail {
+
+/// While one lives, its thread records loops and cannot touch arrays from the host.
+class recorder {
+ public:
+  explicit recorder(std::source_location where);
+  ~recorder();
+  recorder(const recorder&) = delete;
+  recorder& operator=(const recorder&) = delete;
+
+  /// `wanted` is the thread's current queue.
+  void add(const work& job, queue& wanted);
+
+  void note_reassignment(const reference& handle, const reference& next) noexcept;
+  void note_destruction(const reference& handle) noexcept;
+
+  /// Throws if a handle that the loops used now names other elements.
+  std::shared_ptr<recording> finish();
+
+ private:
+  struct reassignment {
+    reference before, after;
+  };
+
+  std::shared_ptr<recording> loops_;
+  queue& first_queue_;
+  /// By the handle's address.
+  std::unordered_map<const reference*, reassignment> reassigned_;
+};
+
+}  // namespace par::detail

@@ -1,0 +1,149 @@
+// What array handles call.
+#include "core/allocation.hpp"
+#include "core/binding.hpp"
+#include "core/recorder.hpp"
+#include "core/text.hpp"
+#include "core/thread_state.hpp"
+
+#include <par/error.hpp>
+
+#include <array>
+#include <cstring>
+
+namespace par::detail {
+namespace {
+
+void require_access(const allocation& array, const char* operation) {
+  if (mode.barred != host_bar::none) require_host_access(text(operation, " of ", array.describe()));
+}
+
+/// The address behind a handle that is bound.
+std::byte* bound_address(reference handle, bool writable) {
+  return handle.owner != nullptr ? handle.owner->reach({handle.data, writable}) : handle.data;
+}
+
+}  // namespace
+
+control* allocate(const index_space& shape, std::size_t element_size, contents initial) {
+  if (mode.barred == host_bar::simulating) require_host_access("a new array");
+  const std::size_t bytes = checked_bytes(shape, element_size);
+  return new allocation(bytes, initial);
+}
+
+std::size_t checked_bytes(const index_space& shape, std::size_t element_size) {
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    const range& along = shape.axes[axis];
+    if (along.first() == 0 && along.step() == 1 && along.last() < 0) {
+      throw error(text("par: an array cannot have the size ", shape_text(shape), "; each extent must be 0 or more"));
+    }
+  }
+  const auto count = static_cast<std::size_t>(shape.size());
+  if (count > INT64_MAX / element_size) {
+    throw out_of_memory(text("par: ", shape_text(shape), " elements of ", bytes_text(element_size),
+                             " are more than any machine can address; check the array's size"));
+  }
+  return count * element_size;
+}
+
+void share(reference& copy, const layout& shape) noexcept {
+  allocation* const array = allocation_of(copy);
+  if (array == nullptr) return;
+  if (mode.collecting != nullptr) {
+    mode.collecting->visit(copy, shape);
+  } else {
+    array->retain();
+  }
+}
+
+void release(reference& last_use) noexcept {
+  if (mode.barred == host_bar::recording) this_thread().recording->note_destruction(last_use);
+  if (allocation* const array = allocation_of(last_use)) array->release();
+}
+
+void note_reassignment(const reference& handle, const reference& next) noexcept {
+  this_thread().recording->note_reassignment(handle, next);
+}
+
+void read_bytes(reference from, void* to, std::size_t bytes) {
+  if (bytes == 0) return;
+  allocation* const array = allocation_of(from);
+  if (array == nullptr) return static_cast<void>(std::memmove(to, bound_address(from, false), bytes));
+  require_access(*array, "a host read");
+  const std::scoped_lock lock(array->mutex);
+  try {
+    array->read(from.offset(), to, bytes);
+  } catch (...) {
+    rethrow_while(text("reading ", bytes_text(bytes), " of ", array->describe()));
+  }
+}
+
+void write_bytes(reference to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  allocation* const array = allocation_of(to);
+  if (array == nullptr) return static_cast<void>(std::memmove(bound_address(to, true), from, bytes));
+  require_access(*array, "a host write");
+  const std::scoped_lock lock(array->mutex);
+  try {
+    array->write(to.offset(), from, bytes);
+  } catch (...) {
+    rethrow_while(text("writing ", bytes_text(bytes), " of ", array->describe()));
+  }
+}
+
+void copy_bytes(reference from, reference to, std::size_t bytes) {
+  allocation* const source = allocation_of(from);
+  allocation* const target = allocation_of(to);
+  if (source == nullptr) return write_bytes(to, bound_address(from, false), bytes);
+  if (target == nullptr) return read_bytes(from, bound_address(to, true), bytes);
+  require_access(*source, "a copy");
+  const std::scoped_lock lock(source->mutex, target->mutex);
+  try {
+    target->copy_from(*source, from.offset(), to.offset(), bytes);
+  } catch (...) {
+    rethrow_while(text("copying ", source->describe(), " to ", target->describe()));
+  }
+}
+
+bool is_on_host(reference array) {
+  allocation* const memory = allocation_of(array);
+  if (memory == nullptr) return true;
+  require_access(*memory, "a host read");
+  const std::scoped_lock lock(memory->mutex);
+  return memory->is_on_host();
+}
+
+void prefetch(reference array) {
+  allocation* const memory = allocation_of(array);
+  // A replay places its arrays itself.
+  if (memory == nullptr || memory->bytes() == 0 || mode.barred == host_bar::recording) return;
+  require_access(*memory, "prefetch()");
+  device_queue* const on = this_thread().current_queue().with_memory();
+  if (on == nullptr) return static_cast<void>(memory->open_on_host(intent::read));
+  const std::array<allocation*, 1> locked{memory};
+  const std::scoped_lock lock(memory->mutex);
+  try {
+    memory->place(*on, intent::read, locked);
+  } catch (...) {
+    rethrow_while(text("prefetching ", memory->describe()));
+  }
+  this_thread().note_use(*on);
+}
+
+void flush(reference array) {
+  allocation* const memory = allocation_of(array);
+  if (memory == nullptr) return;
+  require_access(*memory, "flush()");
+  // The owner of borrowed memory may change it now, and the next loop has to see that.
+  memory->open_on_host(memory->is_borrowed() ? intent::write : intent::read);
+}
+
+void set_name(reference array, std::string_view name) {
+  if (allocation* const memory = allocation_of(array)) memory->set_name(name);
+}
+
+std::string name_of(reference array) {
+  const allocation* const memory = allocation_of(array);
+  return memory != nullptr ? memory->name() : std::string();
+}
+
+}  // namespace par::detail

@@ -1,0 +1,84 @@
+#include "core/thread_state.hpp"
+
+#include "core/assertion.hpp"
+#include "core/failures.hpp"
+#include "core/launch.hpp"
+#include "core/text.hpp"
+
+#include <par/error.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace par::detail {
+
+constinit thread_local thread_mode mode;
+
+namespace {
+
+constinit std::atomic<std::uint32_t> threads_seen{0};
+constinit thread_local thread_state* state = nullptr;
+constinit thread_local std::uint32_t thread_id = 0;
+
+/// A state made after this has run, by a later destructor, stays for the rest of the process.
+struct state_reaper {
+  ~state_reaper() { delete std::exchange(state, nullptr); }
+};
+
+}  // namespace
+
+thread_state& this_thread() {
+  if (state == nullptr) [[unlikely]] {
+    if (thread_id == 0) {
+      thread_id = ++threads_seen;
+      static thread_local const state_reaper reaper;
+    }
+    state = new thread_state;
+  }
+  return *state;
+}
+
+thread_state::thread_state() : id(thread_id) {}
+thread_state::~thread_state() { forget_seen_failures(id); }
+
+backend& thread_state::current_backend() const {
+  if (in_host_body) return host_backend();
+  return chosen != nullptr ? chosen->device() : default_backend();
+}
+
+queue& thread_state::current_queue() {
+  return chosen != nullptr && !in_host_body ? *chosen : own_queue(current_backend());
+}
+
+queue& thread_state::own_queue(backend& device) {
+  for (const queue_lease& each : own_queues_) {
+    if (&each->device() == &device) return *each;
+  }
+  return *own_queues_.emplace_back(device.lease_queue());
+}
+
+void thread_state::note_use(queue& on) {
+  if (std::ranges::find(used_queues_, &on) == used_queues_.end()) used_queues_.push_back(&on);
+}
+
+void thread_state::wait_for_own_work() {
+  while (!used_queues_.empty()) {
+    used_queues_.back()->wait();
+    used_queues_.pop_back();
+  }
+}
+
+void require_host_access(std::string_view what) {
+  if (mode.barred == host_bar::recording) {
+    throw error(text("par: ", what, " inside par::record. Recording runs nothing, so the host has no values to ",
+                     "work with; move this before or after the recording"));
+  }
+  if (mode.barred == host_bar::simulating) {
+    throw body_fault(text("par: ", what, " inside a body, which a GPU cannot do. A body reaches an array only ",
+                            "through a handle that it holds by value: capture with [=] or [*this], or pass the ",
+                            "array as an argument, and not by reference or as a global"));
+  }
+}
+
+}  // namespace par::detail

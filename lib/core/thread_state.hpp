@@ -1,0 +1,54 @@
+// What the library keeps for each host thread.
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/queue.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace par::detail {
+
+class recorder;
+class stopwatch;
+struct launch_frame;
+
+class thread_state {
+ public:
+  thread_state();
+  ~thread_state();
+
+  backend& current_backend() const;
+  queue& current_queue();
+  /// Where this thread's work on `device` goes when no stream is in use.
+  queue& own_queue(backend& device);
+
+  /// Remembers that synchronize() has to wait for `on`.
+  void note_use(queue& on);
+  const std::vector<queue*>& used_queues() const { return used_queues_; }
+  void wait_for_own_work();
+
+  const std::uint32_t id;
+  /// Set by par::use.
+  queue* chosen = nullptr;
+  /// True while this thread runs the body of a CPU loop.
+  bool in_host_body = false;
+  recorder* recording = nullptr;
+  std::vector<std::weak_ptr<stopwatch>> timers;
+  /// Kept between launches, so that a launch allocates nothing.
+  std::vector<std::unique_ptr<launch_frame>> spare_frames;
+
+ private:
+  std::vector<queue_lease> own_queues_;
+  std::vector<queue*> used_queues_;
+};
+
+/// Works at any time, in static and thread-local destructors too.
+thread_state& this_thread();
+
+/// Throws inside par::record and inside a simulated body, where the host cannot wait for values.
+void require_host_access(std::string_view what);
+
+}  // namespace par::detail

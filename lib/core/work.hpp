@@ -1,0 +1,46 @@
+// One kind of launch, and how each back end runs it.
+#pragma once
+
+#include <par/detail/task.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace par::detail {
+
+class binding;
+namespace sim {
+class context;
+}
+namespace gpu {
+class device;
+class launcher;
+}  // namespace gpu
+
+class work {
+ public:
+  explicit work(const task& body) : what(body) {}
+  virtual ~work() = default;
+
+  /// For work that runs later: on the simulator, or in a recording.
+  virtual std::unique_ptr<work> clone() const = 0;
+
+  /// Throws if a body with these parameters cannot do this work. Nothing has run or moved yet.
+  virtual void check(const signature& body) const = 0;
+
+  /// `closure` is bound.
+  virtual void run_on_host(const void* closure) const = 0;
+  virtual void simulate(const void* closure, sim::context& checks) const = 0;
+
+  /// Loads its kernels, before any array is locked or moved.
+  virtual void load_on_gpu(gpu::device& on) const = 0;
+  virtual void run_on_gpu(gpu::launcher& on, binding& closure) const = 0;
+  /// Names the kernels and grid that run_on_gpu would use now, so that a graph knows when it is out of date.
+  /// Nothing while the work has to be launched directly.
+  virtual std::optional<std::uint64_t> gpu_plan(gpu::device& /*on*/, binding& /*closure*/) const { return 0; }
+
+  task what;
+};
+
+}  // namespace par::detail

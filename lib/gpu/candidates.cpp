@@ -1,0 +1,85 @@
+#include "gpu/candidates.hpp"
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+namespace par::detail::gpu {
+namespace {
+
+constexpr int kernel_named(std::string_view name) {
+  int number = 0;
+  while (loop_kernel_at(number).name != name) ++number;
+  return number;
+}
+
+constexpr int plain = kernel_named("plain"), striped = kernel_named("striped"), wide4 = kernel_named("wide4"),
+              wide16 = kernel_named("wide16"), tile = kernel_named("tile"), tile4x1 = kernel_named("tile4x1"),
+              tile16x1 = kernel_named("tile16x1"), tile4x4 = kernel_named("tile4x4"),
+              tile1x16 = kernel_named("tile1x16");
+
+struct candidate {
+  shape form;
+  /// It is the first guess for elements up to this size, unless an earlier row is.
+  std::size_t guess_up_to = 0;
+};
+
+constexpr std::array table{
+    // One axis. Sixteen adjacent bytes a thread suit streaming; the others suit stencils, gathers and heavy bodies.
+    candidate{{.kernel = wide16}, 2},
+    candidate{{.kernel = wide4}, 4},
+    // More axes. Tall tiles keep a stencil's neighbours in registers; narrow blocks suit a transpose.
+    candidate{{.kernel = tile16x1}, 1},
+    candidate{{.kernel = tile4x4, .width = 64}, 4},
+    candidate{{.kernel = tile4x1}, 8},
+    candidate{{.kernel = tile4x4, .width = 8}},
+    candidate{{.kernel = tile4x1, .width = 32}},
+    candidate{{.kernel = tile1x16, .width = 64}},
+    // Any number of axes.
+    candidate{{.kernel = striped}, 8},
+    candidate{{.kernel = plain}, SIZE_MAX},
+    candidate{{.kernel = plain, .threads = 128, .per_thread = 2}},
+    candidate{{.kernel = plain, .threads = 64}},
+    candidate{{.kernel = tile, .width = 32}},
+    candidate{{.kernel = tile, .width = 8}},
+};
+
+bool is_promising(const shape& form, const index_space& space, const loop_facts& facts) {
+  if (form == shape{}) return true;
+  const loop_kernel code = loop_kernel_at(form.kernel);
+  const index_t each = index_t{code.rows} * code.columns * form.per_thread;
+  // Too few threads would leave the device idle under a heavy body.
+  if (each > 1 && space.size() / each < facts.resident_threads / 4) return false;
+  if (code.columns * facts.element_size > 64) return false;
+  return occupancy_of(form, space) >= 0.6;
+}
+
+}  // namespace
+
+bool is_allowed(int kernel, const index_space& space, const loop_facts& facts) {
+  const loop_kernel code = loop_kernel_at(kernel);
+  const proof needed = code.wide() ? proof::regular : code.rebuilt ? proof::independent : proof::none;
+  const auto last_axes = std::span(space.axes).first(space.rank).last(std::min(space.rank, 2));
+  const bool unit_steps = std::ranges::all_of(last_axes, [](const range& axis) { return axis.step() == 1; });
+  return facts.usable.at(kernel) && facts.shown >= needed && (!code.tiled || unit_steps);
+}
+
+std::vector<shape> candidates_for(const index_space& space, const loop_facts& facts) {
+  std::vector<shape> forms;
+  bool has_guess = false;
+  for (const auto& [form, guess_up_to] : table) {
+    if (!is_allowed(form.kernel, space, facts) || !is_promising(form, space, facts)) continue;
+    const bool is_guess = !has_guess && facts.element_size <= guess_up_to;
+    forms.insert(is_guess ? forms.begin() : forms.end(), form);
+    has_guess |= is_guess;
+  }
+  return forms;
+}
+
+shape small_loop_shape(index_t size, int multiprocessors) {
+  unsigned threads = largest_loop_block;
+  while (threads > 64 && size < index_t{threads} * multiprocessors) threads /= 2;
+  return {.kernel = plain, .threads = threads};
+}
+
+}  // namespace par::detail::gpu

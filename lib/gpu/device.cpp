@@ -1,0 +1,196 @@
+#include "gpu/device.hpp"
+
+#include "core/failures.hpp"
+#include "core/process.hpp"
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "gpu/staging.hpp"
+#include "gpu/stream_queue.hpp"
+#include "os/os.hpp"
+
+#include <par/error.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace par::detail::gpu {
+namespace {
+
+constinit std::atomic<bool> in_forked_child{false};
+
+/// An illegal address, a timeout, a trap and their like. The driver then fails every call until the process ends.
+bool ruins_the_device(status result) {
+  constexpr std::array codes{214, 700, 702, 710, 714, 715, 716, 717, 718, 719};
+  return std::ranges::find(codes, result) != codes.end();
+}
+
+bool is_missing_code(status result) {
+  constexpr status invalid_function = 98, no_binary = 209, invalid_ptx = 218, ptx_too_new = 222;
+  return result == invalid_function || result == no_binary || result == invalid_ptx || result == ptx_too_new;
+}
+
+constexpr status driver_too_old = 35;
+
+}  // namespace
+
+device::device(driver& vendor, int ordinal, int slot, const hardware_facts& about)
+    : backend(about.general), api(vendor), ordinal(ordinal), slot(slot), hardware(about) {}
+
+device::~device() = default;
+
+void device::watch_fork() {
+  os::on_fork(nullptr, nullptr, [] { in_forked_child = true; });
+}
+
+device::scope::scope(device& target) : device_(target) {
+  if (in_forked_child.load(std::memory_order_relaxed)) {
+    throw no_device(text("par: ", target.facts.name, " cannot be used after fork, because the parent had already started "
+                         "its driver. Fork before the first loop, or exec after it; or flush() the arrays before the "
+                         "fork and use par::cpu() in the child"));
+  }
+  if (!target.started_.load(std::memory_order_acquire)) target.start();
+  outer_ = target.api.make_current(target.context_);
+}
+
+device::scope::~scope() {
+  if (outer_ != device_.context_) device_.api.make_current(outer_);
+}
+
+void device::start() {
+  const std::scoped_lock lock(starting_);
+  if (started_) return;
+  if (const status result = api.open_context(ordinal, context_)) {
+    throw no_device(text("par: ", facts.name, " did not start: ", api.explain(result),
+                         ". Another program may have filled or locked it; PAR_DEVICE chooses another device"));
+  }
+  void* const outer = api.make_current(context_);
+  if (hardware.has_pools && api.create_pool(ordinal, pool_) != success) pool_ = nullptr;
+  api.make_current(outer);
+  staging_ = std::make_unique<staging>(*this);
+  watch_exit();
+  started_.store(true, std::memory_order_release);
+}
+
+void device::fail(status result, const char* doing) {
+  const std::string cause = api.explain(result);
+  if (result == no_memory) throw out_of_memory(text("par: ", facts.name, " ran out of memory while ", doing));
+  if (!ruins_the_device(result)) throw error(text("par: ", facts.name, " failed while ", doing, ": ", cause));
+
+  const auto first = std::make_exception_ptr(kernel_error(
+      text("par: ", facts.name, " faulted: ", cause, "\n  in the loop at ", place_text(last_launch_),
+           ", or in one queued before it. The process must restart to use this device again. To find the cause, run a "
+           "CPU build with PAR_DEVICE=sim, or build with -DPAR_CHECKED=ON")));
+  std::unique_lock lock(bookkeeping());
+  if (!fatal_error_) fatal_error_ = first;
+  const std::exception_ptr kept = fatal_error_;
+  lock.unlock();
+  note_thrown(kept);
+  std::rethrow_exception(kept);
+}
+
+std::size_t device::memory_free() {
+  const scope active(*this);
+  // Blocks that the pool keeps for reuse are free, too.
+  if (pool_ != nullptr) check(api.trim_pool(pool_, 0), "releasing unused memory");
+  std::size_t free = 0, total = 0;
+  check(api.memory_info(&free, &total), "reading its free memory");
+  return free;
+}
+
+kernel device::load(const task& what, const void* entry) {
+  const untimed_scope untimed;
+  kernel loaded;
+  const status result = what.body->toolchain->load(entry, &loaded.function);
+  if (result == driver_too_old) {
+    throw no_device(text("par: the driver of ", facts.name, " is older than the toolkit that built this program; update it"));
+  }
+  if (is_missing_code(result)) {
+    throw no_device(text("par: ", facts.name, " is ", facts.architecture, ", and the loop at ", place_text(what.where),
+                         " was built for ", what.body->toolchain->architectures, ": ", api.explain(result),
+                         ". Rebuild with this GPU in ",
+                         facts.gpu == gpu_vendor::cuda ? "CMAKE_CUDA_ARCHITECTURES" : "CMAKE_HIP_ARCHITECTURES"));
+  }
+  check(result, "loading a kernel");
+  check(api.describe(loaded.function, loaded.facts), "loading a kernel");
+  return loaded;
+}
+
+signature device::ask_signature(const task& what) {
+  const kernel question = load(what, what.body->signature_kernel);
+  const untimed_scope untimed;
+  const auto [lock, stream] = side_stream();
+  const char* const doing = "reading a body's parameters";
+  if (answer_ == nullptr) answer_ = allocate_host(sizeof(signature));
+  if (answer_ == nullptr) fail(no_memory, doing);
+  std::array<void*, 1> parameters{static_cast<void*>(&answer_)};
+  check(api.launch(question.function, {}, stream, parameters.data()), doing);
+  check(api.synchronize_stream(stream), doing);
+  signature result{};
+  std::memcpy(&result, answer_, sizeof result);
+  return result;
+}
+
+std::byte* device::allocate(std::size_t bytes, stream_handle stream) {
+  void* block = nullptr;
+  status result = pool_ != nullptr ? api.allocate_from_pool(&block, bytes, pool_, stream) : api.allocate(&block, bytes);
+  if (result == no_memory && pool_ != nullptr) {
+    // The pool may hold free blocks that are the wrong size, or that other streams have yet to let go of.
+    check(api.synchronize_device(), "releasing unused memory");
+    check(api.trim_pool(pool_, 0), "releasing unused memory");
+    result = api.allocate_from_pool(&block, bytes, pool_, stream);
+  }
+  if (result == no_memory) return nullptr;
+  check(result, "allocating memory");
+  return static_cast<std::byte*>(block);
+}
+
+void device::free(std::byte* block, stream_handle stream) {
+  if (pool_ != nullptr) return check(api.free_to_pool(block, stream), "freeing memory");
+  check(api.synchronize_stream(stream), "freeing memory");
+  check(api.free(block), "freeing memory");
+}
+
+std::byte* device::allocate_host(std::size_t bytes) {
+  void* block = nullptr;
+  const status result = api.allocate_host(&block, bytes, driver::host_memory_mapped_everywhere);
+  if (result == no_memory) return nullptr;
+  check(result, "pinning host memory");
+  return static_cast<std::byte*>(block);
+}
+
+bool device::can_reach(const void* address) {
+  // A pointer may be one past the end.
+  for (const void* const inside : {address, static_cast<const void*>(static_cast<const std::byte*>(address) - 1)}) {
+    if (api.knows_address(inside) || (hardware.reads_pageable_memory && os::is_mapped(inside))) return true;
+  }
+  return false;
+}
+
+std::pair<std::unique_lock<std::mutex>, stream_handle> device::side_stream() {
+  std::unique_lock lock(side_mutex_);
+  if (side_stream_ == nullptr) check(api.create_stream(&side_stream_, driver::stream_apart_from_default), "making a stream");
+  return {std::move(lock), side_stream_};
+}
+
+event_handle device::take_timing_event() {
+  event_handle event = nullptr;
+  {
+    const std::scoped_lock lock(bookkeeping());
+    if (!spare_events_.empty()) {
+      event = spare_events_.back();
+      spare_events_.pop_back();
+    }
+  }
+  if (event == nullptr) check(api.create_event(&event, 0), "making an event");
+  return event;
+}
+
+void device::give_back(event_handle timing_event) {
+  const std::scoped_lock lock(bookkeeping());
+  spare_events_.push_back(timing_event);
+}
+
+std::unique_ptr<queue> device::make_queue() { return std::make_unique<stream_queue>(*this); }
+
+}  // namespace par::detail::gpu

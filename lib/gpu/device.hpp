@@ -1,0 +1,98 @@
+// One GPU, of either vendor.
+#pragma once
+
+#include "core/backend.hpp"
+#include "gpu/driver.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+#include <source_location>
+#include <vector>
+
+namespace par::detail::gpu {
+
+class staging;
+
+struct kernel {
+  function_handle function = nullptr;
+  kernel_facts facts;
+};
+
+class device final : public backend {
+ public:
+  /// `slot` counts the GPUs of all vendors.
+  device(driver& vendor, int ordinal, int slot, const hardware_facts& about);
+  ~device() override;
+
+  /// Makes the device current for this thread, for driver calls. It starts the device on first use.
+  class scope {
+   public:
+    explicit scope(device& target);
+    ~scope();
+    scope(const scope&) = delete;
+    scope& operator=(const scope&) = delete;
+
+   private:
+    device& device_;
+    void* outer_;
+  };
+
+  /// Throws unless `result` is success. `doing` completes "failed while ...".
+  void check(status result, const char* doing) {
+    if (result != success) fail(result, doing);
+  }
+  /// Remembers the latest launch, which is the first suspect if the device faults.
+  void note_launch(const std::source_location& where) { last_launch_.store(where, std::memory_order_relaxed); }
+
+  std::size_t memory_free() override;
+
+  // The members below need a scope.
+
+  kernel load(const task& what, const void* entry);
+  signature ask_signature(const task& what);
+  /// Null if there is no room.
+  std::byte* allocate(std::size_t bytes, stream_handle stream);
+  void free(std::byte* block, stream_handle stream);
+  /// Pinned, and mapped at the same address on the device. Null if there is no room.
+  std::byte* allocate_host(std::size_t bytes);
+  bool can_reach(const void* address);
+
+  /// A stream that waits for none of the program's work, and the lock that lends it.
+  std::pair<std::unique_lock<std::mutex>, stream_handle> side_stream();
+  event_handle take_timing_event();
+  void give_back(event_handle timing_event);
+  staging& transfers() { return *staging_; }
+
+  /// After this, a forked child gets an error where it would use a driver that its parent started.
+  static void watch_fork();
+
+  driver& api;
+  const int ordinal, slot;
+  const hardware_facts hardware;
+
+ protected:
+  std::unique_ptr<queue> make_queue() override;
+
+ private:
+  void start();
+  [[noreturn]] void fail(status result, const char* doing);
+
+  std::mutex starting_;
+  std::atomic<bool> started_{false};
+  void* context_ = nullptr;
+  pool_handle pool_ = nullptr;
+  std::unique_ptr<staging> staging_;
+
+  std::mutex side_mutex_;
+  stream_handle side_stream_ = nullptr;
+  std::byte* answer_ = nullptr;
+
+  std::atomic<std::source_location> last_launch_{};
+  // Under bookkeeping().
+  std::exception_ptr fatal_error_;
+  std::vector<event_handle> spare_events_;
+};
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,111 @@
+// A vendor's driver. It is loaded on first use, so a program starts on a machine that has none.
+// CUDA and HIP agree on most calls, which are plain pointers here; the rest are virtual.
+#pragma once
+
+#include "core/backend.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace par::detail::gpu {
+
+/// The vendors agree on the codes that par looks at.
+using status = int;
+inline constexpr status success = 0, no_memory = 2, shutting_down = 4, not_ready = 600;
+
+using stream_handle = struct stream_tag*;
+using event_handle = struct event_tag*;
+using pool_handle = struct pool_tag*;
+using graph_handle = struct graph_tag*;
+using executable_handle = struct executable_tag*;
+using function_handle = void*;
+
+struct extent3 {
+  unsigned x = 1, y = 1, z = 1;
+};
+
+struct launch_geometry {
+  extent3 grid, block;
+  unsigned shared_bytes = 0;
+  /// The kernel may start while the one before it runs, and waits for it by itself.
+  bool overlapping = false;
+  /// Every block is resident at once, so they can wait for each other.
+  bool cooperative = false;
+};
+
+struct kernel_facts {
+  int most_threads = 0, registers = 0, local_bytes = 0, static_shared_bytes = 0;
+  /// It was compiled with the wait that an overlapping launch needs.
+  bool can_overlap = false;
+};
+
+struct hardware_facts {
+  device_facts general;
+  int threads_per_multiprocessor = 0;
+  bool has_pools = false;
+  /// Kernels can follow a pointer to any host memory.
+  bool reads_pageable_memory = false;
+};
+
+class driver {
+ public:
+  virtual ~driver() = default;
+
+  virtual status count_devices(int& count) = 0;
+  virtual status describe(int ordinal, hardware_facts& facts) = 0;
+  virtual std::string explain(status code) = 0;
+
+  /// A context is whatever makes one device current for a thread.
+  virtual status open_context(int ordinal, void*& context) = 0;
+  /// Returns what to give back to make_current afterwards.
+  virtual void* make_current(void* context) = 0;
+
+  /// A pool that keeps freed blocks for reuse.
+  virtual status create_pool(int ordinal, pool_handle& pool) = 0;
+  virtual status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) = 0;
+  virtual bool knows_address(const void* address) = 0;
+
+  virtual status describe(function_handle function, kernel_facts& facts) = 0;
+  virtual status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
+                        void** parameters) = 0;
+
+  // Flags that mean the same to both vendors.
+  static constexpr unsigned stream_apart_from_default = 1, event_without_timing = 2, host_memory_mapped_everywhere = 3;
+  static constexpr int capture_without_restrictions = 2;
+
+  status (*synchronize_device)() = nullptr;
+  status (*memory_info)(std::size_t* free, std::size_t* total) = nullptr;
+  status (*allocate)(void** block, std::size_t bytes) = nullptr;
+  status (*free)(void* block) = nullptr;
+  status (*allocate_host)(void** block, std::size_t bytes, unsigned flags) = nullptr;
+  status (*free_host)(void* block) = nullptr;
+  status (*allocate_from_pool)(void** block, std::size_t bytes, pool_handle, stream_handle) = nullptr;
+  status (*free_to_pool)(void* block, stream_handle) = nullptr;
+  status (*trim_pool)(pool_handle, std::size_t keep) = nullptr;
+  status (*set_bytes)(void* to, unsigned char value, std::size_t bytes, stream_handle) = nullptr;
+
+  status (*create_stream)(stream_handle*, unsigned flags) = nullptr;
+  status (*synchronize_stream)(stream_handle) = nullptr;
+  status (*query_stream)(stream_handle) = nullptr;
+  status (*wait_for_event)(stream_handle, event_handle, unsigned flags) = nullptr;
+
+  status (*create_event)(event_handle*, unsigned flags) = nullptr;
+  status (*record_event)(event_handle, stream_handle) = nullptr;
+  status (*query_event)(event_handle) = nullptr;
+  status (*synchronize_event)(event_handle) = nullptr;
+  status (*milliseconds_between)(float*, event_handle start, event_handle end) = nullptr;
+
+  status (*begin_capture)(stream_handle, int mode) = nullptr;
+  status (*end_capture)(stream_handle, graph_handle*) = nullptr;
+  status (*instantiate_graph)(executable_handle*, graph_handle, unsigned long long flags) = nullptr;
+  status (*launch_graph)(executable_handle, stream_handle) = nullptr;
+  status (*destroy_graph)(graph_handle) = nullptr;
+  status (*destroy_executable)(executable_handle) = nullptr;
+};
+
+/// Throws no_device, with the reason as its whole text, if the driver is missing or does not start.
+std::unique_ptr<driver> load_cuda_driver();
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,49 @@
+#include "gpu/fault_channel.hpp"
+
+#include "core/assertion.hpp"
+#include "core/failures.hpp"
+#include "core/text.hpp"
+#include "core/thread_state.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <new>
+
+namespace par::detail::gpu {
+namespace {
+
+constexpr const char* preparing = "preparing a stream";
+
+std::string message_of(const fault_record& record) {
+  const std::string place = text(record.launch.file, ':', record.launch.line);
+  return assertion_text(record.condition, record.text, record.file, record.line) +
+         loop_position_text(std::span(record.index).first(record.rank), place);
+}
+
+}  // namespace
+
+fault_channel::fault_channel(device& on, stream_handle stream) : device_(on), stream_(stream) {
+  std::byte* const mapped = on.allocate_host(sizeof(fault_record));
+  claimed_ = reinterpret_cast<unsigned*>(on.allocate(sizeof *claimed_, stream));
+  on.check(mapped != nullptr && claimed_ != nullptr ? success : no_memory, preparing);
+  record_ = new (mapped) fault_record{};
+  on.check(on.api.set_bytes(claimed_, 0, sizeof *claimed_, stream), preparing);
+}
+
+launch_tag fault_channel::tag(const std::source_location& where, std::uint64_t sequence) const {
+  return {record_, claimed_, where.file_name(), sequence, where.line(), this_thread().id};
+}
+
+void fault_channel::collect(queue& owner, std::uint64_t unfinished) {
+  const device::scope active(device_);
+  const std::scoped_lock lock(collecting_);
+  if (record_->complete == 0) return;
+  std::atomic_thread_fence(std::memory_order_acquire);
+  // A graph's tags are those of its first launch, so they may be too early.
+  const mark at{&owner, std::max(record_->launch.sequence, unfinished)};
+  log_failure(at, record_->launch.thread, std::make_exception_ptr(kernel_error(message_of(*record_))));
+  record_->complete = 0;
+  device_.check(device_.api.set_bytes(claimed_, 0, sizeof *claimed_, stream_), preparing);
+}
+
+}  // namespace par::detail::gpu

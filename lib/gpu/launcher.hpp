@@ -1,0 +1,30 @@
+// What work needs to start kernels: on a stream, or into a graph that is being captured.
+#pragma once
+
+#include "gpu/device.hpp"
+
+#include <par/detail/gpu/fault.hpp>
+
+#include <source_location>
+
+namespace par::detail::gpu {
+
+class stream_queue;
+
+/// It exists only inside a device::scope.
+class launcher {
+ public:
+  /// `stream` is the queue's own, or one that captures a graph for it.
+  launcher(stream_queue& owner, stream_handle stream);
+
+  launch_tag tag(const std::source_location& where) const;
+  void launch(const kernel& code, const launch_geometry& geometry, void** parameters,
+              const std::source_location& where) const;
+
+  stream_queue& owner;
+  gpu::device& device;
+  const stream_handle stream;
+  const bool capturing;
+};
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,115 @@
+#include "gpu/replay.hpp"
+
+#include "core/binding.hpp"
+#include "core/thread_state.hpp"
+#include "core/work.hpp"
+#include "gpu/launcher.hpp"
+#include "gpu/stream_queue.hpp"
+
+#include <par/error.hpp>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace par::detail::gpu {
+namespace {
+
+/// Launching a graph costs about as much as launching one kernel, so short recordings are repeated inside one.
+constexpr index_t loops_in_a_long_graph = 128;
+constexpr const char* building = "building a graph";
+
+void run_steps(launcher& on, std::span<const replay_step> steps) {
+  for (const replay_step& step : steps) step.job->run_on_gpu(on, *step.closure);
+}
+
+class graph_cache final : public replay_cache {
+ public:
+  explicit graph_cache(device& on) : device_(on) {}
+  ~graph_cache() override {
+    try {
+      const device::scope active(device_);
+      drop_graphs();
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): a forked child has no graphs to destroy
+    }
+  }
+  graph_cache(const graph_cache&) = delete;
+  graph_cache& operator=(const graph_cache&) = delete;
+
+  /// Drops the graphs if anything that they froze has changed. False while a step has to be launched directly.
+  bool refresh(const stream_queue& on, std::span<const replay_step> steps) {
+    latest_.assign({reinterpret_cast<std::uintptr_t>(&on), this_thread().id});
+    for (const replay_step& step : steps) {
+      const auto plan = step.job->gpu_plan(device_, *step.closure);
+      if (!plan) return false;
+      latest_.push_back(*plan);
+      for (const use& each : step.closure->uses()) latest_.push_back(reinterpret_cast<std::uintptr_t>(each.address));
+    }
+    if (latest_ != frozen_) {
+      drop_graphs();
+      frozen_ = latest_;
+    }
+    return true;
+  }
+
+  /// Returns how many rounds it launched.
+  index_t launch(stream_queue& on, std::span<const replay_step> steps, index_t times) {
+    const index_t long_rounds = loops_in_a_long_graph / std::ssize(steps);
+    const bool is_long = long_rounds > 1 && times >= long_rounds;
+    executable_handle& graph = is_long ? long_graph_ : single_graph_;
+    const index_t rounds = is_long ? long_rounds : 1;
+    if (graph == nullptr) graph = capture(on, steps, rounds);
+    device_.check(device_.api.launch_graph(graph, static_cast<stream_handle>(on.native())), "launching a graph");
+    return rounds;
+  }
+
+ private:
+  executable_handle capture(stream_queue& on, std::span<const replay_step> steps, index_t rounds) {
+    driver& api = device_.api;
+    // A stream of its own: other threads may be using the real one, and a failure here leaves that one usable.
+    const auto [lock, side_stream] = device_.side_stream();
+    launcher capturing(on, side_stream);
+    graph_handle graph = nullptr;
+    device_.check(api.begin_capture(side_stream, driver::capture_without_restrictions), building);
+    try {
+      for (index_t round = 0; round < rounds; ++round) run_steps(capturing, steps);
+    } catch (...) {
+      if (api.end_capture(side_stream, &graph) == success) api.destroy_graph(graph);
+      throw;
+    }
+    device_.check(api.end_capture(side_stream, &graph), building);
+    executable_handle executable = nullptr;
+    const status result = api.instantiate_graph(&executable, graph, 0);
+    api.destroy_graph(graph);
+    device_.check(result, building);
+    return executable;
+  }
+
+  void drop_graphs() {
+    for (executable_handle* const graph : {&single_graph_, &long_graph_}) {
+      if (*graph != nullptr) device_.api.destroy_executable(std::exchange(*graph, nullptr));
+    }
+  }
+
+  device& device_;
+  std::vector<std::uint64_t> frozen_, latest_;
+  executable_handle single_graph_ = nullptr, long_graph_ = nullptr;
+};
+
+}  // namespace
+
+void replay(stream_queue& on, std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) {
+  if (!cache) cache = std::make_unique<graph_cache>(on.gpu());
+  auto& graphs = static_cast<graph_cache&>(*cache);
+  launcher direct(on, static_cast<stream_handle>(on.native()));
+  while (times > 0) {
+    if (graphs.refresh(on, steps)) {
+      times -= graphs.launch(on, steps, times);
+    } else {
+      run_steps(direct, steps);
+      --times;
+    }
+  }
+}
+
+}  // namespace par::detail::gpu

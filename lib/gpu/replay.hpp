@@ -1,0 +1,16 @@
+// Replays a recording as a graph.
+#pragma once
+
+#include "core/queue.hpp"
+
+#include <memory>
+#include <span>
+
+namespace par::detail::gpu {
+
+class stream_queue;
+
+/// Needs a device::scope.
+void replay(stream_queue& on, std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache);
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,64 @@
+// A launch shape, and the grids that cover a space with it. Plain arithmetic: tests run it without a GPU.
+#pragma once
+
+#include "gpu/driver.hpp"
+
+#include <par/detail/gpu/shapes.hpp>
+#include <par/space.hpp>
+
+#include <string>
+
+namespace par::detail::gpu {
+
+struct shape {
+  /// A number for loop_kernel_at.
+  int kernel = 0;
+  /// In a block.
+  unsigned threads = largest_loop_block;
+  /// For tiles: the most threads of a block along the last axis.
+  unsigned width = largest_loop_block;
+  /// For the plain kernel: the indices of each thread.
+  unsigned per_thread = 1;
+
+  friend bool operator==(const shape&, const shape&) = default;
+};
+
+/// "tile4x1/32x8": the kernel, then the block.
+std::string shape_name(const shape& form);
+
+/// The grid for all of `space`, whether or not a device would accept it.
+struct grid_size {
+  index_t x = 1, y = 1, z = 1;
+  extent3 block;
+};
+grid_size grid_for(const shape& form, const index_space& space);
+
+/// The share of the launched slots that hold an index.
+double occupancy_of(const shape& form, const index_space& space);
+
+/// -1 if one launch can cover `space`. Otherwise the axis to halve.
+int axis_to_split(const grid_size& grid, const index_space& space);
+gpu_box box_for(const shape& form, const index_space& space);
+/// `size` indices of `along`, from its position `first`.
+range part_of(const range& along, index_t first, index_t size);
+
+/// Calls `launch(box, geometry)` for parts of `space` that cover each index once, within every device's limits.
+template <class Launch>
+void for_each_box(const shape& form, const index_space& space, const Launch& launch) {
+  const grid_size grid = grid_for(form, space);
+  const int axis = axis_to_split(grid, space);
+  if (axis < 0) {
+    const extent3 blocks{static_cast<unsigned>(grid.x), static_cast<unsigned>(grid.y), static_cast<unsigned>(grid.z)};
+    return launch(box_for(form, space), launch_geometry{blocks, grid.block});
+  }
+  const range whole = space.axes[axis];
+  // Halves that are multiples of 256 keep wide loads aligned.
+  const index_t half = whole.size() >= 1024 ? whole.size() / 512 * 256 : whole.size() / 2;
+  index_space part = space;
+  part.axes[axis] = part_of(whole, 0, half);
+  for_each_box(form, part, launch);
+  part.axes[axis] = part_of(whole, half, whole.size() - half);
+  for_each_box(form, part, launch);
+}
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,99 @@
+#include "gpu/stream_queue.hpp"
+
+#include "core/work.hpp"
+#include "gpu/event_stamp.hpp"
+#include "gpu/launcher.hpp"
+#include "gpu/replay.hpp"
+#include "gpu/staging.hpp"
+
+namespace par::detail::gpu {
+
+stream_queue::stream_queue(gpu::device& on) : device_queue(on), device_(on) {
+  const gpu::device::scope active(on);
+  // It stays in step with the default stream, so a library call that names no stream sees par's results.
+  on.check(on.api.create_stream(&stream_, 0), "making a stream");
+  on.check(on.api.create_event(&leader_event_, driver::event_without_timing), "making a stream");
+  faults_ = std::make_unique<fault_channel>(on, stream_);
+}
+
+void stream_queue::run(const work& job, binding& closure) {
+  const gpu::device::scope active(device_);
+  launcher direct(*this, stream_);
+  job.run_on_gpu(direct, closure);
+}
+
+std::unique_ptr<stamp> stream_queue::now() {
+  const gpu::device::scope active(device_);
+  return std::make_unique<event_stamp>(device_, stream_);
+}
+
+void stream_queue::collect_failures() {
+  if (faults_->has_news()) faults_->collect(*this, first_unfinished());
+}
+
+bool stream_queue::is_idle() {
+  const gpu::device::scope active(device_);
+  return device_.api.query_stream(stream_) == success;
+}
+
+std::byte* stream_queue::allocate(std::size_t bytes, region where) {
+  const gpu::device::scope active(device_);
+  return where == region::device ? device_.allocate(bytes, stream_) : device_.allocate_host(bytes);
+}
+
+void stream_queue::free(std::byte* block, std::size_t /*bytes*/, region where) {
+  const gpu::device::scope active(device_);
+  if (where == region::device) return device_.free(block, stream_);
+  drain();
+  device_.check(device_.api.free_host(block), "freeing memory");
+}
+
+void stream_queue::zero(std::byte* to, std::size_t bytes) {
+  const gpu::device::scope active(device_);
+  device_.check(device_.api.set_bytes(to, 0, bytes, stream_), "zeroing an array");
+}
+
+void stream_queue::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+  const gpu::device::scope active(device_);
+  device_.check(device_.api.copy(to, from, bytes, stream_), "copying an array");
+}
+
+void stream_queue::upload(std::byte* to, const void* from, std::size_t bytes) {
+  const gpu::device::scope active(device_);
+  device_.transfers().upload(to, static_cast<const std::byte*>(from), bytes, stream_);
+}
+
+void stream_queue::download(void* to, const std::byte* from, std::size_t bytes) {
+  const gpu::device::scope active(device_);
+  device_.transfers().download(static_cast<std::byte*>(to), from, bytes, stream_);
+}
+
+void stream_queue::load(const work& job) { job.load_on_gpu(device_); }
+
+signature stream_queue::ask_signature(const task& what) {
+  const gpu::device::scope active(device_);
+  return device_.ask_signature(what);
+}
+
+bool stream_queue::can_reach(const void* address) {
+  const gpu::device::scope active(device_);
+  return device_.can_reach(address);
+}
+
+void stream_queue::repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) {
+  const gpu::device::scope active(device_);
+  replay(*this, steps, times, cache);
+}
+
+void stream_queue::drain() {
+  const gpu::device::scope active(device_);
+  device_.check(device_.api.synchronize_stream(stream_), "running its loops");
+}
+
+void stream_queue::follow(queue& other) {
+  const gpu::device::scope active(device_);
+  device_.check(device_.api.record_event(leader_event_, static_cast<stream_queue&>(other).stream_), "ordering two streams");
+  device_.check(device_.api.wait_for_event(stream_, leader_event_, 0), "ordering two streams");
+}
+
+}  // namespace par::detail::gpu

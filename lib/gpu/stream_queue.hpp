@@ -1,0 +1,50 @@
+// A GPU stream as a queue.
+#pragma once
+
+#include "core/queue.hpp"
+#include "gpu/device.hpp"
+#include "gpu/fault_channel.hpp"
+
+#include <memory>
+#include <mutex>
+
+namespace par::detail::gpu {
+
+class stream_queue final : public device_queue {
+ public:
+  explicit stream_queue(gpu::device& on);
+
+  gpu::device& gpu() const { return device_; }
+  const fault_channel& faults() const { return *faults_; }
+
+  void run(const work& job, binding& closure) override;
+  std::unique_ptr<stamp> now() override;
+  void* native() const override { return stream_; }
+  void collect_failures() override;
+  bool is_idle() override;
+
+  std::byte* allocate(std::size_t bytes, region where) override;
+  void free(std::byte* block, std::size_t bytes, region where) override;
+  void zero(std::byte* to, std::size_t bytes) override;
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override;
+  void upload(std::byte* to, const void* from, std::size_t bytes) override;
+  void download(void* to, const std::byte* from, std::size_t bytes) override;
+
+  void load(const work& job) override;
+  signature ask_signature(const task& what) override;
+  bool can_reach(const void* address) override;
+  void repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) override;
+
+ protected:
+  void drain() override;
+  void follow(queue& other) override;
+
+ private:
+  gpu::device& device_;
+  stream_handle stream_ = nullptr;
+  /// Recorded on other streams, for this one to wait on. order_after() holds a lock around its use.
+  event_handle leader_event_ = nullptr;
+  std::unique_ptr<fault_channel> faults_;
+};
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,64 @@
+#include "gpu/tuner.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace par::detail::gpu {
+namespace {
+
+constexpr double unknown = std::numeric_limits<double>::infinity();
+/// Below this, a timing is mostly the launch itself, so it takes more rounds to trust.
+constexpr double short_launch_seconds = 50e-6;
+
+}  // namespace
+
+tuner::tuner(const std::vector<shape>& shapes) : shortest_launch_(unknown), settled_(shapes.size() == 1) {
+  entrants_.reserve(shapes.size());
+  for (const shape& form : shapes) entrants_.push_back({form, unknown});
+}
+
+std::optional<std::size_t> tuner::wanted_trial() {
+  if (settled_) return {};
+  take_timings();
+  const auto skip_dropped = [&] {
+    while (next_ < entrants_.size() && entrants_[next_].dropped) ++next_;
+  };
+  skip_dropped();
+  if (next_ == entrants_.size() && running_.empty()) {
+    end_round();
+    skip_dropped();
+  }
+  if (settled_ || next_ == entrants_.size()) return {};
+  return next_;
+}
+
+void tuner::start_trial(std::size_t number, index_t indices, std::unique_ptr<stamp> start, std::unique_ptr<stamp> end) {
+  running_.push_back({number, indices, std::move(start), std::move(end)});
+  next_ = number + 1;
+}
+
+void tuner::take_timings() {
+  for (; !running_.empty() && running_.front().end->is_reached(); running_.pop_front()) {
+    const trial& done = running_.front();
+    const double seconds = done.end->seconds_since(*done.start);
+    double& each = entrants_[done.number].seconds_each;
+    each = std::min(each, seconds / static_cast<double>(done.indices));
+    shortest_launch_ = std::min(shortest_launch_, seconds);
+    if (each < entrants_[best_].seconds_each) best_ = done.number;
+  }
+}
+
+void tuner::end_round() {
+  const bool is_short = shortest_launch_ < short_launch_seconds;
+  ++rounds_done_;
+  next_ = 0;
+  const double margin = (rounds_done_ == 1 ? 1.1 : 1.03) * (is_short ? 1.2 : 1.0);
+  for (entrant& each : entrants_) {
+    // The very first launch also paid for cold caches and fresh pages.
+    const bool was_cold = rounds_done_ == 1 && &each == &entrants_.front();
+    each.dropped = !was_cold && each.seconds_each > margin * entrants_[best_].seconds_each;
+  }
+  settled_ = rounds_done_ >= (is_short ? 6 : 3) || std::ranges::count(entrants_, false, &entrant::dropped) == 1;
+}
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,62 @@
+// The CPU as a device. Its work is done when the launch returns.
+#include "core/backend.hpp"
+
+#include "core/binding.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "core/work.hpp"
+#include "host/pool.hpp"
+#include "os/os.hpp"
+
+#include <chrono>
+
+namespace par::detail {
+namespace host {
+namespace {
+
+class clock_stamp final : public stamp {
+ public:
+  bool is_reached() override { return true; }
+  double seconds_since(stamp& earlier) override {
+    return std::chrono::duration<double>(time_ - static_cast<clock_stamp&>(earlier).time_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
+};
+
+class immediate_queue final : public queue {
+ public:
+  using queue::queue;
+  void run(const work& job, binding& closure) override { job.run_on_host(closure.bind()); }
+  std::unique_ptr<stamp> now() override { return std::make_unique<clock_stamp>(); }
+};
+
+device_facts describe_processor() {
+  const std::string model = os::processor_name();
+  return {.name = text("CPU (", model.empty() || model == "unknown" ? "" : model + ", ", thread_count(),
+                       thread_count() == 1 ? " thread)" : " threads)"),
+          .id = "cpu",
+          .vendor = "host",
+          .architecture = os::processor_architecture(),
+          .gpu = {},
+          .multiprocessors = thread_count(),
+          .unified_memory = true,
+          .memory_total = os::memory_total()};
+}
+
+class processor final : public backend {
+ public:
+  processor() : backend(describe_processor()) {}
+  std::size_t memory_free() override { return os::memory_available(); }
+
+ protected:
+  std::unique_ptr<queue> make_queue() override { return std::make_unique<immediate_queue>(*this); }
+};
+
+}  // namespace
+}  // namespace host
+
+backend& host_backend() { return immortal<host::processor>(); }
+
+}  // namespace par::detail

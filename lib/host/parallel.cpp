@@ -1,0 +1,98 @@
+#include "host/parallel.hpp"
+
+#include "core/profile.hpp"
+#include "core/text.hpp"
+#include "core/thread_state.hpp"
+#include "host/pool.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <utility>
+
+namespace par::detail::host {
+namespace {
+
+using clock = std::chrono::steady_clock;
+using chunk_body = std::function<void(index_t, index_t)>;
+
+/// Handing work to the pool costs about this much.
+constexpr float inline_nanoseconds = 4000;
+/// Short enough to balance uneven bodies, and long enough to hide the cost of taking a chunk.
+constexpr float chunk_nanoseconds = 15000;
+
+class body_scope {
+ public:
+  body_scope() : flag_(this_thread().in_host_body), outer_(std::exchange(flag_, true)) {}
+  ~body_scope() { flag_ = outer_; }
+  body_scope(const body_scope&) = delete;
+  body_scope& operator=(const body_scope&) = delete;
+
+ private:
+  bool& flag_;
+  bool outer_;
+};
+
+float nanoseconds_since(clock::time_point start) {
+  return std::chrono::duration<float, std::nano>(clock::now() - start).count();
+}
+
+index_t grain_for(index_t count, float nanoseconds_each) {
+  const index_t share = count / thread_count() + 1;
+  const float timed = nanoseconds_each > 0 ? chunk_nanoseconds / nanoseconds_each : static_cast<float>(share) / 64;
+  const auto grain = static_cast<index_t>(std::clamp(timed, 1.0F, static_cast<float>(share)));
+  return grain >= 256 ? (grain + 63) / 64 * 64 : grain;
+}
+
+/// Returns the nanoseconds that a position took on one thread.
+float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chunk_body& chunk) {
+  std::atomic<bool> failed{false};
+  std::exception_ptr failure;
+  float own_nanoseconds = 0;
+  index_t own_positions = 0;
+  const auto guarded = [&](index_t from, index_t to, int lane) {
+    try {
+      const body_scope inside;
+      const auto start = lane == 0 ? clock::now() : clock::time_point{};
+      chunk(from, to);
+      if (lane == 0) {
+        own_nanoseconds += nanoseconds_since(start);
+        own_positions += to - from;
+      }
+      return true;
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+      return false;
+    }
+  };
+  const auto start = clock::now();
+  pool::instance().run(begin, end, grain_for(end - begin, nanoseconds_each), chunk_function(guarded));
+  if (failure) std::rethrow_exception(failure);
+  // The caller's chunks may have been the cheap ones, which the time that it then waited gives away.
+  const float waited = std::max(nanoseconds_since(start) - own_nanoseconds - 20 * inline_nanoseconds, 0.0F);
+  return own_nanoseconds / static_cast<float>(std::max<index_t>(own_positions, 1)) +
+         waited / static_cast<float>(end - begin);
+}
+
+}  // namespace
+
+void run_chunks(site_state& site, index_t count, const chunk_body& chunk) {
+  if (this_thread().in_host_body) return chunk(0, count);
+
+  float each = site.host_nanoseconds_each.load(std::memory_order_relaxed);
+  index_t done = 0;
+  if (count == 1 || (each > 0 && each * static_cast<float>(count) < inline_nanoseconds)) {
+    // A first part shows whether the body is as cheap as it was.
+    const body_scope inside;
+    const auto start = clock::now();
+    done = count < 1024 ? (count + 7) / 8 : count / 512 * 64;
+    chunk(0, done);
+    if (done < count && nanoseconds_since(start) < inline_nanoseconds) chunk(std::exchange(done, count), count);
+    each = nanoseconds_since(start) / static_cast<float>(done);
+  }
+  if (profile::is_active()) profile::note_shape(done == count ? "inline" : text(thread_count(), " threads"));
+  if (done < count) each = run_on_pool(done, count, each, chunk);
+  site.host_nanoseconds_each.store(each, std::memory_order_relaxed);
+}
+
+}  // namespace par::detail::host

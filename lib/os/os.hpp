@@ -1,0 +1,32 @@
+// Every call to the operating system.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace par::detail::os {
+
+/// Zeroed pages that take no memory until they are touched. Null if the system refuses.
+void* map_zeroed(std::size_t bytes) noexcept;
+void unmap(void* start, std::size_t bytes) noexcept;
+/// Whether this process has anything at `address`.
+bool is_mapped(const void* address) noexcept;
+
+std::size_t memory_total() noexcept;
+std::size_t memory_available() noexcept;
+/// The cores that this process may use: its affinity, capped by its container's quota.
+int usable_cores() noexcept;
+std::string processor_name();
+const char* processor_architecture() noexcept;
+/// Tells the core that this is a spin loop.
+void relax() noexcept;
+
+/// Null, with the reason in `why_not`, if it cannot be loaded. It stays loaded.
+void* open_library(const std::string& name, std::string& why_not);
+void* find_symbol(void* library, const char* name) noexcept;
+
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+/// Runs `last` after the program's static destructors.
+void at_very_end(void (*last)()) noexcept;
+
+}  // namespace par::detail::os

@@ -1,0 +1,114 @@
+#include "os/os.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <fstream>
+#include <thread>
+
+namespace par::detail::os {
+namespace {
+
+std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+/// The text after the colon on the first line of `path` that starts with `key`.
+std::string field_of(const char* path, const std::string& key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with(key)) continue;
+    const auto value = line.find_first_not_of(" \t", line.find(':') + 1);
+    if (value != std::string::npos) return line.substr(value);
+  }
+  return {};
+}
+
+/// 0 if there is none.
+long core_quota() {
+  long quota = 0, period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? (quota + period - 1) / period : 0;
+}
+
+constinit std::atomic<void (*)()> last_act{nullptr};
+
+__attribute__((destructor)) void run_last_act() {
+  if (auto* const act = last_act.load()) act();
+}
+
+}  // namespace
+
+void* map_zeroed(std::size_t bytes) noexcept {
+  void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+#ifdef MADV_HUGEPAGE
+  madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+  return start;
+}
+
+void unmap(void* start, std::size_t bytes) noexcept { munmap(start, bytes); }
+
+bool is_mapped(const void* address) noexcept {
+  const auto page = reinterpret_cast<std::uintptr_t>(address) / page_bytes() * page_bytes();
+  return msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) == 0;
+}
+
+std::size_t memory_total() noexcept { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes(); }
+
+std::size_t memory_available() noexcept {
+  const auto kibibytes = std::strtoull(field_of("/proc/meminfo", "MemAvailable").c_str(), nullptr, 10);
+  return kibibytes > 0 ? kibibytes * 1024 : memory_total();
+}
+
+int usable_cores() noexcept {
+  long cores = std::thread::hardware_concurrency();
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
+#endif
+  if (const long quota = core_quota()) cores = std::min(cores, quota);
+  return static_cast<int>(std::max(cores, 1L));
+}
+
+std::string processor_name() { return field_of("/proc/cpuinfo", "model name"); }
+
+const char* processor_architecture() noexcept {
+#if defined(__x86_64__)
+  return "x86_64";
+#elif defined(__aarch64__)
+  return "aarch64";
+#else
+  return "unknown";
+#endif
+}
+
+void relax() noexcept {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+void* open_library(const std::string& name, std::string& why_not) {
+  void* const library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) why_not = dlerror();
+  return library;
+}
+
+void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
+
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
+
+void at_very_end(void (*last)()) noexcept { last_act = last; }
+
+}  // namespace par::detail::os
