@@ -3,15 +3,6 @@
 # par_target_sources(<target> <sources>...)
 #   The same for sources of a target that exists, such as a library. Its other sources stay plain C++.
 
-# CMake needs a language in every directory from the target's up to the top, and only file scope can enable it.
-function(_par_enable_language_upward language)
-  set(directory "${CMAKE_CURRENT_SOURCE_DIR}")
-  while(directory)
-    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${directory}]] CALL enable_language ${language})")
-    get_directory_property(directory DIRECTORY "${directory}" PARENT_DIRECTORY)
-  endwhile()
-endfunction()
-
 function(par_target_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   # As a property, so that the caller may use either form of target_link_libraries.
@@ -23,8 +14,6 @@ function(par_target_sources target)
   list(FILTER compiled INCLUDE REGEX "\\.(cpp|cc|cxx|cu|hip)$")
   if(backend STREQUAL "cpu")
     set(language CXX)
-  else()
-    _par_enable_language_upward(${language})
   endif()
   set_source_files_properties(${compiled} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE ${language})
 endfunction()

@@ -40,7 +40,8 @@ class array : public detail::array_base<T, Rank, false> {
 
   /// Copies a vector, a span or other contiguous values.
   template <class Values>
-    requires(Rank == 1 && !detail::any_handle<Values> && std::convertible_to<const Values&, std::span<const value_type>>)
+    requires(Rank == 1 && !detail::any_handle<Values> &&
+             std::convertible_to<const Values&, std::span<const value_type>>)
   explicit array(const Values& values) : array(std::span<const value_type>(values).size()) {
     const std::span<const value_type> source(values);
     this->flush();  // start on the host: making an array calls no driver

@@ -14,10 +14,10 @@
 #define PAR_DETAIL_COMPILER host_only
 #define PAR_FN
 #ifndef __device__
-#define __device__  // NOLINT(bugprone-reserved-identifier)
+#define __device__
 #endif
 #ifndef __host__
-#define __host__  // NOLINT(bugprone-reserved-identifier)
+#define __host__
 #endif
 #endif
 

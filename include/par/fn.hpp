@@ -9,7 +9,9 @@ namespace detail {
 // The function is part of the type, so device code calls it directly and never through a host address.
 template <auto Function, class Result, class... Parameters>
 struct named_function {
-  PAR_FN Result operator()(Parameters... parameters) const { return Function(static_cast<Parameters&&>(parameters)...); }
+  PAR_FN Result operator()(Parameters... parameters) const {
+    return Function(static_cast<Parameters&&>(parameters)...);
+  }
 };
 
 template <auto Function, class Result, class... Parameters>

@@ -1,9 +1,11 @@
 // Everything but the optional parts, which have headers of their own.
 #pragma once
 
+#include <par/append_buffer.hpp>
 #include <par/array.hpp>
 #include <par/array_operations.hpp>
 #include <par/assert.hpp>
+#include <par/atomic.hpp>
 #include <par/borrow.hpp>
 #include <par/config.hpp>
 #include <par/device.hpp>
@@ -12,6 +14,10 @@
 #include <par/fn.hpp>
 #include <par/for_each.hpp>
 #include <par/graph.hpp>
+#include <par/intrinsics.hpp>
+#include <par/kernel.hpp>
+#include <par/random.hpp>
+#include <par/reduce.hpp>
 #include <par/space.hpp>
 #include <par/stream.hpp>
 #include <par/timer.hpp>

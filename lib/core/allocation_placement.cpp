@@ -18,8 +18,8 @@ constinit std::atomic<std::uint64_t> use_clock{0};
 [[noreturn]] void refuse_room(backend& device, std::size_t bytes) {
   throw out_of_memory(text("par: out of memory on ", device.facts.name, ": ", bytes_text(bytes), " wanted, ",
                            bytes_text(device.memory.held()), " held by arrays, ", bytes_text(device.memory_free()),
-                           " free, and the limit is ", bytes_text(device.memory.limit()),
-                           ". The host, with ", bytes_text(os::memory_available()),
+                           " free, and the limit is ", bytes_text(device.memory.limit()), ". The host, with ",
+                           bytes_text(os::memory_available()),
                            " free, could not stand in. Check the array's size, or work on it in parts"));
 }
 

@@ -7,7 +7,8 @@
 namespace par::detail {
 
 std::string assertion_text(const char* condition, const char* text, const char* file, int line) {
-  return detail::text("par: ", text, *text != '\0' ? ": " : "", "PAR_ASSERT(", condition, ") failed at ", file, ':', line);
+  return detail::text("par: ", text, *text != '\0' ? ": " : "", "PAR_ASSERT(", condition, ") failed at ", file, ':',
+                      line);
 }
 
 std::string loop_position_text(std::span<const index_t> index, const std::string& place) {

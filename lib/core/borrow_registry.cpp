@@ -52,8 +52,9 @@ reference join_or_borrow(const address_range& wanted, bool lasting) {
   for (const borrowed_range& each : live) {
     if (each.addresses.overlaps(wanted) && !each.addresses.contains(wanted) &&
         (each.addresses.writable || wanted.writable)) {
-      throw error("par: this memory partly overlaps memory that is already borrowed, so the two would disagree; "
-                  "borrow the whole once, and take slices of that view");
+      throw error(
+          "par: this memory partly overlaps memory that is already borrowed, so the two would disagree; "
+          "borrow the whole once, and take slices of that view");
     }
   }
   live.reserve(live.size() + 1);
@@ -99,7 +100,7 @@ void open_loans(loan* loans, std::size_t count) {
     if (first.bytes == 0 || first.lent.owner != nullptr) continue;
     const address_range group = with_overlapping(range_of(first.start, first.bytes, first.writable), all);
     const reference whole = join_or_borrow(group, false);
-    const allocation_ptr array(allocation_of(whole));
+    const allocation_ptr array(static_cast<allocation*>(whole.owner));
     array->history.lent = true;
     for (loan& member : all) {
       const address_range addresses = range_of(member.start, member.bytes, member.writable);

@@ -29,7 +29,8 @@ std::byte* host_block::get() {
   if (block == nullptr) {
     throw out_of_memory(text("par: out of host memory: ", bytes_text(bytes_), " wanted, ",
                              bytes_text(os::memory_total() - os::memory_available()), " held by all programs, ",
-                             bytes_text(os::memory_available()), " free. Check the array's size, or work on it in parts"));
+                             bytes_text(os::memory_available()),
+                             " free. Check the array's size, or work on it in parts"));
   }
   return start_ = static_cast<std::byte*>(block);
 }

@@ -39,12 +39,13 @@ class frame_loan {
 };
 
 [[noreturn]] void refuse_device_lambda(const task& what, const backend& instead) {
-  const bool by_default = &instead == &host_backend() && this_thread().chosen == nullptr && !settings::read("PAR_DEVICE");
-  throw no_device(text("par: the loop at ", place_text(what.where), " has a __device__ lambda, which only a GPU runs, but ",
-                       by_default ? gpus_of(what.body->toolchain->vendor).why_not
-                                  : text("the current device is ", instead.facts.id),
-                       ". Write PAR_FN in place of __device__ to run on every device, or build for the CPU with "
-                       "-DPAR_BACKEND=cpu"));
+  const bool by_default =
+      &instead == &host_backend() && this_thread().chosen == nullptr && !settings::read("PAR_DEVICE");
+  throw no_device(text(
+      "par: the loop at ", place_text(what.where), " has a __device__ lambda, which only a GPU runs, but ",
+      by_default ? gpus_of(what.body->toolchain->vendor).why_not : text("the current device is ", instead.facts.id),
+      ". Write PAR_FN in place of __device__ to run on every device, or build for the CPU with "
+      "-DPAR_BACKEND=cpu"));
 }
 
 const signature& signature_of(const task& what, queue& on) {
@@ -63,11 +64,12 @@ const signature& signature_of(const task& what, queue& on) {
 void refuse_host_pointers(const task& what, device_queue& on) {
   for (word_set left = what.body->closure.words(what.closure).pointers; left != 0; left &= left - 1) {
     const void* pointer = nullptr;
-    std::memcpy(static_cast<void*>(&pointer), static_cast<const std::byte*>(what.closure) + std::countr_zero(left) * word_bytes,
-                word_bytes);
+    std::memcpy(static_cast<void*>(&pointer),
+                static_cast<const std::byte*>(what.closure) + std::countr_zero(left) * word_bytes, word_bytes);
     if (pointer == nullptr || on.can_reach(pointer)) continue;
     throw error(text("par: the loop at ", place_text(what.where), " holds a pointer to host memory, which ",
-                     on.device().facts.name, " cannot follow. Pass the vector itself as an argument, or use "
+                     on.device().facts.name,
+                     " cannot follow. Pass the vector itself as an argument, or use "
                      "par::borrow(pointer, count). If the pointer is `this`, capture [*this]"));
   }
 }
@@ -75,8 +77,9 @@ void refuse_host_pointers(const task& what, device_queue& on) {
 void refuse_misaligned(binding& closure) {
   for (const use& each : closure.uses()) {
     if (each.aligned) continue;
-    throw error(text("par: the loop at ", place_text(closure.what().where), " sees ", each.array->describe(),
-                     " as two element types, and one would be misaligned on a device; borrow it from an aligned start"));
+    throw error(
+        text("par: the loop at ", place_text(closure.what().where), " sees ", each.array->describe(),
+             " as two element types, and one would be misaligned on a device; borrow it from an aligned start"));
   }
 }
 
@@ -122,7 +125,8 @@ void submit_to(queue& on, const work& job) {
 
 void submit(const work& job) {
   if (mode.barred == host_bar::simulating) {
-    throw body_fault(text("par: the loop at ", place_text(job.what.where), " is inside another loop's body, which a GPU "
+    throw body_fault(text("par: the loop at ", place_text(job.what.where),
+                          " is inside another loop's body, which a GPU "
                           "cannot do; use a plain for loop there, or one par::ndrange for both"));
   }
   thread_state& me = this_thread();

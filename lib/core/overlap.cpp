@@ -39,7 +39,8 @@ bool may_hold_pointer(binding& closure, const std::byte* bound, const std::funct
     std::uintptr_t value = 0;
     std::memcpy(&value, bound + byte, word_bytes);
     if ((pointers & word_at(byte)) != 0 && value != 0) return true;
-    if (value >= lowest_address && value < highest_address && is_address(reinterpret_cast<const void*>(value))) return true;
+    if (value >= lowest_address && value < highest_address && is_address(reinterpret_cast<const void*>(value)))
+      return true;
   }
   return false;
 }

@@ -84,15 +84,18 @@ void charge(allocation& array, const Change& change) {
 void advise_on_uploads(row& loop, const array_history& history, const std::string& name) {
   if (history.lent && std::exchange(loop.last_lending_launch, loop.launches) != loop.launches &&
       ++loop.lending_launches >= habit) {
-    loop.advice["lent"] = text("vector arguments went back and forth in ", loop.lending_launches,
-                               " launches. Keep the data in a par::array, or par::borrow the vector once, outside the loop");
+    loop.advice["lent"] =
+        text("vector arguments went back and forth in ", loop.lending_launches,
+             " launches. Keep the data in a par::array, or par::borrow the vector once, outside the loop");
   }
   if (history.uploads < habit || history.evicted) return;
   loop.advice[name] =
       history.downloads >= habit - 1
-          ? text(name, " went back and forth ", history.uploads, " times, because the host uses it between loops. Do that "
+          ? text(name, " went back and forth ", history.uploads,
+                 " times, because the host uses it between loops. Do that "
                  "work in a loop too, or move single elements with get() and set(), or read through read_only()")
-          : text(name, " was uploaded ", history.uploads, " times, because on the host a[i] counts as a write. "
+          : text(name, " was uploaded ", history.uploads,
+                 " times, because on the host a[i] counts as a write. "
                  "Read through read_only(), or change single elements with set()");
 }
 
@@ -161,14 +164,16 @@ void note_partial_transfer(allocation& array, std::size_t to_device, std::size_t
 void note_eviction(allocation& array) {
   array.history.evicted = true;
   charge(array, [](row& loop, const std::string& /*name*/) {
-    loop.advice["evicted"] = "idle arrays moved to the host to make room. Drop the handles that are no longer needed, "
-                             "or raise PAR_MEMORY_LIMIT";
+    loop.advice["evicted"] =
+        "idle arrays moved to the host to make room. Drop the handles that are no longer needed, "
+        "or raise PAR_MEMORY_LIMIT";
   });
 }
 
 void note_spill(allocation& array) {
   charge(array, [](row& loop, const std::string& name) {
-    loop.advice["spilled " + name] = text(name, " did not fit on the device, so the loop read it from host memory, "
+    loop.advice["spilled " + name] = text(name,
+                                          " did not fit on the device, so the loop read it from host memory, "
                                           "slowly. Use smaller arrays, or raise PAR_MEMORY_LIMIT");
   });
 }

@@ -76,8 +76,8 @@ void require_host_access(std::string_view what) {
   }
   if (mode.barred == host_bar::simulating) {
     throw body_fault(text("par: ", what, " inside a body, which a GPU cannot do. A body reaches an array only ",
-                            "through a handle that it holds by value: capture with [=] or [*this], or pass the ",
-                            "array as an argument, and not by reference or as a global"));
+                          "through a handle that it holds by value: capture with [=] or [*this], or pass the ",
+                          "array as an argument, and not by reference or as a global"));
   }
 }
 

@@ -22,7 +22,13 @@ enum class device_attribute : int {
   memory_pools = 115,
 };
 
-enum class function_attribute : int { most_threads = 0, shared_bytes = 1, local_bytes = 3, registers = 4, ptx_version = 5 };
+enum class function_attribute : int {
+  most_threads = 0,
+  shared_bytes = 1,
+  local_bytes = 3,
+  registers = 4,
+  ptx_version = 5
+};
 
 struct pool_properties {
   int allocation_type = 1;  // pinned
@@ -130,9 +136,11 @@ class cuda_driver final : public driver {
 
   status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
                 void** parameters) override {
-    launch_attribute attribute{geometry.cooperative ? launch_attribute::cooperative : launch_attribute::overlapping, {1}};
+    launch_attribute attribute{geometry.cooperative ? launch_attribute::cooperative : launch_attribute::overlapping,
+                               {1}};
     const unsigned attribute_count = geometry.cooperative || geometry.overlapping ? 1 : 0;
-    const launch_config config{geometry.grid, geometry.block, geometry.shared_bytes, stream, &attribute, attribute_count};
+    const launch_config config{geometry.grid, geometry.block, geometry.shared_bytes,
+                               stream,        &attribute,     attribute_count};
     return launch_(&config, function, parameters, nullptr);
   }
 

@@ -45,7 +45,8 @@ void device::watch_fork() {
 
 device::scope::scope(device& target) : device_(target) {
   if (in_forked_child.load(std::memory_order_relaxed)) {
-    throw no_device(text("par: ", target.facts.name, " cannot be used after fork, because the parent had already started "
+    throw no_device(text("par: ", target.facts.name,
+                         " cannot be used after fork, because the parent had already started "
                          "its driver. Fork before the first loop, or exec after it; or flush() the arrays before the "
                          "fork and use par::cpu() in the child"));
   }
@@ -103,7 +104,8 @@ kernel device::load(const task& what, const void* entry) {
   kernel loaded;
   const status result = what.body->toolchain->load(entry, &loaded.function);
   if (result == driver_too_old) {
-    throw no_device(text("par: the driver of ", facts.name, " is older than the toolkit that built this program; update it"));
+    throw no_device(
+        text("par: the driver of ", facts.name, " is older than the toolkit that built this program; update it"));
   }
   if (is_missing_code(result)) {
     throw no_device(text("par: ", facts.name, " is ", facts.architecture, ", and the loop at ", place_text(what.where),
@@ -169,7 +171,8 @@ bool device::can_reach(const void* address) {
 
 std::pair<std::unique_lock<std::mutex>, stream_handle> device::side_stream() {
   std::unique_lock lock(side_mutex_);
-  if (side_stream_ == nullptr) check(api.create_stream(&side_stream_, driver::stream_apart_from_default), "making a stream");
+  if (side_stream_ == nullptr)
+    check(api.create_stream(&side_stream_, driver::stream_apart_from_default), "making a stream");
   return {std::move(lock), side_stream_};
 }
 

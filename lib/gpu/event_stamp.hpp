@@ -28,7 +28,8 @@ class event_stamp final : public stamp {
     const device::scope active(device_);
     float milliseconds = 0;
     device_.check(device_.api.synchronize_event(event_), timing);
-    device_.check(device_.api.milliseconds_between(&milliseconds, static_cast<event_stamp&>(earlier).event_, event_), timing);
+    device_.check(device_.api.milliseconds_between(&milliseconds, static_cast<event_stamp&>(earlier).event_, event_),
+                  timing);
     return 1e-3 * milliseconds;
   }
 

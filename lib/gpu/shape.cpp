@@ -41,7 +41,8 @@ grid_size grid_for(const shape& form, const index_space& space) {
 
   const range& columns = space.axes[space.rank - 1];
   const index_t skipped = columns.first() & (code.columns - 1);
-  const index_t across = columns.size() / code.columns + divide_up(columns.size() % code.columns + skipped, code.columns);
+  const index_t across =
+      columns.size() / code.columns + divide_up(columns.size() % code.columns + skipped, code.columns);
   const index_t down = space.rank > 1 ? divide_up(space.axes[space.rank - 2].size(), code.rows) : 1;
   const index_t planes = planes_of(space);
 

@@ -34,7 +34,8 @@ void staging::download(std::byte* to, const std::byte* from, std::size_t bytes, 
 }
 
 bool staging::run_in_lanes(const transfer& job) {
-  const std::size_t wanted = std::min({job.bytes / slab_bytes, most_lanes, static_cast<std::size_t>(host::thread_count())});
+  const std::size_t wanted =
+      std::min({job.bytes / slab_bytes, most_lanes, static_cast<std::size_t>(host::thread_count())});
   if (wanted < 2 || device_.api.knows_address(job.is_upload ? job.from : job.to)) return false;
   // The slabs serve every stream, so they must not be held up behind this one's loops.
   if (!job.is_upload) device_.check(device_.api.synchronize_stream(job.stream), downloading);
@@ -50,7 +51,8 @@ bool staging::run_in_lanes(const transfer& job) {
     try {
       const device::scope active(device_);
       const std::size_t first = std::min(static_cast<std::size_t>(number) * share, job.bytes);
-      const transfer part{job.to + first, job.from + first, std::min(share, job.bytes - first), job.stream, job.is_upload};
+      const transfer part{job.to + first, job.from + first, std::min(share, job.bytes - first), job.stream,
+                          job.is_upload};
       job.is_upload ? upload_part(lanes_[number], part) : download_part(lanes_[number], part);
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();

@@ -92,7 +92,8 @@ void stream_queue::drain() {
 
 void stream_queue::follow(queue& other) {
   const gpu::device::scope active(device_);
-  device_.check(device_.api.record_event(leader_event_, static_cast<stream_queue&>(other).stream_), "ordering two streams");
+  device_.check(device_.api.record_event(leader_event_, static_cast<stream_queue&>(other).stream_),
+                "ordering two streams");
   device_.check(device_.api.wait_for_event(stream_, leader_event_, 0), "ordering two streams");
 }
 

@@ -57,7 +57,8 @@ void count_copy() {
 
 void deferred_queue::run(const work& job, binding& closure) {
   if (should_fail(operation::launch)) {
-    throw error(text("par: the loop at ", place_text(job.what.where), " did not launch (a fault injected in the simulator)"));
+    throw error(
+        text("par: the loop at ", place_text(job.what.where), " did not launch (a fault injected in the simulator)"));
   }
   const auto checks = std::make_shared<context>(closure);
   const std::shared_ptr<const work> kept = job.clone();

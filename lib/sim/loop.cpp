@@ -1,23 +1,11 @@
-#include "core/assertion.hpp"
 #include "core/loop_work.hpp"
-#include "core/text.hpp"
-
-#include <array>
-#include <span>
+#include "sim/context.hpp"
 
 namespace par::detail {
 
-void loop_work::simulate(const void* closure, sim::context& /*checks*/) const {
-  std::array<index_t, max_rank> index{};
-  try {
-    for (index_t position = 0; position < size_; ++position) {
-      space_.index_at(position, index.data());
-      code_->run_index(closure, index.data());
-    }
-  } catch (const body_fault&) {
-    std::rethrow_exception(
-        located_failure(loop_position_text(std::span(index).first(space_.rank), place_text(what.where))));
-  }
+void loop_work::simulate(const void* closure, sim::context& checks) const {
+  checks.for_each_index(space_, what.where,
+                        [&](index_t /*position*/, const index_t* index) { code_->run_index(closure, index); });
 }
 
 }  // namespace par::detail

@@ -32,7 +32,8 @@ struct passing {
 
 template <lent Argument>
 struct passing<Argument> {
-  static_assert(host_memory<Argument>, "par: std::vector<bool> packs its bits; use std::vector<char> or par::array<bool>");
+  static_assert(host_memory<Argument>,
+                "par: std::vector<bool> packs its bits; use std::vector<char> or par::array<bool>");
   using element_type = typename span_for<Argument>::element_type;
   using type = view<element_type>;
 

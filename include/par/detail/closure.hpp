@@ -49,7 +49,8 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   word_knowledge words() const {
     word_census census(sizeof(basic_closure));
     (census.add<Arguments>(offset_of<Positions, Arguments>(*this)), ...);
-    census.add<Body>(static_cast<std::size_t>(reinterpret_cast<const char*>(&body) - reinterpret_cast<const char*>(this)));
+    census.add<Body>(
+        static_cast<std::size_t>(reinterpret_cast<const char*>(&body) - reinterpret_cast<const char*>(this)));
     return census.result();
   }
 };

@@ -183,8 +183,7 @@ std::false_type derives_from_handle(const void*);
 
 /// An array or a view.
 template <class T>
-concept any_handle =
-    std::is_class_v<std::remove_cvref_t<T>> &&
-    decltype(derives_from_handle(static_cast<const std::remove_cvref_t<T>*>(nullptr)))::value;
+concept any_handle = std::is_class_v<std::remove_cvref_t<T>> &&
+                     decltype(derives_from_handle(static_cast<const std::remove_cvref_t<T>*>(nullptr)))::value;
 
 }  // namespace par::detail

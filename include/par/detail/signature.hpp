@@ -65,9 +65,9 @@ struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Argu
 
   /// The integer type that the body takes for an axis.
   template <std::size_t Axis>
-  using index_type = typename first_taken<Body, all, Axis, long, int, unsigned long, unsigned, long long,
-                                          unsigned long long, short, unsigned short, signed char, unsigned char, char,
-                                          bool>::type;
+  using index_type =
+      typename first_taken<Body, all, Axis, long, int, unsigned long, unsigned, long long, unsigned long long, short,
+                           unsigned short, signed char, unsigned char, char, bool>::type;
 
   PAR_FN static word_set read_only_words([[maybe_unused]] const closure_type& closure) {
     return (word_set{0} | ... |

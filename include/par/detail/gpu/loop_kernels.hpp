@@ -86,7 +86,8 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
   __device__ PAR_DETAIL_INLINE static index_type<Axis> index_at(const gpu_box& box, std::uint32_t steps) {
     using wrapping = std::make_unsigned_t<promoted<Axis>>;
     const box_axis& along = box.axes[Axis];
-    return static_cast<index_type<Axis>>(static_cast<wrapping>(along.first) + steps * static_cast<wrapping>(along.step));
+    return static_cast<index_type<Axis>>(static_cast<wrapping>(along.first) +
+                                         steps * static_cast<wrapping>(along.step));
   }
 
   __device__ PAR_DETAIL_INLINE static void run_position(const Closure& body, const gpu_box& box,
@@ -190,9 +191,8 @@ struct restrict_word {
 };
 
 template <class Closure>
-using words_of = std::make_index_sequence<sizeof(Closure) <= largest_rebuilt_closure
-                                              ? (sizeof(Closure) + word_bytes - 1) / word_bytes
-                                              : 0>;
+using words_of = std::make_index_sequence<
+    sizeof(Closure) <= largest_rebuilt_closure ? (sizeof(Closure) + word_bytes - 1) / word_bytes : 0>;
 
 template <class Closure, int Rank, int Number, std::size_t... Words>
 const void* loop_kernel_address(std::index_sequence<Words...>) {

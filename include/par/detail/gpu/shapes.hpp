@@ -28,10 +28,10 @@ inline constexpr int loop_kernel_count = 9;
 
 PAR_FN constexpr loop_kernel loop_kernel_at(int number) {
   constexpr loop_kernel table[loop_kernel_count] = {
-      {"plain", false, false, 1, 1, 1, 4},    {"striped", false, true, 1, 4, 1, 4},
-      {"wide4", true, true, 1, 4, 1, 1},      {"wide16", true, true, 1, 16, 1, 1},
-      {"tile", true, false, 1, 1, 2, 4},      {"tile4x1", true, true, 4, 1, 2, 4},
-      {"tile16x1", true, true, 16, 1, 2, 4},  {"tile4x4", true, true, 4, 4, 2, 4},
+      {"plain", false, false, 1, 1, 1, 4},   {"striped", false, true, 1, 4, 1, 4},
+      {"wide4", true, true, 1, 4, 1, 1},     {"wide16", true, true, 1, 16, 1, 1},
+      {"tile", true, false, 1, 1, 2, 4},     {"tile4x1", true, true, 4, 1, 2, 4},
+      {"tile16x1", true, true, 16, 1, 2, 4}, {"tile4x4", true, true, 4, 4, 2, 4},
       {"tile1x16", true, true, 1, 16, 2, 4},
   };
   return table[number];
