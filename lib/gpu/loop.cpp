@@ -76,6 +76,7 @@ class planned_loop {
     const std::source_location& where = closure_.what().where;
     for_each_box(form, space_, [&](gpu_box box, launch_geometry geometry) {
       box.tag = on.tag(where);
+      box.can_fail = code.facts.static_shared_bytes >= shared_bytes_of_failing_loop;
       geometry.overlapping = overlapping && code.facts.can_overlap;
       on.launch(code, geometry, parameters_of({&box}, closure_, bound_, loop_kernel_at(form.kernel).rebuilt), where);
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/gpu/wide.hpp>
 #include <par/detail/storage.hpp>
 #include <par/element.hpp>
 
@@ -100,9 +101,10 @@ class handle {
   PAR_FN PAR_DETAIL_INLINE T& element_at(const per_axis<Rank>& index) const {
     const index_t column = index.on[Rank - 1];
 #if PAR_DETAIL_DEVICE_PASS
-    T* row = reinterpret_cast<T*>(to_.data) + shape_.row_start(index);
-    const bool regular = (Rank == 1 && !Strided) || reinterpret_cast<std::uintptr_t>(to_.owner) != irregular;
-    if (regular) row = static_cast<T*>(__builtin_assume_aligned(row, wide_bytes));
+    // The row is found in bytes, or the compiler folds its start into the column and loses sight of neighbours.
+    T* row = reinterpret_cast<T*>(to_.data + shape_.row_start(index) * index_t{sizeof(T)});
+    const bool regular = in_wide_kernel() & (!Strided || reinterpret_cast<std::uintptr_t>(to_.owner) != irregular);
+    static_cast<void>(__builtin_assume_aligned(regular ? row : nullptr, wide_bytes));
     return row[column * (regular ? 1 : shape_.stride(Rank - 1))];
 #else
     const index_t element = shape_.row_start(index) + column * shape_.stride(Rank - 1);

@@ -15,6 +15,13 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
+/// Lets a failure name its index.
+__device__ PAR_DETAIL_INLINE void note_position(const gpu_box& box, std::uint32_t position) {
+  if (!box.can_fail) return;
+  running_box() = &box;
+  running_position() = position;
+}
+
 template <class Closure, int Rank, class Axes = std::make_index_sequence<Rank>>
 struct device_loop;
 
@@ -27,14 +34,17 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
   template <int Unrolled>
   __device__ PAR_DETAIL_INLINE static void run_striped(const Closure& body, const gpu_box& box, std::uint32_t count) {
     const std::uint32_t first = blockIdx.x * blockDim.x * count + threadIdx.x, end = first + blockDim.x * count;
-    if (Unrolled > 1 && end - blockDim.x < box.total) {
+    if (Unrolled > 1 && end - blockDim.x < box.total && !box.can_fail) {
 #pragma unroll
       for (int k = 0; k < Unrolled; ++k) run_position(body, box, first + k * blockDim.x);
       return;
     }
     const std::uint32_t stop = end < box.total ? end : box.total;
 #pragma unroll 1
-    for (std::uint32_t position = first; position < stop; position += blockDim.x) run_position(body, box, position);
+    for (std::uint32_t position = first; position < stop; position += blockDim.x) {
+      note_position(box, position);
+      run_position(body, box, position);
+    }
   }
 
   /// Each thread takes `Rows` by `Columns` adjacent indices of the last two axes, whose steps are 1.
@@ -53,18 +63,22 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
 
     const tile_origin origin = origin_of<Columns>(box, plane, y, tile);
     const std::uint32_t position = (plane * y_end + y) * columns.count + x - skipped;
-    if (Rows * Columns == 1 || (x >= skipped && x + Columns <= x_end && y + Rows <= y_end)) {
+    if constexpr (Rows * Columns == 1) {
+      note_position(box, position);
+      run_cell(body, origin, 0, 0);
+    } else if (x >= skipped && x + Columns <= x_end && y + Rows <= y_end && !box.can_fail) {
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
 #pragma unroll
-        for (int column = 0; column < Columns; ++column) run_cell(body, box, origin, position, row, column);
+        for (int column = 0; column < Columns; ++column) run_cell(body, origin, row, column);
       }
-    } else if constexpr (Rows * Columns > 1) {
+    } else {
 #pragma unroll 1
       for (int cell = 0; cell < Rows * Columns; ++cell) {
         const int row = cell / Columns, column = cell % Columns;
         if (y + row < y_end && x + column >= skipped && x + column < x_end) {
-          run_cell(body, box, origin, position, row, column);
+          note_position(box, position + row * columns.count + column);
+          run_cell(body, origin, row, column);
         }
       }
     }
@@ -74,10 +88,11 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
   // Indices are worked out in the width that the body takes: 32-bit arithmetic is the cheaper.
   template <std::size_t Axis>
   using promoted = decltype(+index_type<Axis>{});
-  static constexpr std::size_t row_axis = Rank > 1 ? Rank - 2 : 0;
+  static constexpr std::size_t row_axis = Rank > 1 ? Rank - 2 : 0, second_axis = Rank > 1 ? 1 : 0;
 
   struct tile_origin {
-    std::uint32_t outer[2];
+    promoted<0> first;
+    promoted<second_axis> second;
     promoted<row_axis> y;
     promoted<Rank - 1> x;
   };
@@ -92,7 +107,6 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
 
   __device__ PAR_DETAIL_INLINE static void run_position(const Closure& body, const gpu_box& box,
                                                         std::uint32_t position) {
-    running_position() = position;
     std::uint32_t steps[Rank];
 #pragma unroll
     for (int axis = Rank - 1; axis > 0; --axis) {
@@ -111,27 +125,26 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
     using column_type = promoted<Rank - 1>;
     const std::uint32_t volume = Rank > 3 ? box.axes[1].by_count.divide(plane) : plane;
     const index_t first_tile = (box.axes[Rank - 1].first & -index_t{Columns}) / Columns;
-    return {{volume, plane - volume * box.axes[1].count},
+    return {Rank > 2 ? opaque(+index_at<0>(box, volume)) : 0,
+            Rank > 3 ? opaque(+index_at<second_axis>(box, plane - volume * box.axes[1].count)) : 0,
             static_cast<row_type>(box.axes[row_axis].first) + static_cast<row_type>(y),
             (static_cast<column_type>(first_tile) + static_cast<column_type>(tile)) * Columns};
   }
 
   template <std::size_t Axis>
-  __device__ PAR_DETAIL_INLINE static index_type<Axis> cell_index(const gpu_box& box, const tile_origin& origin,
-                                                                  int row, int column) {
+  __device__ PAR_DETAIL_INLINE static index_type<Axis> cell_index(const tile_origin& origin, int row, int column) {
     if constexpr (Axis + 1 == Rank) {
       return static_cast<index_type<Axis>>(origin.x + column);
     } else if constexpr (Axis + 2 == Rank) {
       return static_cast<index_type<Axis>>(origin.y + row);
     } else {
-      return index_at<Axis>(box, origin.outer[Axis]);
+      return Axis == 0 ? static_cast<index_type<Axis>>(origin.first) : static_cast<index_type<Axis>>(origin.second);
     }
   }
 
-  __device__ PAR_DETAIL_INLINE static void run_cell(const Closure& body, const gpu_box& box, const tile_origin& origin,
-                                                    std::uint32_t position, int row, int column) {
-    running_position() = position + row * box.axes[Rank - 1].count + column;
-    body.on_device(cell_index<Axes>(box, origin, row, column)...);
+  __device__ PAR_DETAIL_INLINE static void run_cell(const Closure& body, const tile_origin& origin, int row,
+                                                    int column) {
+    body.on_device(cell_index<Axes>(origin, row, column)...);
   }
 };
 
@@ -139,7 +152,6 @@ template <class Closure, int Rank, int Number>
 __device__ PAR_DETAIL_INLINE void run_shape([[maybe_unused]] const Closure& body, [[maybe_unused]] const gpu_box& box) {
 #if PAR_DETAIL_DEVICE_PASS
   constexpr loop_kernel shape = loop_kernel_at(Number);
-  running_box() = &box;
   if constexpr (shape.tiled) {
     device_loop<Closure, Rank>::template run_tile<shape.rows, shape.columns>(body, box);
   } else {
@@ -152,6 +164,7 @@ __device__ PAR_DETAIL_INLINE void run_shape([[maybe_unused]] const Closure& body
 template <class Closure, int Rank, int Number>
 __global__ void __launch_bounds__(largest_loop_block)
     plain_loop(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE Closure body) {
+  declare_wide_kernel<false>();
   overlap_with_neighbours();
   run_shape<Closure, Rank, Number>(body, box);
 }
@@ -162,6 +175,7 @@ template <class Closure, bool Wide, class... Words>
 struct rebuilt_closure {
   __device__ PAR_DETAIL_INLINE explicit rebuilt_closure(Words*... each) : words{each...} {
 #if PAR_DETAIL_DEVICE_PASS
+    declare_wide_kernel<Wide>();
     if constexpr (Wide) (assume_regular(each), ...);
 #endif
   }

@@ -11,8 +11,7 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
-// Kernels only write these two, and only a failure reads them. The compiler drops all but a thread's last
-// write, and that one too in a file where nothing can fail.
+// Kernels write these two, and only a failure reads them. A loop leaves them alone unless its body can fail.
 __device__ PAR_DETAIL_INLINE const gpu_box*& running_box() {
   __shared__ const gpu_box* box;
   return box;
@@ -33,6 +32,10 @@ __device__ inline void copy_text(char* to, const char* from) {
 
 /// The record, with the launch and the index filled in, for the first thread that asks. Null for the others.
 __device__ inline fault_record* claim_fault() {
+  // A kernel that can get here has this much more shared memory, which is how the host knows.
+  [[maybe_unused]] __shared__ volatile char marker[failure_marker_bytes];
+  marker[threadIdx.x % failure_marker_bytes] = 0;
+
   const gpu_box& box = *running_box();
   if (atomicExch(box.tag.claimed, 1U) != 0) return nullptr;
   fault_record* record = box.tag.record;

@@ -41,6 +41,10 @@ PAR_FN constexpr loop_kernel loop_kernel_at(int number) {
 inline constexpr std::size_t largest_rebuilt_closure = 256;
 inline constexpr unsigned largest_loop_block = 256;
 
+/// A loop's kernel has this much shared memory at least, if anything in its body can report a failure.
+inline constexpr int failure_marker_bytes = 64;
+inline constexpr int shared_bytes_of_failing_loop = largest_loop_block * sizeof(std::uint32_t) + failure_marker_bytes;
+
 /// Divides numbers below 2^31 with a multiplication.
 struct divider {
   std::uint32_t multiplier, shift;
@@ -70,6 +74,8 @@ struct gpu_box {
   /// For the plain kernel: how many indices each thread takes.
   std::uint32_t per_thread;
   box_axis axes[max_rank];
+  /// Each thread has to keep a note of its position.
+  bool can_fail = false;
 };
 
 }  // namespace par::detail

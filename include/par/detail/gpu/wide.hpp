@@ -1,0 +1,41 @@
+// How a handle learns, while its kernel is being compiled, whether that kernel wants wide loads.
+#pragma once
+
+#include <par/config.hpp>
+
+#if PAR_DETAIL_GPU_COMPILER
+
+namespace par::detail {
+
+// Nothing sets it, but the optimiser has to suppose that the host might.
+static __constant__ int never_set;
+
+/// Always false when it runs, which is always safe. The optimiser takes it to be what a kernel declares.
+__device__ PAR_DETAIL_INLINE bool in_wide_kernel() { return never_set != 0; }
+
+/// Every kernel of par calls it first. Promising alignment gives wide loads, but costs the read-only loads that the
+/// compiler may reorder, so only kernels that can use the promise make it.
+template <bool Wide>
+__device__ PAR_DETAIL_INLINE void declare_wide_kernel() {
+#if PAR_DETAIL_DEVICE_PASS
+  const bool as_declared = in_wide_kernel() == Wide;
+  __builtin_assume(as_declared);
+#endif
+}
+
+/// The same value, with its history hidden. The optimiser gives up on comparing addresses that took long to compute.
+template <class Integer>
+__device__ PAR_DETAIL_INLINE Integer opaque(Integer value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof value == 8) {
+    asm("" : "+l"(value));
+  } else {
+    asm("" : "+r"(value));
+  }
+#endif
+  return value;
+}
+
+}  // namespace par::detail
+
+#endif
