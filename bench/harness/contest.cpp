@@ -9,7 +9,8 @@
 namespace bench {
 namespace {
 
-constexpr int rounds = 15;
+constexpr int rounds = 15, rounds_of_slow_work = 5;
+constexpr double slow_seconds = 0.05;
 /// A batch is long enough to hide the wait at its end.
 constexpr double batch_seconds = 5e-3;
 constexpr int warm_up_runs = 64;
@@ -47,8 +48,10 @@ void contest::run() {
   for (entry& each : entries_) warm_up(each);
   for (int round = 0; round < rounds; ++round) {
     for (entry& each : entries_) {
+      const bool is_slow = round > 0 && each.seconds.back() > slow_seconds;
+      if (is_slow && round >= rounds_of_slow_work) continue;
       // Its data and its threads are then as they would be in a program of its own.
-      seconds_each(each, each.batch / 4 + 1);
+      if (!is_slow) seconds_each(each, each.batch / 4 + 1);
       each.seconds.push_back(seconds_each(each, each.batch));
     }
   }
@@ -65,8 +68,9 @@ void contest::run() {
 
 void contest::report(entry& timed, bool correct) const {
   std::ranges::sort(timed.seconds);
-  const double median = timed.seconds[rounds / 2];
-  const double spread = (timed.seconds[rounds * 3 / 4] - timed.seconds[rounds / 4]) / median;
+  const std::size_t count = timed.seconds.size();
+  const double median = timed.seconds[count / 2];
+  const double spread = (timed.seconds[count * 3 / 4] - timed.seconds[count / 4]) / median;
   std::printf(R"({"work": "%s", "size": %lld, "bytes": %.0f, "peer": "%s", "seconds": %.6g, "spread": %.4f, )"
               R"("correct": %s, "device": "%s"})"
               "\n",
