@@ -23,15 +23,16 @@ recorder::~recorder() {
 void recorder::add(const work& job, queue& wanted) { loops_->add(job, wanted, &wanted != &first_queue_); }
 
 void recorder::note_reassignment(const reference& handle, const reference& next) noexcept {
+  if (born_.contains(&handle)) return;
   reassigned_.try_emplace(&handle, reassignment{handle, next}).first->second.after = next;
 }
 
-void recorder::note_destruction(const reference& handle) noexcept { reassigned_.erase(&handle); }
+void recorder::note_birth(const reference& handle) noexcept { born_.insert(&handle); }
 
 std::shared_ptr<recording> recorder::finish() {
   for (const auto& [handle, change] : reassigned_) {
     const auto& [before, after] = change;
-    // One that ends empty was moved from, and may be gone without a trace.
+    // One that ends empty was moved into a body.
     if (after.owner == nullptr || (after.owner == before.owner && after.data == before.data)) continue;
     if (const allocation* const array = loops_->find_array(before.owner)) {
       throw error(text("par: the recording at ", place_text(loops_->where), " leaves the handle of ", array->describe(),

@@ -6,6 +6,7 @@
 #include <memory>
 #include <source_location>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace par::detail {
 
@@ -21,7 +22,7 @@ class recorder {
   void add(const work& job, queue& wanted);
 
   void note_reassignment(const reference& handle, const reference& next) noexcept;
-  void note_destruction(const reference& handle) noexcept;
+  void note_birth(const reference& handle) noexcept;
 
   /// Throws if a handle that the loops used now names other elements.
   std::shared_ptr<recording> finish();
@@ -35,6 +36,8 @@ class recorder {
   queue& first_queue_;
   /// By the handle's address.
   std::unordered_map<const reference*, reassignment> reassigned_;
+  /// Handles that were made inside the recording. The next round would make them again, so they may change.
+  std::unordered_set<const reference*> born_;
 };
 
 }  // namespace par::detail

@@ -52,13 +52,15 @@ void share(reference& copy, const layout& shape) noexcept {
     mode.collecting->visit(copy, shape);
   } else {
     array->retain();
+    if (mode.barred == host_bar::recording) note_birth(copy);
   }
 }
 
-void release(reference& last_use) noexcept {
-  if (mode.barred == host_bar::recording) this_thread().recording->note_destruction(last_use);
-  if (allocation* const array = allocation_of(last_use)) array->release();
+void release(control* owner) noexcept {
+  if (allocation* const array = allocation_of({nullptr, owner})) array->release();
 }
+
+void note_birth(const reference& handle) noexcept { this_thread().recording->note_birth(handle); }
 
 void note_reassignment(const reference& handle, const reference& next) noexcept {
   this_thread().recording->note_reassignment(handle, next);

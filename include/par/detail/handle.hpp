@@ -64,10 +64,10 @@ class handle {
   using geometry_type = geometry<Rank, Strided>;
 
   handle() = default;
-  handle(adopt_t, reference to, const geometry_type& shape) noexcept : to_(to), shape_(shape) {}
+  handle(adopt_t, reference to, const geometry_type& shape) noexcept : to_(to), shape_(shape) { report_birth(); }
   PAR_FN PAR_DETAIL_INLINE handle(reference to, const geometry_type& shape) noexcept : to_(to), shape_(shape) {
 #if !PAR_DETAIL_DEVICE_PASS
-    if (has_control(to_)) report_copy();
+    if (to_.owner != nullptr) report_copy();
 #endif
   }
 
@@ -75,10 +75,12 @@ class handle {
 #if !PAR_DETAIL_DEVICE_PASS
   // The flag tells the optimiser that a CPU loop's handles have no owner, so every check on one folds away.
   PAR_DETAIL_INLINE handle(const handle& other) noexcept
-      : handle({other.to_.data, mode.copying_bound ? nullptr : other.to_.owner}, other.shape_) {}
+      : handle({other.to_.data, owner_for_copy(other.to_.owner)}, copy_of(other.shape_)) {}
 
   PAR_DETAIL_INLINE handle(handle&& other) noexcept : to_(other.to_), shape_(other.shape_) {
-    if (has_control(to_)) other.exchange({}, {});
+    if (!has_control(to_)) return;
+    report_birth();
+    other.exchange({}, {});
   }
 
   PAR_DETAIL_INLINE handle& operator=(handle other) noexcept {
@@ -89,7 +91,8 @@ class handle {
   }
 
   PAR_DETAIL_INLINE ~handle() {
-    if (has_control(to_)) release(to_);
+    // It must not pass its own address, which would keep a body's handles out of registers.
+    if (to_.owner != nullptr) release(to_.owner);
   }
 #endif
 
@@ -171,6 +174,30 @@ class handle {
   }
 
   PAR_DETAIL_OUT_OF_LINE void report_copy() noexcept { share(to_, describe()); }
+
+  // These two use masks, because a branch on a flag stays in a loop after its sides have become the same.
+  PAR_DETAIL_INLINE static control* owner_for_copy(control* owner) {
+    return reinterpret_cast<control*>(reinterpret_cast<std::uintptr_t>(owner) &
+                                      (std::uintptr_t{mode.copying_bound} - 1));
+  }
+
+  // Number by number, because the optimiser does not follow a constant through the copy of a whole struct.
+  PAR_DETAIL_INLINE static geometry_type copy_of(const geometry_type& from) {
+    return [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
+      geometry_type to{{{from.extent.on[Axes]...}}};
+      if constexpr (Strided) {
+        to.strides = {{from.strides.on[Axes]...}};
+        const index_t gap = from.strides.on[Rank - 1] - 1;
+        to.strides.on[Rank - 1] = 1 + (gap & (index_t{mode.copying_dense} - 1));
+        mode.copied_gaps |= gap;
+      }
+      return to;
+    }(std::make_integer_sequence<int, Rank>{});
+  }
+
+  PAR_DETAIL_INLINE void report_birth() const noexcept {
+    if (mode.barred == host_bar::recording) note_birth(to_);
+  }
 
   PAR_DETAIL_INLINE void exchange(reference to, const geometry_type& shape) noexcept {
     if ((has_control(to_) || has_control(to)) && mode.barred == host_bar::recording) note_reassignment(to_, to);

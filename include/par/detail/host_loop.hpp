@@ -1,6 +1,7 @@
 // The loops that call a body on the host.
 #pragma once
 
+#include <exception>
 #include <par/config.hpp>
 #include <par/detail/signature.hpp>
 #include <par/detail/storage.hpp>
@@ -12,18 +13,42 @@
 
 namespace par::detail {
 
+template <class Use, class Closure>
+PAR_DETAIL_FLATTEN PAR_DETAIL_INLINE void call_catching(const Use& use, const Closure& body,
+                                                        std::exception_ptr& failure) noexcept {
+  try {
+    use(body);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+}
+
 /// Calls `use` with a closure whose handles the optimiser knows to be bound, so that they cost what pointers do.
-template <class Closure, class Use>
-PAR_DETAIL_INLINE void with_bound_copy(const void* erased, const Use& use) {
+/// With `Dense` it also knows that their last strides are 1.
+template <class Closure, bool Dense = false, class Use>
+PAR_DETAIL_FLATTEN PAR_DETAIL_INLINE void with_bound_copy(const void* erased, const Use& use) {
   const Closure& shared = *static_cast<const Closure*>(erased);
   if constexpr (std::is_nothrow_copy_constructible_v<Closure>) {
-    mode.copying_bound = true;
-    const Closure own = shared;
-    mode.copying_bound = false;
-    use(own);
+    // Unwinding would call the copy's destructor out of line, and the copy could not stay in registers.
+    std::exception_ptr failure;
+    {
+      mode.copying_bound = true;
+      mode.copying_dense = Dense;
+      const Closure own = shared;
+      mode.copying_bound = mode.copying_dense = false;
+      call_catching(use, own, failure);
+    }
+    if (failure) std::rethrow_exception(failure);
   } else {
     use(shared);
   }
+}
+
+template <class Closure>
+bool is_dense(const void* closure) {
+  mode.copied_gaps = 0;
+  with_bound_copy<Closure>(closure, [](const Closure& /*body*/) {});
+  return mode.copied_gaps == 0;
 }
 
 template <class Closure, int Rank, class OuterAxes = std::make_index_sequence<Rank - 1>>
@@ -42,19 +67,28 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
                                                   static_cast<column_type>(index[Rank - 1]));
   }
 
-  PAR_DETAIL_FLATTEN static void run_positions(const void* closure, const index_space& space, index_t begin,
-                                               index_t end, index_t& failed) {
-    with_bound_copy<Closure>(closure, [&](const Closure& body) { run_rows(body, space, begin, end, failed); });
+  static void run_positions(const void* closure, const index_space& space, index_t begin, index_t end,
+                            index_t& failed) {
+    const bool dense = space.axes[Rank - 1].step() == 1 && is_dense<Closure>(closure);
+    (dense ? run_copy<true> : run_copy<false>)(closure, space, begin, end, failed);
   }
 
  private:
   static constexpr index_t longest_run = index_t{1} << 30;
+
+  template <bool Dense>
+  PAR_DETAIL_FLATTEN static void run_copy(const void* closure, const index_space& space, index_t begin, index_t end,
+                                          index_t& failed) {
+    with_bound_copy<Closure, Dense>(closure,
+                                    [&](const Closure& body) { run_rows<Dense>(body, space, begin, end, failed); });
+  }
 
   template <std::size_t Axis>
   PAR_DETAIL_INLINE static index_type<Axis> outer_index(const range* axes, const index_t* at) {
     return static_cast<index_type<Axis>>(axes[Axis][at[Axis]]);
   }
 
+  template <bool Dense>
   PAR_DETAIL_INLINE static void run_rows(const Closure& body, const index_space& space, index_t position, index_t end,
                                          index_t& failed) {
     const range axes[Rank] = {space.axes[Outer]..., space.axes[Rank - 1]};
@@ -70,7 +104,8 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
         index_t run = columns.size() - at[Rank - 1];
         if (run > end - position) run = end - position;
         if (run > longest_run) run = longest_run;
-        run_columns(body, columns, at[Rank - 1], static_cast<counter_type>(run), done, outer_index<Outer>(axes, at)...);
+        run_columns<Dense>(body, columns, at[Rank - 1], static_cast<counter_type>(run), done,
+                           outer_index<Outer>(axes, at)...);
         position += run;
         at[Rank - 1] += run;
         for (int axis = Rank - 1; axis > 0 && at[axis] == axes[axis].size(); --axis) {
@@ -84,9 +119,10 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
     }
   }
 
+  template <bool Dense>
   PAR_DETAIL_INLINE static void run_columns(const Closure& body, const range& columns, index_t start,
                                             counter_type count, counter_type& done, index_type<Outer>... outer) {
-    if (columns.step() == 1) {
+    if constexpr (Dense) {
       const auto first = static_cast<counter_type>(columns.first() + start);
       for (done = 0; done < count; ++done) body.on_host(outer..., static_cast<column_type>(first + done));
     } else {

@@ -81,6 +81,8 @@ enum class host_bar : std::uint8_t { none, recording, simulating };
 struct thread_mode {
   collector* collecting = nullptr;  // a launch is copying its body, to find or bind the handles
   bool copying_bound = false;       // a CPU thread is copying a bound body
+  bool copying_dense = false;       // and every handle's last stride is 1
+  index_t copied_gaps = 0;          // not 0 once a handle with another last stride is copied
   host_bar barred = host_bar::none;
 };
 extern constinit thread_local thread_mode mode;
@@ -92,8 +94,9 @@ control* allocate(const index_space& shape, std::size_t element_size, contents i
 
 /// A handle was copied: counts it, or hands it to the launch that is collecting.
 void share(reference& copy, const layout& shape) noexcept;
-void release(reference& last_use) noexcept;
-/// A handle is about to name other elements. A recording needs to know.
+void release(control* owner) noexcept;
+// A recording needs to know of each new handle, and of each that is about to name other elements.
+void note_birth(const reference& handle) noexcept;
 void note_reassignment(const reference& handle, const reference& next) noexcept;
 
 // These move only the bytes asked for, and leave the array where it is.
