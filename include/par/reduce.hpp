@@ -1,1 +1,184 @@
+// One value from all the indices of a space. Each is called as `(space, body, arguments...)`, like for_each, and
+// waits for its result. The same values give the same bits on every run and device.
 #pragma once
+
+#include <par/config.hpp>
+#include <par/detail/results/any_space.hpp>
+#include <par/detail/results/arithmetic.hpp>
+#include <par/detail/results/run_reduction.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+namespace par {
+
+/// A value, and the index that gave it.
+template <class T>
+struct indexed {
+  T value;
+  index_t index;
+
+  friend bool operator==(const indexed&, const indexed&) = default;
+};
+
+namespace detail {
+
+template <class T>
+struct keep_indexed {
+  using type = indexed<T>;
+  template <class Result>
+  PAR_FN PAR_DETAIL_INLINE static type of(const Result& result, index_t index) {
+    return {value_as<T>(result), index};
+  }
+};
+
+struct keep_match : keep_indexed<bool> {
+  static bool is_final(const type& found) { return found.value; }
+};
+
+/// Whether the body's result is `Wanted`.
+template <bool Wanted>
+struct keep_witness {
+  using type = bool;
+  template <class Result, class... Indices>
+  PAR_FN PAR_DETAIL_INLINE static bool of(const Result& result, Indices... /*at*/) {
+    return value_as<bool>(result) == Wanted;
+  }
+  static bool is_final(bool found) { return found; }
+};
+
+struct keep_count {
+  using type = index_t;
+  template <class Result, class... Indices>
+  PAR_FN PAR_DETAIL_INLINE static index_t of(const Result& result, Indices... /*at*/) {
+    return value_as<bool>(result) ? 1 : 0;
+  }
+};
+
+struct earlier_match {
+  PAR_FN indexed<bool> operator()(indexed<bool> a, indexed<bool> b) const { return a.value ? a : b; }
+};
+
+template <bool Lowest>
+struct extreme_indexed {
+  template <class T>
+  PAR_FN PAR_DETAIL_INLINE indexed<T> operator()(indexed<T> a, indexed<T> b) const {
+    const bool a_is_nan = is_nan(a.value), b_is_nan = is_nan(b.value);
+    const bool tied = a.value == b.value || (a_is_nan && b_is_nan);
+    return (tied ? a.index < b.index : a_is_nan || extreme<Lowest>::beats(a.value, b.value)) ? a : b;
+  }
+};
+
+template <class T>
+constexpr void require_number() {
+  static_assert(number<T>,
+                "par: minimum, maximum, argmin and argmax take an integer type, float or double; for "
+                "other types use par::reduce");
+}
+
+template <class Space>
+constexpr void require_one_axis() {
+  static_assert(lowering<Space>::rank == 1,
+                "par: argmin, argmax and find_first take one axis; loop over a.flat() and divide the index");
+}
+
+inline namespace PAR_DETAIL_COMPILER {
+
+struct any_reduction {
+  template <class Space, class T, class... Rest>
+  static T run(const Space& over, const T& identity, Rest&... rest) {
+    return with_standard_nan(reduce_over<keep_value<T>>(over, identity, rest...));
+  }
+};
+
+template <class T>
+struct sum_reduction {
+  static_assert(!std::is_same_v<T, bool>, "par: a sum of bools is par::count_if or par::any_of");
+  template <class Space, class... Rest>
+  static T run(const Space& over, Rest&... rest) {
+    return with_standard_nan(reduce_over<keep_value<T>>(over, T{}, add{}, rest...));
+  }
+};
+
+template <class T, bool Lowest>
+struct extreme_reduction {
+  template <class Space, class... Rest>
+  static T run(const Space& over, Rest&... rest) {
+    require_number<T>();
+    constexpr T identity = extreme<Lowest>::template identity<T>();
+    return with_standard_nan(reduce_over<keep_value<T>>(over, identity, extreme<Lowest>{}, rest...));
+  }
+};
+
+template <class T, bool Lowest>
+struct indexed_reduction {
+  template <class Space, class... Rest>
+  static indexed<T> run(const Space& over, Rest&... rest) {
+    require_number<T>();
+    require_one_axis<Space>();
+    // No range reaches this index, so it loses every tie.
+    constexpr indexed<T> none{extreme<Lowest>::template identity<T>(), INT64_MAX};
+    const indexed<T> best = reduce_over<keep_indexed<T>>(over, none, extreme_indexed<Lowest>{}, rest...);
+    return {with_standard_nan(best.value), best.index == none.index ? -1 : best.index};
+  }
+};
+
+struct count_reduction {
+  template <class Space, class... Rest>
+  static index_t run(const Space& over, Rest&... rest) {
+    return reduce_over<keep_count>(over, 0, add{}, rest...);
+  }
+};
+
+/// Gives `Wanted` if the body does anywhere.
+template <bool Wanted>
+struct witness_search {
+  template <class Space, class... Rest>
+  static bool run(const Space& over, Rest&... rest) {
+    return reduce_over<keep_witness<Wanted>>(over, false, extreme<false>{}, rest...) == Wanted;
+  }
+};
+
+struct first_search {
+  template <class Space, class... Rest>
+  static std::optional<index_t> run(const Space& over, Rest&... rest) {
+    require_one_axis<Space>();
+    const indexed<bool> found = reduce_over<keep_match>(over, {false, 0}, earlier_match{}, rest...);
+    return found.value ? std::optional(found.index) : std::nullopt;
+  }
+};
+
+}  // namespace PAR_DETAIL_COMPILER
+}  // namespace detail
+
+inline namespace PAR_DETAIL_COMPILER {
+
+/// `reduce(space, identity, operation, body, arguments...)`. The operation must be associative.
+inline constexpr detail::over_any_space<detail::any_reduction> reduce{};
+
+/// Added in pairs, so the rounding error grows with the logarithm of the length.
+template <class T>
+inline constexpr detail::over_any_space<detail::sum_reduction<T>> sum{};
+
+/// Any NaN gives NaN. An empty space gives infinity, or the far end of an integer type.
+template <class T>
+inline constexpr detail::over_any_space<detail::extreme_reduction<T, true>> minimum{};
+template <class T>
+inline constexpr detail::over_any_space<detail::extreme_reduction<T, false>> maximum{};
+
+/// An `indexed<T>`. A NaN wins, a tie gives the lowest index, and an empty space gives the index -1.
+template <class T>
+inline constexpr detail::over_any_space<detail::indexed_reduction<T, true>> argmin{};
+template <class T>
+inline constexpr detail::over_any_space<detail::indexed_reduction<T, false>> argmax{};
+
+inline constexpr detail::over_any_space<detail::count_reduction> count_if{};
+
+/// These three may skip indices once they know the answer. find_first gives a `std::optional<index_t>`.
+inline constexpr detail::over_any_space<detail::witness_search<true>> any_of{};
+inline constexpr detail::over_any_space<detail::witness_search<false>> all_of{};
+inline constexpr detail::over_any_space<detail::first_search> find_first{};
+
+}  // namespace PAR_DETAIL_COMPILER
+}  // namespace par

@@ -1,0 +1,34 @@
+// All that reductions and atomics need from a vendor's device code.
+#pragma once
+
+#include <par/config.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+#if PAR_DETAIL_GPU_COMPILER
+namespace par::detail::lanes {
+
+/// The threads that can exchange values without a barrier. No result depends on it.
+inline constexpr unsigned width = 32;
+
+/// Every lane calls it, and gets the word of lane `from`.
+__device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned from) {
+  return __shfl_sync(~0U, word, static_cast<int>(from));
+}
+
+/// Every lane calls it, and gets the word of the lane whose number differs in the bits of `mask`.
+__device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
+  return __shfl_xor_sync(~0U, word, static_cast<int>(mask));
+}
+
+/// The hardware's atomic float addition flushes subnormals to zero. That cannot change a sum with this term.
+__device__ PAR_DETAIL_INLINE bool adds_exactly(float term) { return !(fabsf(term) < 0x1p-100F); }
+
+/// The type that the vendor's atomic functions take for an integer of 4 or 8 bytes.
+template <class T>
+using atomic_integer = std::conditional_t<sizeof(T) == 4, std::conditional_t<std::is_signed_v<T>, int, unsigned>,
+                                          std::conditional_t<std::is_signed_v<T>, long long, unsigned long long>>;
+
+}  // namespace par::detail::lanes
+#endif

@@ -1,0 +1,84 @@
+// Gives an operation every kind of space as its first parameter.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/arguments.hpp>
+#include <par/detail/body_checks.hpp>
+#include <par/space.hpp>
+
+#include <source_location>
+
+namespace par::detail {
+
+template <class T>
+concept iterable = requires(T& values) { values.begin(); };
+
+/// A range-v3 view or a container as a space, with the line that named it.
+template <class View>
+struct located_view {
+  View& view;
+  std::source_location where;
+};
+
+/// Its `run(over, launch, body, arguments...)` calls `launch(space, closure)`.
+template <class Space>
+struct lowering {
+  static_assert(sizeof(Space) == 0,
+                "par: a space is a count, a par::range, an ndrange or a shape(); for views, include <par/ranges.hpp>");
+};
+
+template <int Rank>
+struct lowering<space<Rank>> {
+  static constexpr int rank = Rank;
+
+  template <class Launch, class Body, class... Arguments>
+  static void run(const space<Rank>& over, const Launch& launch, const Body& body, Arguments&... arguments) {
+    if constexpr (check_body<Body, indices_of_rank<Rank>, passed_as<Arguments>...>()) {
+      with_closure([&](const auto& closure) { launch(over, closure); }, body, arguments...);
+    }
+  }
+};
+
+/// Calls `Operation::run(space, rest...)`.
+template <class Operation>
+struct over_any_space {
+  using location = std::source_location;
+
+  template <class... Rest>
+  [[nodiscard]] auto operator()(const space<1>& over, Rest&&... rest) const {
+    return Operation::run(over, rest...);
+  }
+  template <class... Rest>
+  [[nodiscard]] auto operator()(const space<2>& over, Rest&&... rest) const {
+    return Operation::run(over, rest...);
+  }
+  template <class... Rest>
+  [[nodiscard]] auto operator()(const space<3>& over, Rest&&... rest) const {
+    return Operation::run(over, rest...);
+  }
+  template <class... Rest>
+  [[nodiscard]] auto operator()(const space<4>& over, Rest&&... rest) const {
+    return Operation::run(over, rest...);
+  }
+
+  // A view's type is deduced, so no conversion can learn the caller's line, and no default can follow a pack.
+  template <iterable View, class A>
+  [[nodiscard]] auto operator()(View&& over, A&& a, location where = location::current()) const {
+    return Operation::run(located_view<View>{over, where}, a);
+  }
+  template <iterable View, class A, class B>
+  [[nodiscard]] auto operator()(View&& over, A&& a, B&& b, location where = location::current()) const {
+    return Operation::run(located_view<View>{over, where}, a, b);
+  }
+  template <iterable View, class A, class B, class C>
+  [[nodiscard]] auto operator()(View&& over, A&& a, B&& b, C&& c, location where = location::current()) const {
+    return Operation::run(located_view<View>{over, where}, a, b, c);
+  }
+  template <iterable View, class... Rest>
+    requires(sizeof...(Rest) > 3)
+  [[nodiscard]] auto operator()(View&& over, Rest&&... rest) const {
+    return Operation::run(located_view<View>{over, location::current()}, rest...);
+  }
+};
+
+}  // namespace par::detail

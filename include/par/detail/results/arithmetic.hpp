@@ -1,0 +1,94 @@
+// Operations that give one answer on every device, for NaN, signed zeros and overflow too.
+#pragma once
+
+#include <par/config.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+namespace par::detail {
+
+template <class T>
+concept real = std::same_as<T, float> || std::same_as<T, double>;
+
+/// The numbers that every device has.
+template <class T>
+concept number = real<T> || (std::integral<T> && sizeof(T) <= 8);
+
+template <class T>
+using bits_type =
+    std::conditional_t<sizeof(T) == 1, std::uint8_t,
+                       std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                                          std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>>;
+
+template <class To, class From>
+PAR_FN PAR_DETAIL_INLINE To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE bool is_nan([[maybe_unused]] const T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return value != value;  // NOLINT(misc-redundant-expression)
+  } else {
+    return false;
+  }
+}
+
+/// Devices make NaNs with different bits.
+template <class T>
+T with_standard_nan(const T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (is_nan(value)) return std::numeric_limits<T>::quiet_NaN();
+  }
+  return value;
+}
+
+/// Integers wrap around.
+struct add {
+  template <class T>
+  PAR_FN PAR_DETAIL_INLINE T operator()(const T& a, const T& b) const {
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+      return static_cast<T>(static_cast<std::make_unsigned_t<T>>(a) + static_cast<std::make_unsigned_t<T>>(b));
+    } else {
+      return static_cast<T>(a + b);
+    }
+  }
+};
+
+/// IEEE 754's minimum or maximum: a NaN wins, and -0 is below +0.
+template <bool Lowest>
+struct extreme {
+  template <number T>
+  static constexpr T identity() {
+    using limits = std::numeric_limits<T>;
+    if constexpr (real<T>) return Lowest ? limits::infinity() : -limits::infinity();
+    return Lowest ? limits::max() : limits::lowest();
+  }
+
+  template <class T>
+  PAR_FN PAR_DETAIL_INLINE static bool beats(T a, T b) {
+    return Lowest ? a < b : b < a;
+  }
+
+  template <number T>
+  PAR_FN PAR_DETAIL_INLINE T operator()(T a, T b) const {
+    if constexpr (real<T>) {
+      // Equal values differ in the sign of zero at most.
+      const auto x = same_bits<bits_type<T>>(a), y = same_bits<bits_type<T>>(b);
+      const T tied = same_bits<T>(Lowest ? x | y : x & y);
+      const T better = beats(a, b) || is_nan(a) ? a : b;
+      return a == b ? tied : better;
+    } else {
+      return beats(b, a) ? b : a;
+    }
+  }
+};
+
+}  // namespace par::detail

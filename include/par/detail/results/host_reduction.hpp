@@ -1,0 +1,67 @@
+// A reduction's code for the CPU and the simulator. Values are stored by one function and combined by another,
+// so both loops vectorise, and no compiler fuses the body's last multiplication into an addition.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/host_loop.hpp>
+#include <par/detail/results/reduction_closure.hpp>
+
+#include <cstring>
+#include <new>
+
+namespace par::detail {
+
+/// A loop's closure that stores each value of a reduction after the one before.
+template <class Closure>
+struct storing_closure {
+  using value_type = typename Closure::value_type;
+  const Closure& body;
+  mutable value_type* next;
+
+  template <class... Indices>
+  PAR_DETAIL_INLINE void on_host(const Indices&... indices) const {
+    ::new (static_cast<void*>(next++)) value_type(body.value_on_host(indices...));
+  }
+};
+
+template <class Closure, class Leading>
+struct parameters_of<storing_closure<Closure>, Leading> : parameters_of<Closure, Leading> {};
+
+template <class Closure, int Rank>
+struct host_reduction {
+  using value_type = typename Closure::value_type;
+  using storing = storing_closure<Closure>;
+
+  PAR_DETAIL_FLATTEN static void run_positions(const void* closure, const index_space& space, index_t begin,
+                                               index_t end, index_t& failed, void* values) {
+    with_bound_copy<Closure>(closure, [&](const Closure& body) {
+      const storing store{body, static_cast<value_type*>(values)};
+      host_loop<storing, Rank>::run_positions(&store, space, begin, end, failed);
+    });
+  }
+
+  static void run_index(const void* closure, const index_t* index, void* value) {
+    const storing store{*static_cast<const Closure*>(closure), static_cast<value_type*>(value)};
+    host_loop<storing, Rank>::run_index(&store, index);
+  }
+
+  static void fold(const void* closure, void* values, index_t count) {
+    auto* level = static_cast<value_type*>(values);
+    for (; count > 1; count = (count + 1) / 2) {
+      pair_up(*static_cast<const Closure*>(closure), level, level + count, count);
+      level += count;
+    }
+    std::memmove(values, level, sizeof(value_type));
+  }
+
+ private:
+  static void pair_up(const Closure& closure, const value_type* __restrict__ from, value_type* __restrict__ to,
+                      index_t count) {
+    for (index_t pair = 0; pair < count / 2; ++pair) {
+      ::new (static_cast<void*>(to + pair)) value_type(closure.combine_on_host(from[2 * pair], from[2 * pair + 1]));
+    }
+    if (count % 2 != 0) ::new (static_cast<void*>(to + count / 2)) value_type(from[count - 1]);
+  }
+};
+
+}  // namespace par::detail
