@@ -47,8 +47,12 @@ allocation* allocation_of(reference handle) {
 }
 
 void allocation::set_name(std::string_view name) {
-  const std::scoped_lock lock(bookkeeping());
-  name_ = name;
+  const std::scoped_lock lock(mutex);
+  {
+    const std::scoped_lock naming(bookkeeping());
+    name_ = name;
+  }
+  for (const replica& copy : replicas_) note_place(copy);
 }
 
 std::string allocation::name() const {
@@ -82,6 +86,17 @@ std::byte* allocation::open_on_host(intent purpose) {
   }
   readable.store(host, std::memory_order_release);
   return host;
+}
+
+void allocation::guard_host(bool loop_writes, const std::source_location& where) {
+  const os::page_access allowed = loop_writes ? os::page_access::none : os::page_access::read;
+  if (!host_.allows_more_than(allowed)) return;
+  // Handles must now come through fetch(), which lifts the guard.
+  writable.store(nullptr, std::memory_order_release);
+  if (loop_writes) readable.store(nullptr, std::memory_order_release);
+  host_.guard(allowed, text("par: a pointer, reference or iterator into ", describe(), " was kept across the loop at ",
+                            place_text(where), " and then ", loop_writes ? "used" : "written through",
+                            ". It lasts only until the next loop that uses the array; take it again after the loop\n"));
 }
 
 std::byte* allocation::fetch(intent purpose) {

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <source_location>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,7 +50,7 @@ class allocation final : public control {
   std::uint64_t last_use() const { return last_use_.load(std::memory_order_relaxed); }
 
   void set_name(std::string_view name);
-  std::string name() const;
+  std::string name() const override;
   /// For messages: `array "a" (4 KiB)`.
   std::string describe() const;
 
@@ -65,6 +66,8 @@ class allocation final : public control {
   replica& place(device_queue& on, intent purpose, std::span<allocation* const> locked);
   /// Records work that was queued on a placed copy.
   void commit(replica& copy, mark use, bool wrote);
+  /// Makes a host pointer from before the simulated loop at `where` stop the program, if it is used wrongly now.
+  void guard_host(bool loop_writes, const std::source_location& where);
   /// Gives up the copy on `device`, keeping its values.
   void evict(backend& device);
   /// What it holds of that device's own memory.
@@ -88,6 +91,7 @@ class allocation final : public control {
   void promote(replica& spilled, device_queue& on, std::span<allocation* const> locked);
   void refresh(replica& stale, device_queue& on);
   void free(replica& copy) noexcept;
+  void note_place(const replica& copy) const;
 
   const std::size_t bytes_;
   std::atomic<long> handles_{1};

@@ -1,6 +1,7 @@
 // An allocation's copies on devices.
 #include "core/allocation.hpp"
 #include "core/backend.hpp"
+#include "core/device_names.hpp"
 #include "core/failures.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"
@@ -70,6 +71,7 @@ replica& allocation::add_replica(device_queue& on, std::span<allocation* const> 
     if (copy.data == nullptr) refuse_room(on.device(), bytes_);
   }
   copy.writer = on.advance();
+  note_place(copy);
   return replicas_.emplace_back(std::move(copy));
 }
 
@@ -92,6 +94,11 @@ void allocation::promote(replica& spilled, device_queue& on, std::span<allocatio
   }
   std::swap(spilled, better);
   free(better);
+  note_place(spilled);
+}
+
+void allocation::note_place(const replica& copy) const {
+  if (copy.device().facts.gpu) name_device_memory(copy.data, bytes_, name());
 }
 
 void allocation::refresh(replica& stale, device_queue& on) {

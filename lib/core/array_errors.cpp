@@ -1,6 +1,7 @@
 // The errors for a bad index, slice, reshape or copy.
 #include "core/assertion.hpp"
 #include "core/text.hpp"
+#include "core/thread_state.hpp"
 
 #include <par/detail/storage.hpp>
 #include <par/error.hpp>
@@ -8,22 +9,23 @@
 namespace par::detail {
 namespace {
 
+std::string noun_of(reference array) { return has_control(array) ? array.owner->noun() : array_noun({}); }
+
 std::string array_text(reference array, const layout& shape) {
-  const std::string name = name_of(array);
-  return text(name.empty() ? "an array" : text("array \"", name, '"'), " of size ",
-              shape_text(std::span(shape.extent).first(shape.rank)));
+  return text(noun_of(array), " of size ", shape_text(std::span(shape.extent).first(shape.rank)));
 }
 
 [[noreturn]] void fail(const std::string& message) {
-  if (mode.barred == host_bar::simulating) throw body_fault(message);
+  if (mode.barred == host_bar::simulating || this_thread().in_host_body) throw body_fault(message);
   throw error(message);
 }
 
 }  // namespace
 
+std::string control::noun() const { return array_noun(name()); }
+
 void refuse_index(reference array, const layout& shape, int axis, index_t index) {
-  fail(text("par: index ", index, shape.rank > 1 ? text(" on axis ", axis) : "", " is out of bounds for ",
-            array_text(array, shape), "; it must be at least 0 and below ", shape.extent[axis]));
+  fail(bounds_text(noun_of(array), std::span(shape.extent).first(shape.rank), axis, index));
 }
 
 void refuse_slice(reference array, const layout& shape, index_t first, index_t last, index_t step) {

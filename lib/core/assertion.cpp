@@ -4,6 +4,8 @@
 
 #include <par/assert.hpp>
 
+#include <array>
+
 namespace par::detail {
 
 std::string assertion_text(const char* condition, const char* text, const char* file, int line) {
@@ -13,6 +15,25 @@ std::string assertion_text(const char* condition, const char* text, const char* 
 
 std::string loop_position_text(std::span<const index_t> index, const std::string& place) {
   return text("\n  at index ", index_text(index), " of the loop at ", place);
+}
+
+std::string array_noun(const std::string& name) { return name.empty() ? "an array" : text("array \"", name, '"'); }
+
+std::string bounds_text(const std::string& noun, std::span<const index_t> extents, int axis, index_t index) {
+  return text("par: index ", index, extents.size() > 1 ? text(" on axis ", axis) : "", " is out of bounds for ", noun,
+              " of size ", shape_text(extents), "; it must be at least 0 and below ", extents[axis],
+              ". Guard the access with an if, or check the sizes");
+}
+
+std::string coordinates_text(xyz<int> at, xyz<int> among) {
+  const std::array<index_t, 3> all{at.x, at.y, at.z};
+  const std::size_t flat_axes = among.y > 1 ? 2 : 1;
+  return index_text(std::span(all).first(among.z > 1 ? 3 : flat_axes));
+}
+
+std::string kernel_position_text(const thread_place& at, const std::string& place) {
+  return text("\n  in thread ", coordinates_text(at.thread_idx, at.block_dim), " of block ",
+              coordinates_text(at.block_idx, at.grid_dim), " of the kernel at ", place);
 }
 
 std::exception_ptr located_failure(const std::string& position) {

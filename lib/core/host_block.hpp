@@ -1,7 +1,11 @@
 // The host's side of an allocation.
 #pragma once
 
+#include "os/page_guard.hpp"
+
 #include <cstddef>
+#include <memory>
+#include <string>
 
 namespace par::detail {
 
@@ -14,13 +18,22 @@ class host_block {
   host_block(const host_block&) = delete;
   host_block& operator=(const host_block&) = delete;
 
+  /// Lifts any guard.
   std::byte* get();
   bool is_borrowed() const { return borrowed_; }
+
+  /// False for memory that cannot be guarded, as it shares its pages.
+  bool allows_more_than(os::page_access allowed) const { return mapped_ && allowed < allowed_; }
+  /// Until the next get(), any other access stops the program with `message`.
+  void guard(os::page_access allowed, std::string message);
 
  private:
   std::byte* start_;
   std::size_t bytes_;
   bool borrowed_;
+  bool mapped_ = false;
+  os::page_access allowed_ = os::page_access::all;
+  std::unique_ptr<os::page_guard> guard_;
 };
 
 }  // namespace par::detail

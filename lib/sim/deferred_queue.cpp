@@ -1,5 +1,6 @@
 #include "sim/deferred_queue.hpp"
 
+#include "core/allocation.hpp"
 #include "core/failures.hpp"
 #include "core/overlap.hpp"
 #include "core/profile.hpp"
@@ -60,7 +61,7 @@ void deferred_queue::run(const work& job, binding& closure) {
     throw error(
         text("par: the loop at ", place_text(job.what.where), " did not launch (a fault injected in the simulator)"));
   }
-  const auto checks = std::make_shared<context>(closure);
+  const auto checks = std::make_shared<context>(machine_, closure);
   const std::shared_ptr<const work> kept = job.clone();
   const mark at{this, next_sequence()};
   defer([checks, kept, at, thread = this_thread().id] {
@@ -76,6 +77,7 @@ void deferred_queue::run(const work& job, binding& closure) {
   // What a reference capture points to may be gone later.
   const auto is_address = [](const void*) { return true; };
   if (may_hold_pointer(closure, static_cast<const std::byte*>(checks->closure()), is_address)) drain();
+  for (const use& each : closure.uses()) each.array->guard_host(each.writes, job.what.where);
 }
 
 std::unique_ptr<stamp> deferred_queue::now() {
@@ -99,29 +101,36 @@ void deferred_queue::free(std::byte* block, std::size_t bytes, region /*where*/)
 
 void deferred_queue::zero(std::byte* to, std::size_t bytes) {
   count_copy();
-  defer([=] { std::memset(to, 0, bytes); });
+  defer([this, to, bytes] {
+    std::memset(to, 0, bytes);
+    machine_.note_written(to, bytes);
+  });
 }
 
 void deferred_queue::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   count_copy();
-  defer([=] { std::memcpy(to, from, bytes); });
+  defer([this, to, from, bytes] { store(to, from, bytes); });
 }
 
 void deferred_queue::upload(std::byte* to, const void* from, std::size_t bytes) {
   count_copy();
   if (bytes > most_waiting_bytes) {
     drain();
-    std::memcpy(to, from, bytes);
-    return;
+    return store(to, from, bytes);
   }
   const auto* const first = static_cast<const std::byte*>(from);
-  defer([to, staged = std::vector(first, first + bytes)] { std::memcpy(to, staged.data(), staged.size()); }, bytes);
+  defer([this, to, staged = std::vector(first, first + bytes)] { store(to, staged.data(), staged.size()); }, bytes);
 }
 
 void deferred_queue::download(void* to, const std::byte* from, std::size_t bytes) {
   count_copy();
   drain();
   std::memcpy(to, from, bytes);
+}
+
+void deferred_queue::store(std::byte* to, const void* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+  machine_.note_written(to, bytes);
 }
 
 void deferred_queue::drain() { run_through(UINT64_MAX); }

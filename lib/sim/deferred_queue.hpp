@@ -36,6 +36,7 @@ class deferred_queue final : public device_queue {
  private:
   /// `bytes` is the memory that stays taken until the step has run. Returns the number of steps given so far.
   std::uint64_t defer(std::function<void()> step, std::size_t bytes = 0);
+  void store(std::byte* to, const void* from, std::size_t bytes);
 
   machine& machine_;
   std::deque<std::function<void()>> steps_;

@@ -1,11 +1,12 @@
 #include "sim/machine.hpp"
 
 #include "core/process.hpp"
+#include "core/settings.hpp"
 #include "os/os.hpp"
 #include "sim/deferred_queue.hpp"
 #include "sim/faults.hpp"
 
-#include <cstring>
+#include <array>
 #include <new>
 
 namespace par::detail {
@@ -13,7 +14,11 @@ namespace sim {
 namespace {
 
 constexpr std::align_val_t alignment{256};
-constexpr int unwritten_pattern = 0xCD;
+
+int chosen_warp_size() {
+  constexpr std::array<std::string_view, 2> sizes{"32", "64"};
+  return settings::read_choice("PAR_SIM_WARP_SIZE", sizes).value_or(0) == 0 ? 32 : 64;
+}
 
 device_facts describe_simulator() {
   return {.name = "simulator",
@@ -21,12 +26,14 @@ device_facts describe_simulator() {
           .vendor = "par",
           .architecture = "sim",
           .gpu = {},
+          .warp_size = chosen_warp_size(),
           .memory_total = os::memory_total() / 2};
 }
 
 }  // namespace
 
-machine::machine() : backend(describe_simulator()) {
+machine::machine()
+    : backend(describe_simulator()), seed(settings::read_number("PAR_SIM_SEED", 0, INT64_MAX).value_or(0)) {
   // bookkeeping() is taken inside this lock, so its own fork handler has to be registered first.
   bookkeeping();
   os::on_fork([] { immortal<machine>().mutex.lock(); }, [] { immortal<machine>().mutex.unlock(); },
@@ -36,9 +43,9 @@ machine::machine() : backend(describe_simulator()) {
 std::byte* machine::allocate(std::size_t bytes) {
   auto* const block = static_cast<std::byte*>(::operator new(bytes, alignment, std::nothrow));
   if (block == nullptr) return nullptr;
-  std::memset(block, unwritten_pattern, bytes);
+  fill(block, bytes, filler::array);
   const std::scoped_lock lock(mutex);
-  blocks_.emplace(block, bytes);
+  blocks_.emplace(block, std::make_shared<shadow>(bytes, unwritten::all));
   return block;
 }
 
@@ -48,13 +55,29 @@ void machine::free(std::byte* block) {
   ::operator delete(block, alignment);
 }
 
+shadow* machine::find(const std::byte* address) {
+  auto block = blocks_.upper_bound(address);
+  if (block == blocks_.begin()) return nullptr;
+  --block;
+  return std::less_equal{}(address, block->first + block->second->bytes()) ? block->second.get() : nullptr;
+}
+
 bool machine::owns(const void* address) {
   const std::scoped_lock lock(mutex);
-  const auto* const byte = static_cast<const std::byte*>(address);
-  auto block = blocks_.upper_bound(byte);
-  if (block == blocks_.begin()) return false;
-  --block;
-  return std::less_equal{}(byte, block->first + block->second);
+  return find(static_cast<const std::byte*>(address)) != nullptr;
+}
+
+std::shared_ptr<shadow> machine::shadow_of(const std::byte* start, std::size_t bytes) {
+  const std::scoped_lock lock(mutex);
+  const auto block = blocks_.find(start);
+  return block != blocks_.end() ? block->second : std::make_shared<shadow>(bytes, unwritten::none);
+}
+
+void machine::note_written(const std::byte* start, std::size_t bytes) {
+  const std::scoped_lock lock(mutex);
+  shadow* const block = find(start);
+  if (block == nullptr || block->blank == unwritten::none) return;
+  block->blank = bytes == block->bytes() ? unwritten::none : unwritten::some;
 }
 
 std::size_t machine::live_blocks() {

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "sim/shadow.hpp"
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 
 namespace par::detail::sim {
@@ -15,8 +18,13 @@ class machine final : public backend {
 
   std::size_t memory_free() override { return facts.memory_total - memory.held(); }
 
+  /// PAR_SIM_SEED, which sets the order of indices, blocks and threads.
+  const std::uint64_t seed;
+
   /// Held by every member below, and while any queue changes or runs.
   std::recursive_mutex mutex;
+  /// Orders the uses that shadows record.
+  std::uint64_t clock = 0;
 
   /// Filled with a pattern, as a real card's memory holds whatever was there. Null if the host has no room.
   std::byte* allocate(std::size_t bytes);
@@ -24,11 +32,19 @@ class machine final : public backend {
   bool owns(const void* address);
   std::size_t live_blocks();
 
+  /// The shadow of the block at `start`, or a fresh one for memory that is not the simulator's own.
+  std::shared_ptr<shadow> shadow_of(const std::byte* start, std::size_t bytes);
+  /// A copy has given these bytes values.
+  void note_written(const std::byte* start, std::size_t bytes);
+
  protected:
   std::unique_ptr<queue> make_queue() override;
 
  private:
-  std::map<const std::byte*, std::size_t> blocks_;
+  /// Null if no block holds `address` or ends there.
+  shadow* find(const std::byte* address);
+
+  std::map<const std::byte*, std::shared_ptr<shadow>> blocks_;
 };
 
 }  // namespace par::detail::sim

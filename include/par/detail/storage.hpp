@@ -21,6 +21,7 @@ struct access {
   index_t index[max_rank] = {};
   index_t extent[max_rank] = {};
   index_t element = 0;  // counted from `data`
+  bool scalar = false;  // the element has no members that could be used apart
 };
 
 /// What a handle asks before the host touches an element.
@@ -33,6 +34,11 @@ class control {
 
   /// Makes the access valid, and returns the address of the handle's first element.
   virtual std::byte* reach(const access& wanted) = 0;
+
+  /// What named() gave it, or nothing.
+  virtual std::string name() const = 0;
+  /// For messages: `array "a"`, or `an array`.
+  virtual std::string noun() const;
 
  protected:
   explicit control(bool is_counted) : counted(is_counted) {}

@@ -1,0 +1,52 @@
+// The words of the checker's reports. Each names the element, who used it, and the usual cure.
+#include "core/assertion.hpp"
+#include "core/text.hpp"
+#include "sim/checker.hpp"
+
+namespace par::detail::sim {
+namespace {
+
+const char* verb_for(unsigned uses) {
+  if ((uses & plain_write) != 0) return "writes it";
+  if ((uses & atomic_write) != 0)
+    return (uses & plain_read) != 0 ? "uses it with and without atomics" : "changes it atomically";
+  return uses != 0 ? "uses it" : "uses it atomically";
+}
+
+}  // namespace
+
+std::string checker::element_name::text() const {
+  if (rank == 0) return detail::text("byte ", index[0], " of ", memory->noun());
+  return detail::text("element ", index_text(std::span(index).first(rank)), " of ", memory->noun());
+}
+
+void checker::report_race(const element_name& name, cell other, unsigned uses, bool same_block) const {
+  const cell own = order.stamp(uses, uses);
+  const auto who = [&](cell use) {
+    return same_block ? names_->thread_name(static_cast<int>(use.thread)) : names_->group_name(order.turn_of(use));
+  };
+  throw body_fault(text("par: a race on ", name.text(), ": ", who(other), ' ',
+                        verb_for(same_block ? other.uses : other.block_uses), " and ", who(own), ' ', verb_for(uses),
+                        same_block ? ", with no barrier between them. Put t.sync() between the two uses, or make both "
+                                     "atomic, as par::atomic_add is"
+                                   : ", in no fixed order. Make both uses atomic, as par::atomic_add is, or read from "
+                                     "one array and write to another"));
+}
+
+void checker::report_unwritten(const element_name& name, cell user) const {
+  throw kernel_error(text("par: ", name.text(), " is read, but nothing has written it. ",
+                          name.memory->is_shared
+                              ? "Shared memory starts without values: write it, then call t.sync()"
+                              : "par::empty leaves an array without values: write it first, or make it with "
+                                "par::array, which starts as zeros",
+                          names_->position(order.turn_of(user), static_cast<int>(user.thread))));
+}
+
+void checker::report_leak(const suspect& stored) const {
+  throw kernel_error(text("par: ", stored.name.text(),
+                          " is given a value from shared memory that no thread had written yet. Put t.sync() between "
+                          "one thread's write and another's read, and write every element that is read",
+                          names_->position(order.turn_of(stored.user), static_cast<int>(stored.user.thread))));
+}
+
+}  // namespace par::detail::sim

@@ -1,0 +1,39 @@
+#include "sim/shadow.hpp"
+
+#include "core/text.hpp"
+
+#include <par/error.hpp>
+
+#include <bit>
+#include <cstring>
+
+namespace par::detail::sim {
+namespace {
+
+using filler_bytes = std::array<std::byte, sizeof(filler)>;
+
+}  // namespace
+
+void fill(std::byte* start, std::size_t bytes, filler with) {
+  const std::size_t whole = bytes / sizeof with * sizeof with;
+  for (std::size_t at = 0; at < whole; at += sizeof with) std::memcpy(start + at, &with, sizeof with);
+  std::memcpy(start + whole, &with, bytes - whole);
+}
+
+bool holds(const std::byte* start, std::size_t bytes, filler sought) {
+  const auto word = std::bit_cast<filler_bytes>(sought);
+  for (const std::byte* at = start; at < start + bytes; ++at) {
+    if (*at != word[reinterpret_cast<std::uintptr_t>(at) % word.size()]) return false;
+  }
+  return true;
+}
+
+void shadow::add_cells(int shift) {
+  const std::size_t count = (bytes_ >> shift) + 1;
+  cells_[shift].reset(static_cast<cell*>(std::calloc(count, sizeof(cell))));
+  if (cells_[shift]) return;
+  throw out_of_memory(text("par: the simulator needs ", bytes_text(count * sizeof(cell)), " to check an array of ",
+                           bytes_text(bytes_), ", and the host has no room; simulate a smaller size"));
+}
+
+}  // namespace par::detail::sim

@@ -1,0 +1,27 @@
+#include "sim/watched_memory.hpp"
+
+#include "core/assertion.hpp"
+#include "sim/checker.hpp"
+
+namespace par::detail::sim {
+
+std::byte* watched_memory::reach(const access& wanted) {
+  if (wanted.rank == 0) {
+    if (is_shared) expose();
+    return wanted.data;
+  }
+  for (int axis = 0; axis < wanted.rank; ++axis) {
+    if (wanted.index[axis] >= 0 && wanted.index[axis] < wanted.extent[axis]) continue;
+    throw body_fault(bounds_text(noun(), std::span(wanted.extent).first(wanted.rank), axis, wanted.index[axis]));
+  }
+  if (may_change || history->blank != unwritten::none) checks_.note_use(*this, wanted);
+  return wanted.data;
+}
+
+std::string watched_memory::noun() const { return is_shared ? "shared memory" : control::noun(); }
+
+void watched_memory::expose() {
+  if (before.empty()) before.assign(start, start + history->bytes());
+}
+
+}  // namespace par::detail::sim

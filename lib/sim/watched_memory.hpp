@@ -1,0 +1,56 @@
+// An array or a piece of shared memory, as a simulated body sees it.
+#pragma once
+
+#include "sim/shadow.hpp"
+
+#include <par/detail/storage.hpp>
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace par::detail::sim {
+
+class checker;
+
+/// The owner of bound handles. It never opens a fast path, so it sees every access.
+class watched_memory final : public control {
+ public:
+  watched_memory(checker& checks, std::byte* first, std::shared_ptr<shadow> kept, std::string array_name,
+                 bool shared = false)
+      : control(false),
+        start(first),
+        history(std::move(kept)),
+        is_shared(shared),
+        may_change(shared),
+        checks_(checks),
+        name_(std::move(array_name)) {}
+
+  std::byte* reach(const access& wanted) override;
+  std::string name() const override { return name_; }
+  std::string noun() const override;
+
+  bool contains(const std::byte* address) const { return address >= start && address < start + history->bytes(); }
+  filler blank_value() const { return is_shared ? filler::shared : filler::array; }
+  /// Shared memory is about to be used through a plain pointer, so only its changes can be seen.
+  void expose();
+
+  std::byte* const start;
+  const std::shared_ptr<shadow> history;
+  const bool is_shared;
+  /// Some handle of this launch can write it.
+  bool may_change;
+  /// The largest element with members that was used.
+  std::size_t struct_size = 0;
+
+  /// Once exposed: the bytes as the running thread found them, and whether it has used an atomic on them.
+  std::vector<std::byte> before;
+  bool had_atomic = false;
+
+ private:
+  checker& checks_;
+  std::string name_;
+};
+
+}  // namespace par::detail::sim
