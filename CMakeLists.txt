@@ -11,10 +11,12 @@ endif()
 
 include(cmake/ParBackend.cmake)
 include(cmake/ParAddExecutable.cmake)
+include(cmake/ParFibers.cmake)
 include(cmake/ParWarnings.cmake)
 par_choose_backend()
 
 add_subdirectory(lib)
+par_choose_fibers(par)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" OFF)

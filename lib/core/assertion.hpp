@@ -19,6 +19,7 @@ class body_fault : public kernel_error {
 
 std::string assertion_text(const char* condition, const char* text, const char* file, int line);
 
+inline constexpr const char* shared_memory_noun = "shared memory";
 /// `array "a"`, or `an array` if the name is empty.
 std::string array_noun(const std::string& name);
 std::string bounds_text(const std::string& noun, std::span<const index_t> extents, int axis, index_t index);

@@ -11,6 +11,12 @@ namespace par::detail::gpu {
 namespace {
 
 enum class device_attribute : int {
+  block_x = 2,
+  block_y = 3,
+  block_z = 4,
+  grid_x = 5,
+  grid_y = 6,
+  grid_z = 7,
   warp_size = 10,
   clock_khz = 13,
   multiprocessors = 16,
@@ -19,6 +25,8 @@ enum class device_attribute : int {
   minor = 76,
   managed_memory = 83,
   pageable_memory_access = 88,
+  cooperative_launch = 95,
+  shared_bytes_on_request = 97,
   memory_pools = 115,
 };
 
@@ -27,7 +35,8 @@ enum class function_attribute : int {
   shared_bytes = 1,
   local_bytes = 3,
   registers = 4,
-  ptx_version = 5
+  ptx_version = 5,
+  most_dynamic_shared_bytes = 8,
 };
 
 struct pool_properties {
@@ -85,6 +94,11 @@ class cuda_driver final : public driver {
     general.clock_mhz = read(device_attribute::clock_khz) / 1000;
     general.unified_memory = read(device_attribute::managed_memory) != 0;
     facts.threads_per_multiprocessor = read(device_attribute::threads_per_multiprocessor);
+    const auto read_extent = [&](auto... axes) { return extent3{static_cast<unsigned>(read(axes))...}; };
+    facts.largest_block = read_extent(device_attribute::block_x, device_attribute::block_y, device_attribute::block_z);
+    facts.largest_grid = read_extent(device_attribute::grid_x, device_attribute::grid_y, device_attribute::grid_z);
+    facts.shared_bytes_per_block = read(device_attribute::shared_bytes_on_request);
+    facts.can_cooperate = read(device_attribute::cooperative_launch) != 0;
     facts.has_pools = read(device_attribute::memory_pools) != 0;
     facts.reads_pageable_memory = read(device_attribute::pageable_memory_access) != 0;
     return success;
@@ -134,6 +148,10 @@ class cuda_driver final : public driver {
     return success;
   }
 
+  status allow_dynamic_shared(function_handle function, int bytes) override {
+    return set_function_attribute_(function, function_attribute::most_dynamic_shared_bytes, bytes);
+  }
+
   status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
                 void** parameters) override {
     launch_attribute attribute{geometry.cooperative ? launch_attribute::cooperative : launch_attribute::overlapping,
@@ -156,6 +174,7 @@ class cuda_driver final : public driver {
     cuda.find(free_to_pool, "cuMemFreeAsync");
     cuda.find(trim_pool, "cuMemPoolTrimTo");
     cuda.find(set_bytes, "cuMemsetD8Async");
+    cuda.find(resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
     cuda.find(create_stream, "cuStreamCreate");
     cuda.find(synchronize_stream, "cuStreamSynchronize");
     cuda.find(query_stream, "cuStreamQuery");
@@ -188,6 +207,7 @@ class cuda_driver final : public driver {
     cuda.find(copy_, "cuMemcpyAsync");
     cuda.find(pointer_attribute_, "cuPointerGetAttribute");
     cuda.find(function_attribute_, "cuFuncGetAttribute");
+    cuda.find(set_function_attribute_, "cuFuncSetAttribute");
     cuda.find(launch_, "cuLaunchKernelEx");
   }
 
@@ -205,6 +225,7 @@ class cuda_driver final : public driver {
   status (*copy_)(void*, const void*, std::size_t, stream_handle) = nullptr;
   status (*pointer_attribute_)(void*, int, const void*) = nullptr;
   status (*function_attribute_)(int*, function_attribute, function_handle) = nullptr;
+  status (*set_function_attribute_)(function_handle, function_attribute, int) = nullptr;
   status (*launch_)(const launch_config*, function_handle, void**, void**) = nullptr;
 };
 

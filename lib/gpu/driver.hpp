@@ -44,6 +44,10 @@ struct kernel_facts {
 struct hardware_facts {
   device_facts general;
   int threads_per_multiprocessor = 0;
+  extent3 largest_block, largest_grid;
+  /// Static and dynamic together, for a kernel that asks for all there is.
+  int shared_bytes_per_block = 0;
+  bool can_cooperate = false;
   bool has_pools = false;
   /// Kernels can follow a pointer to any host memory.
   bool reads_pageable_memory = false;
@@ -68,6 +72,7 @@ class driver {
   virtual bool knows_address(const void* address) = 0;
 
   virtual status describe(function_handle function, kernel_facts& facts) = 0;
+  virtual status allow_dynamic_shared(function_handle function, int bytes) = 0;
   virtual status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
                         void** parameters) = 0;
 
@@ -85,6 +90,9 @@ class driver {
   status (*free_to_pool)(void* block, stream_handle) = nullptr;
   status (*trim_pool)(pool_handle, std::size_t keep) = nullptr;
   status (*set_bytes)(void* to, unsigned char value, std::size_t bytes, stream_handle) = nullptr;
+
+  /// On one multiprocessor.
+  status (*resident_blocks)(int* blocks, function_handle, int threads, std::size_t shared_bytes) = nullptr;
 
   status (*create_stream)(stream_handle*, unsigned flags) = nullptr;
   status (*synchronize_stream)(stream_handle) = nullptr;

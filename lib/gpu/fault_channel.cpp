@@ -1,6 +1,7 @@
 #include "gpu/fault_channel.hpp"
 
 #include "core/assertion.hpp"
+#include "core/device_names.hpp"
 #include "core/failures.hpp"
 #include "core/text.hpp"
 #include "core/thread_state.hpp"
@@ -14,20 +15,28 @@ namespace {
 
 constexpr const char* preparing = "preparing a stream";
 
+std::string cause_of(const fault_record& record) {
+  const bounds_fault& bounds = record.bounds;
+  if (bounds.rank == 0) return assertion_text(record.condition, record.text, record.file, record.line);
+  return bounds_text(bounds.in_shared_memory ? shared_memory_noun : array_noun(name_at_device_address(bounds.array)),
+                     std::span(bounds.extent).first(bounds.rank), bounds.axis, bounds.index);
+}
+
 std::string message_of(const fault_record& record) {
   const std::string place = text(record.launch.file, ':', record.launch.line);
-  return assertion_text(record.condition, record.text, record.file, record.line) +
-         loop_position_text(std::span(record.index).first(record.rank), place);
+  return cause_of(record) + (record.rank == rank_of_kernel
+                                 ? kernel_position_text(record.thread, place)
+                                 : loop_position_text(std::span(record.index).first(record.rank), place));
 }
 
 }  // namespace
 
 fault_channel::fault_channel(device& on, stream_handle stream) : device_(on), stream_(stream) {
   std::byte* const mapped = on.allocate_host(sizeof(fault_record));
-  claimed_ = reinterpret_cast<unsigned*>(on.allocate(sizeof *claimed_, stream));
+  claimed_ = reinterpret_cast<unsigned*>(on.allocate(launch_tag::device_bytes, stream));
   on.check(mapped != nullptr && claimed_ != nullptr ? success : no_memory, preparing);
   record_ = new (mapped) fault_record{};
-  on.check(on.api.set_bytes(claimed_, 0, sizeof *claimed_, stream), preparing);
+  on.check(on.api.set_bytes(claimed_, 0, launch_tag::device_bytes, stream), preparing);
 }
 
 launch_tag fault_channel::tag(const std::source_location& where, std::uint64_t sequence) const {
@@ -43,7 +52,7 @@ void fault_channel::collect(queue& owner, std::uint64_t unfinished) {
   const mark at{&owner, std::max(record_->launch.sequence, unfinished)};
   log_failure(at, record_->launch.thread, std::make_exception_ptr(kernel_error(message_of(*record_))));
   record_->complete = 0;
-  device_.check(device_.api.set_bytes(claimed_, 0, sizeof *claimed_, stream_), preparing);
+  device_.check(device_.api.set_bytes(claimed_, 0, launch_tag::device_bytes, stream_), preparing);
 }
 
 }  // namespace par::detail::gpu

@@ -4,6 +4,7 @@
 
 #include <par/error.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -22,10 +23,12 @@ void fill(std::byte* start, std::size_t bytes, filler with) {
 
 bool holds(const std::byte* start, std::size_t bytes, filler sought) {
   const auto word = std::bit_cast<filler_bytes>(sought);
-  for (const std::byte* at = start; at < start + bytes; ++at) {
+  const std::size_t head = std::min(bytes, word.size());
+  for (const std::byte* at = start; at < start + head; ++at) {
     if (*at != word[reinterpret_cast<std::uintptr_t>(at) % word.size()]) return false;
   }
-  return true;
+  // The rest must repeat the first word.
+  return std::memcmp(start, start + head, bytes - head) == 0;
 }
 
 void shadow::add_cells(int shift) {

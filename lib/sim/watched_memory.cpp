@@ -18,7 +18,7 @@ std::byte* watched_memory::reach(const access& wanted) {
   return wanted.data;
 }
 
-std::string watched_memory::noun() const { return is_shared ? "shared memory" : control::noun(); }
+std::string watched_memory::noun() const { return is_shared ? shared_memory_noun : control::noun(); }
 
 void watched_memory::expose() {
   if (before.empty()) before.assign(start, start + history->bytes());

@@ -1,6 +1,7 @@
 // The members that array and view have in common.
 #pragma once
 
+#include <par/assert.hpp>
 #include <par/detail/handle.hpp>
 #include <par/detail/refuse.hpp>
 #include <par/detail/strided_iterator.hpp>
@@ -131,6 +132,9 @@ class array_base : public handle<T, Rank, Strided> {
   PAR_FN PAR_DETAIL_INLINE view<T, Rank> slice(index_t first, index_t last, index_t step = 1) const {
     PAR_DETAIL_REQUIRE(first >= 0 && first <= last && last <= extent(0) && step > 0,
                        refuse_slice(this->to_, this->describe(), first, last, step));
+    if constexpr (PAR_DETAIL_DEVICE_PASS && checks_bounds) {
+      PAR_ASSERT(first >= 0 && first <= last && last <= extent(0) && step > 0, "slice() is out of bounds");
+    }
     geometry<Rank, true> window = with_strides();
     window.extent.on[0] = first == last ? 0 : (last - first - 1) / step + 1;
     if (window.extent.on[0] > 1) window.strides.on[0] *= step;
@@ -216,9 +220,9 @@ class array_base : public handle<T, Rank, Strided> {
   }
 
   template <int Dropped>
-  PAR_FN PAR_DETAIL_INLINE auto without_axis([[maybe_unused]] index_t at) const {
+  PAR_FN PAR_DETAIL_INLINE auto without_axis(index_t at) const {
     static_assert(Rank > 1, "par: row() and column() need two axes or more; write a[i]");
-    PAR_DETAIL_REQUIRE(at >= 0 && at < extent(Dropped), refuse_index(this->to_, this->describe(), Dropped, at));
+    if constexpr (!PAR_DETAIL_DEVICE_PASS || checks_bounds) this->check_index(Dropped, at);
     geometry<Rank - 1, true> window;
     for (int axis = 0; axis < Rank - 1; ++axis) {
       window.extent.on[axis] = extent(axis < Dropped ? axis : axis + 1);
@@ -230,9 +234,8 @@ class array_base : public handle<T, Rank, Strided> {
   reference checked_element(const per_axis<Rank>& index) const {
     index_t element = 0;
     for (int axis = 0; axis < Rank; ++axis) {
-      const index_t at = index.on[axis];
-      if (at < 0 || at >= extent(axis)) refuse_index(this->to_, this->describe(), axis, at);
-      element += at * stride(axis);
+      this->check_index(axis, index.on[axis]);
+      element += index.on[axis] * stride(axis);
     }
     return this->window_at(element);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/gpu/report.hpp>
 #include <par/detail/gpu/wide.hpp>
 #include <par/detail/storage.hpp>
 #include <par/element.hpp>
@@ -12,6 +13,12 @@
 #include <type_traits>
 
 namespace par::detail {
+
+#if defined(PAR_CHECKED) && PAR_CHECKED
+constexpr bool checks_bounds = true;
+#else
+constexpr bool checks_bounds = false;
+#endif
 
 /// One value for each axis.
 template <int Rank>
@@ -101,7 +108,22 @@ class handle {
   friend layout layout_of(const handle& of) { return of.describe(); }
 
  protected:
+  /// Fails unless `at` is an index along `axis`.
+  PAR_FN PAR_DETAIL_INLINE void check_index(int axis, index_t at) const {
+    if (static_cast<std::uint64_t>(at) < static_cast<std::uint64_t>(shape_.extent.on[axis])) [[likely]]
+      return;
+#if PAR_DETAIL_DEVICE_PASS
+    report_bounds(to_.data, shape_.extent, axis, at);
+    end_thread();
+#else
+    refuse_index(to_, describe(), axis, at);
+#endif
+  }
+
   PAR_FN PAR_DETAIL_INLINE T& element_at(const per_axis<Rank>& index) const {
+    if constexpr (checks_bounds) {
+      for (int axis = 0; axis < Rank; ++axis) check_index(axis, index.on[axis]);
+    }
     const index_t column = index.on[Rank - 1];
 #if PAR_DETAIL_DEVICE_PASS
     // The row is found in bytes, or the compiler folds its start into the column and loses sight of neighbours.
@@ -165,7 +187,7 @@ class handle {
 
   // Takes values and not `this`, so that the handle can stay in registers.
   PAR_DETAIL_OUT_OF_LINE static T* reach(reference to, per_axis<Rank> index, per_axis<Rank> extent, index_t element) {
-    access wanted{to.data, writable, sizeof(T), Rank, {}, {}, element};
+    access wanted{to.data, writable, sizeof(T), Rank, {}, {}, element, std::is_scalar_v<T> && sizeof(T) <= 16};
     for (int axis = 0; axis < Rank; ++axis) {
       wanted.index[axis] = index.on[axis];
       wanted.extent[axis] = extent.on[axis];

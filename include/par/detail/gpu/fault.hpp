@@ -2,7 +2,9 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/thread_place.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace par::detail {
@@ -16,6 +18,24 @@ struct launch_tag {
   const char* file;      // a host address
   std::uint64_t sequence;
   std::uint32_t line, thread;
+
+  /// The stream's other word in device memory, which counts the blocks at a grid barrier.
+  PAR_FN unsigned* arrivals() const { return claimed + 1; }
+  static constexpr std::size_t device_bytes = 2 * sizeof(unsigned);
+};
+
+/// In place of a loop's rank: the failure has a thread and a block, and no index.
+inline constexpr int rank_of_kernel = -1;
+
+/// An index that PAR_CHECKED found out of bounds.
+struct bounds_fault {
+  /// The handle's first element.
+  const void* array;
+  bool in_shared_memory;
+  /// 0 for a failure of another kind.
+  int rank;
+  int axis;
+  index_t index, extent[max_rank];
 };
 
 struct fault_record {
@@ -24,6 +44,8 @@ struct fault_record {
   launch_tag launch;
   int rank;
   index_t index[max_rank];
+  thread_place thread;
+  bounds_fault bounds;
   char condition[longest_text], text[longest_text], file[longest_text];
   int line;
   /// Set last.

@@ -41,6 +41,11 @@ __device__ inline fault_record* claim_fault() {
   fault_record* record = box.tag.record;
   record->launch = box.tag;
   record->rank = box.rank;
+  const auto as_xyz = [](auto of) {
+    return xyz<int>{static_cast<int>(of.x), static_cast<int>(of.y), static_cast<int>(of.z)};
+  };
+  record->thread = {as_xyz(threadIdx), as_xyz(blockIdx), as_xyz(blockDim), as_xyz(gridDim)};
+  record->bounds.rank = 0;
   std::uint32_t rest = box.rank > 0 ? running_position() : 0;
 #pragma unroll 1
   for (int axis = box.rank - 1; axis >= 0; --axis) {
@@ -64,6 +69,17 @@ __device__ PAR_DETAIL_OUT_OF_LINE inline void report_assertion(const char* condi
   copy_text(record->text, text);
   copy_text(record->file, file);
   record->line = line;
+  publish_fault(*record);
+}
+
+/// `Axes` is a per_axis. It goes by value, so that a check that passes keeps it in registers.
+template <class Axes>
+__device__ PAR_DETAIL_OUT_OF_LINE void report_bounds(const void* array, Axes extent, int axis, index_t index) {
+  fault_record* record = claim_fault();
+  if (record == nullptr) return;
+  constexpr int rank = sizeof(Axes) / sizeof(index_t);
+  record->bounds = {array, is_shared_address(array), rank, axis, index, {}};
+  for (int each = 0; each < rank; ++each) record->bounds.extent[each] = extent.on[each];
   publish_fault(*record);
 }
 

@@ -38,6 +38,8 @@ __device__ PAR_DETAIL_INLINE void overlap_with_neighbours() {
 #endif
 }
 
+__device__ PAR_DETAIL_INLINE bool is_shared_address(const void* address) { return __isShared(address) != 0; }
+
 /// Ends this thread alone. A trap would ruin the device for the whole process.
 __device__ PAR_DETAIL_INLINE void end_thread() {
 #if PAR_DETAIL_DEVICE_PASS

@@ -1,0 +1,14 @@
+# Off the GPU, a block's threads are fibers. The system's own contexts always work; Boost.Context switches faster.
+option(PAR_BOOST_CONTEXT "Use Boost.Context for the threads of a block, if it is installed" ON)
+
+function(par_choose_fibers target)
+  if(PAR_BOOST_CONTEXT AND NOT TARGET Boost::context)
+    # Static, so that a program needs nothing more to run.
+    set(Boost_USE_STATIC_LIBS ON)
+    find_package(Boost 1.69 CONFIG QUIET COMPONENTS context)
+  endif()
+  if(PAR_BOOST_CONTEXT AND TARGET Boost::context)
+    target_link_libraries(${target} PRIVATE Boost::context)
+    target_compile_definitions(${target} PRIVATE PAR_HAS_BOOST_CONTEXT)
+  endif()
+endfunction()

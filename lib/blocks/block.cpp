@@ -1,0 +1,138 @@
+// Starting, stopping and resuming a block's threads. barriers.cpp decides who may go on.
+#include "blocks/block.hpp"
+
+#include "blocks/limits.hpp"
+#include "core/assertion.hpp"
+#include "sim/context.hpp"
+#include "sim/shuffle.hpp"
+
+#include <atomic>
+
+namespace par::detail::blocks {
+namespace {
+
+/// Thrown through a waiting thread whose block has failed.
+struct abandoned {};
+
+}  // namespace
+
+block::block(const host_launch& launch, crew& workers)
+    : launch_(launch),
+      workers_(workers),
+      checks_(launch.simulated != nullptr ? &launch.simulated->checks : nullptr),
+      shared_(static_cast<std::size_t>(launch.shape.shared_bytes()), checks_),
+      threads_(static_cast<std::size_t>(volume(launch.shape.threads()))) {
+  const auto count = static_cast<int>(threads_.size());
+  const sim::shuffle shuffled(count, launch.simulated != nullptr ? launch.simulated->seed : 0);
+  thread_place place = launch.place_of({}, 0);
+  order_.reserve(threads_.size());
+  ready_.reserve(threads_.size());
+  for (int number = 0; number < count; ++number) {
+    block_thread& each = threads_[number];
+    static_cast<host_thread&>(each) = {place, launch.warp_size};
+    each.owner = this;
+    each.number = number;
+    order_.push_back(&threads_[checks_ != nullptr ? shuffled[number] : number]);
+    xyz<int>& at = place.thread_idx;
+    if (++at.x < place.block_dim.x) continue;
+    at = at.y + 1 < place.block_dim.y ? xyz<int>{0, at.y + 1, at.z} : xyz<int>{0, 0, at.z + 1};
+  }
+}
+
+block::~block() {
+  unwinding_ = true;
+  for (block_thread& each : threads_) {
+    if (each.runner != nullptr) resume(*each.runner);
+  }
+}
+
+void block::start(xyz<int> index) {
+  for (block_thread& each : threads_) each.place.block_idx = index;
+  if (checks_ != nullptr) shared_.wipe();
+}
+
+void block::run() {
+  if (checks_ != nullptr) {
+    checks_->order.begin_block(launch_.warp_size);
+    shared_.show_to_checker();
+  }
+  do {
+    release_all();
+    do {
+      run_ready();
+    } while (waiting_lanes_ > 0 && release_warps());
+    for (const block_thread& each : threads_) require_same(threads_.front(), each);
+  } while (threads_.front().at == stop::block);
+  if (checks_ == nullptr) return;
+  try {
+    shared_.check_margins();
+  } catch (const body_fault&) {
+    std::rethrow_exception(located_failure(position()));
+  }
+  checks_->judge_unwritten(true);
+}
+
+void block::run_ready() {
+  while (next_ < ready_.size() && !failure_) {
+    worker* runner = ready_[next_]->runner;
+    if (runner != nullptr) {
+      ++next_;
+    } else {
+      runner = &workers_.take_idle();
+      runner->job = this;
+    }
+    resume(*runner);
+  }
+  if (failure_) std::rethrow_exception(failure_);
+  ready_.clear();
+  next_ = 0;
+}
+
+void block::resume(worker& runner) {
+  runner.fiber.resume();
+  if (runner.job == nullptr) workers_.give_back(runner);
+}
+
+void block::start_threads(worker& self) {
+  while (next_ < ready_.size() && ready_[next_]->runner == nullptr && !failure_ && !unwinding_) {
+    block_thread& started = *ready_[next_++];
+    started.runner = &self;
+    try {
+      if (checks_ != nullptr) checks_->order.switch_to(started.number);
+      launch_.code.run_thread(launch_.closure, started);
+      if (checks_ != nullptr) checks_->settle();
+    } catch (const abandoned&) {  // NOLINT(bugprone-empty-catch): the failure that caused it is on its way
+    } catch (...) {
+      failure_ = located_failure(kernel_position_text(started.place, launch_.place()));
+    }
+    started.at = stop::returned;
+    started.runner = nullptr;
+  }
+  self.job = nullptr;
+}
+
+std::uint64_t block::wait(block_thread& self, stop at, const std::source_location& where) {
+  if (!unwinding_) {
+    if (checks_ != nullptr) checks_->settle();
+    self.at = at;
+    self.where = where;
+    if (at == stop::warp) ++waiting_lanes_;
+    self.runner->fiber.suspend();
+  }
+  if (unwinding_) throw abandoned{};
+  if (checks_ != nullptr) checks_->order.switch_to(self.number);
+  return self.answer;
+}
+
+void block::pass_fence() {
+  if (checks_ != nullptr) {
+    checks_->settle();
+    checks_->order.pass_fence();
+    return;
+  }
+  // Other blocks are running on other cores. This orders memory as a fence does, and ThreadSanitizer can follow it.
+  static constinit std::atomic<unsigned> fences{0};
+  fences.fetch_add(1, std::memory_order_seq_cst);
+}
+
+}  // namespace par::detail::blocks

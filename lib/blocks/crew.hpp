@@ -1,0 +1,42 @@
+// The fibers that run a block's threads.
+#pragma once
+
+#include "os/fiber.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace par::detail::blocks {
+
+class block;
+
+/// It runs threads of its block one after another, until one of them has to wait.
+struct worker {
+  worker();
+
+  block* job = nullptr;
+  os::fiber fiber;
+};
+
+/// Borrows workers from the process for one host thread, since stacks are slow to make.
+class crew {
+ public:
+  crew();
+  /// Every worker must be idle.
+  ~crew();
+  crew(const crew&) = delete;
+  crew& operator=(const crew&) = delete;
+
+  worker& take_idle();
+  void give_back(worker& idle) { members_->idle.push_back(&idle); }
+
+  struct roster {
+    std::vector<std::unique_ptr<worker>> all;
+    std::vector<worker*> idle;
+  };
+
+ private:
+  std::unique_ptr<roster> members_;
+};
+
+}  // namespace par::detail::blocks

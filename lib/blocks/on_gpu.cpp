@@ -1,0 +1,46 @@
+// A kernel on a GPU.
+#include "blocks/gpu_grid.hpp"
+#include "blocks/kernel_work.hpp"
+#include "core/profile.hpp"
+#include "core/site.hpp"
+#include "core/text.hpp"
+#include "gpu/fast_path.hpp"
+#include "gpu/launcher.hpp"
+
+namespace par::detail::blocks {
+namespace {
+
+struct kernel_site final : gpu_site {
+  kernel_site(gpu::device& on, const task& what, const kernel_code& code) {
+    const gpu::device::scope active(on);
+    loaded = on.load(what, code.gpu_kernel);
+    allow_large_shared_memory(on, loaded);
+  }
+
+  gpu::kernel loaded;
+};
+
+const gpu::kernel& kernel_on(gpu::device& on, const task& what, const kernel_code& code) {
+  return site_on_gpu<kernel_site>(what, on.slot, on, what, code).loaded;
+}
+
+}  // namespace
+
+grid_limits limits_on_gpu(gpu::device& on, const task& what, const kernel_code& code) {
+  return gpu_limits(on, kernel_on(on, what, code), code.cooperative);
+}
+
+// A recording may be replayed on another device than the one that first checked its grid.
+void kernel_work::load_on_gpu(gpu::device& on) const { check_grid(shape_, limits_on_gpu(on, what, *code_)); }
+
+void kernel_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
+  gpu_grid launch{};
+  launch.box.tag = on.tag(what.where);
+  launch.box.rank = rank_of_kernel;
+  launch.shared_bytes = static_cast<std::uint32_t>(shape_.shared_bytes());
+  on.launch(kernel_on(on.device, what, *code_), geometry_for(shape_, code_->cooperative),
+            gpu::parameters_of({&launch}, closure, gpu::bind_for_gpu(closure), false), what.where);
+  if (profile::is_active()) profile::note_shape(text("blocks of ", volume(shape_.threads())));
+}
+
+}  // namespace par::detail::blocks

@@ -1,0 +1,87 @@
+// A kernel on the CPU, where each worker thread runs one block at a time, and on the simulator.
+#include "blocks/block.hpp"
+#include "blocks/kernel_work.hpp"
+#include "core/assertion.hpp"
+#include "core/backend.hpp"
+#include "core/site.hpp"
+#include "core/text.hpp"
+#include "host/parallel.hpp"
+#include "sim/context.hpp"
+#include "sim/shuffle.hpp"
+
+#include <deque>
+#include <optional>
+
+namespace par::detail::blocks {
+namespace {
+
+/// Runs blocks on the calling thread.
+class grid_runner final : public sim::cast_list {
+ public:
+  explicit grid_runner(const host_launch& launch) : launch_(launch) {
+    if (launch.simulated != nullptr) order_.emplace(volume(launch.shape.blocks()), launch.simulated->seed);
+  }
+
+  /// The blocks whose turns are `begin` up to `end`.
+  void run(index_t begin, index_t end) {
+    if (launch_.code.cooperative) return run_together();
+    block each(launch_, crew_);
+    for (index_t turn = begin; turn < end; ++turn) {
+      each.start(block_at(turn));
+      each.run();
+    }
+    end_phase();
+  }
+
+  std::string group_name(index_t turn) const override {
+    return "block " + coordinates_text(block_at(turn), launch_.grid_dim());
+  }
+  std::string thread_name(int thread) const override {
+    return "thread " + coordinates_text(coordinates_of(thread, launch_.block_dim()), launch_.block_dim());
+  }
+  std::string position(index_t turn, int thread) const override {
+    return kernel_position_text(launch_.place_of(block_at(turn), thread), launch_.place());
+  }
+
+ private:
+  xyz<int> block_at(index_t turn) const { return coordinates_of(order_ ? (*order_)[turn] : turn, launch_.grid_dim()); }
+
+  void end_phase() const {
+    if (launch_.simulated == nullptr) return;
+    launch_.simulated->checks.judge_unwritten(false);
+    launch_.simulated->checks.order.begin_phase();
+  }
+
+  void run_together() {
+    std::deque<block> all;
+    const index_t count = volume(launch_.shape.blocks());
+    for (index_t turn = 0; turn < count; ++turn) all.emplace_back(launch_, crew_).start(block_at(turn));
+    do {
+      for (block& each : all) each.run();
+      for (const block& each : all) each.require_same_stop(all.front());
+      end_phase();
+    } while (!all.front().is_finished());
+  }
+
+  const host_launch& launch_;
+  std::optional<sim::shuffle> order_;
+  crew crew_;
+};
+
+}  // namespace
+
+void kernel_work::run_on_host(const void* closure) const {
+  const host_launch launch{*code_, closure, shape_, host_backend().facts.warp_size, nullptr};
+  // A fiber cannot move to another thread halfway, so blocks that wait for each other share one.
+  host::run_chunks(state_of(what), code_->cooperative ? 1 : volume(shape_.blocks()),
+                   [&](index_t begin, index_t end) { grid_runner(launch).run(begin, end); });
+}
+
+void kernel_work::simulate(const void* closure, sim::context& checks) const {
+  const host_launch launch{*code_, closure, shape_, checks.warp_size, &checks};
+  grid_runner runner(launch);
+  const sim::checker::scope checking(checks.checks, runner);
+  runner.run(0, volume(shape_.blocks()));
+}
+
+}  // namespace par::detail::blocks

@@ -1,0 +1,58 @@
+// What par::thread and par::warp call on the host.
+#include "blocks/block.hpp"
+#include "core/assertion.hpp"
+
+namespace par::detail {
+namespace {
+
+blocks::block_thread& in_block(host_thread& self) { return static_cast<blocks::block_thread&>(self); }
+
+}  // namespace
+
+int wait_for_block(host_thread& self, bool vote, const std::source_location& where) {
+  blocks::block_thread& me = in_block(self);
+  me.word = vote ? 1 : 0;
+  return static_cast<int>(me.owner->wait(me, blocks::stop::block, where));
+}
+
+void wait_for_grid(host_thread& self, const std::source_location& where) {
+  in_block(self).owner->wait(in_block(self), blocks::stop::grid, where);
+}
+
+std::uint64_t meet_warp(host_thread& self, warp_operation operation, lane_mask lanes, std::uint32_t word, int source,
+                        const std::source_location& where) {
+  blocks::block_thread& me = in_block(self);
+  const int lane = me.number % me.warp_size;
+  if ((lanes >> lane & 1) == 0) {
+    throw body_fault(text("par: lane ", lane, " makes the call at ", place_text(where),
+                          ", but is not among the lanes given to warp.only(); only those may make it"));
+  }
+  me.operation = operation;
+  me.lanes = lanes;
+  me.word = word;
+  me.source = source;
+  return me.owner->wait(me, blocks::stop::warp, where);
+}
+
+void pass_fence(host_thread& self) { in_block(self).owner->pass_fence(); }
+
+void* shared_tile(host_thread& self, const void* key, std::size_t bytes) {
+  return in_block(self).owner->shared().tile(key, bytes);
+}
+
+control* shared_owner(host_thread& self, const void* address) {
+  return in_block(self).owner->shared().owner_of(address);
+}
+
+std::byte* dynamic_shared_memory(host_thread& self, index_t first_byte, std::size_t alignment, index_t& bytes) {
+  blocks::block& owner = *in_block(self).owner;
+  const index_t total = owner.launch().shape.shared_bytes();
+  if (first_byte < 0 || first_byte > total || static_cast<std::size_t>(first_byte) % alignment != 0) {
+    throw body_fault(text("par: t.dynamic_shared() cannot start at byte ", first_byte, "; it needs a multiple of ",
+                          alignment, " from 0 to ", total, ", the third item of {blocks, threads, bytes}"));
+  }
+  bytes = total - first_byte;
+  return owner.shared().dynamic() + first_byte;
+}
+
+}  // namespace par::detail

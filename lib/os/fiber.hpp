@@ -1,0 +1,26 @@
+// A function with a stack of its own, which can stop halfway and go on later.
+#pragma once
+
+#include <memory>
+
+namespace par::detail::os {
+
+class fiber {
+ public:
+  /// `entry` starts at the first resume(), and never returns. Throws out_of_memory if there is no room for a stack.
+  fiber(void (*entry)(void*), void* argument);
+  /// It must be suspended where nothing on its stack needs destroying.
+  ~fiber();
+  fiber(const fiber&) = delete;
+  fiber& operator=(const fiber&) = delete;
+
+  /// Returns when the fiber calls suspend().
+  void resume();
+  void suspend();
+
+ private:
+  struct state;
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace par::detail::os
