@@ -34,11 +34,14 @@ grid_limits limits_on_gpu(gpu::device& on, const task& what, const kernel_code& 
 void kernel_work::load_on_gpu(gpu::device& on) const { check_grid(shape_, limits_on_gpu(on, what, *code_)); }
 
 void kernel_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
+  const gpu::kernel& loaded = kernel_on(on.device, what, *code_);
   gpu_grid launch{};
   launch.box.tag = on.tag(what.where);
   launch.box.rank = rank_of_kernel;
+  // A large tile looks the same, and costs its threads one needless store.
+  launch.box.can_fail = loaded.facts.static_shared_bytes >= shared_bytes_of_failing_loop;
   launch.shared_bytes = static_cast<std::uint32_t>(shape_.shared_bytes());
-  on.launch(kernel_on(on.device, what, *code_), geometry_for(shape_, code_->cooperative),
+  on.launch(loaded, geometry_for(shape_, code_->cooperative),
             gpu::parameters_of({&launch}, closure, gpu::bind_for_gpu(closure), false), what.where);
   if (profile::is_active()) profile::note_shape(text("blocks of ", volume(shape_.threads())));
 }

@@ -1,0 +1,6 @@
+// error: a kernel's takes a par::thread
+#include <par/par.hpp>
+
+void launch(const par::array<int>& values) {
+  par::kernel([] __device__(par::view<int> v) { v[0] = 1; })[{1, 1}](values);
+}
