@@ -152,14 +152,15 @@ class thread {
 #else
     std::byte* const start = detail::dynamic_shared_memory(*host_, first_byte, alignof(T), bytes);
 #endif
-    return {reference_to(start), {{{bytes / index_t{sizeof(T)}}}, {{1}}}};
+    return {reference_to(start, bytes), {{{bytes / index_t{sizeof(T)}}}, {{1}}}};
   }
 
   /// A C array in shared memory as a view, so that the simulator sees every use of it, as it does an array's.
   template <class Array>
     requires std::is_bounded_array_v<Array>
   PAR_FN PAR_DETAIL_INLINE view<std::remove_all_extents_t<Array>, std::rank_v<Array>> view_of(Array& tile) const {
-    return {reference_to(&tile), detail::geometry_of_array<Array>(std::make_index_sequence<std::rank_v<Array>>{})};
+    return {reference_to(&tile, sizeof tile),
+            detail::geometry_of_array<Array>(std::make_index_sequence<std::rank_v<Array>>{})};
   }
 
  private:
@@ -170,12 +171,13 @@ class thread {
             along(blocks.z, block.z, threads.z)};
   }
 
-  PAR_FN PAR_DETAIL_INLINE detail::reference reference_to(const void* shared) const {
+  PAR_FN PAR_DETAIL_INLINE detail::reference reference_to(const void* shared,
+                                                          [[maybe_unused]] std::size_t bytes) const {
     auto* const data = static_cast<std::byte*>(const_cast<void*>(shared));
 #if PAR_DETAIL_DEVICE_PASS
     return {data, reinterpret_cast<detail::control*>(detail::irregular)};
 #else
-    return {data, detail::shared_owner(*host_, shared)};
+    return {data, detail::shared_owner(*host_, shared, bytes)};
 #endif
   }
 

@@ -50,12 +50,12 @@ void* shared_memory::tile(const void* key, std::size_t bytes) {
   return added.start;
 }
 
-control* shared_memory::owner_of(const void* address) const {
+control* shared_memory::owner_of(const std::byte* start, std::size_t bytes) const {
   if (checks_ == nullptr) return nullptr;
   for (const auto& each : pieces_) {
-    if (address == each->start + each->bytes || each->watched->contains(static_cast<const std::byte*>(address))) {
-      return &*each->watched;
-    }
+    if (start != each->start + each->bytes && !each->watched->contains(start)) continue;
+    if (each->key != nullptr && bytes == each->bytes) each->watched->cover();
+    return &*each->watched;
   }
   return nullptr;
 }

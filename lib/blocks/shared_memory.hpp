@@ -17,7 +17,7 @@ class shared_memory {
 
   void* tile(const void* key, std::size_t bytes);
   std::byte* dynamic() const { return dynamic_; }
-  control* owner_of(const void* address) const;
+  control* owner_of(const std::byte* start, std::size_t bytes) const;
 
   // The simulator's part
 

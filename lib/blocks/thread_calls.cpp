@@ -40,8 +40,8 @@ void* shared_tile(host_thread& self, const void* key, std::size_t bytes) {
   return in_block(self).owner->shared().tile(key, bytes);
 }
 
-control* shared_owner(host_thread& self, const void* address) {
-  return in_block(self).owner->shared().owner_of(address);
+control* shared_owner(host_thread& self, const void* start, std::size_t bytes) {
+  return in_block(self).owner->shared().owner_of(static_cast<const std::byte*>(start), bytes);
 }
 
 std::byte* dynamic_shared_memory(host_thread& self, index_t first_byte, std::size_t alignment, index_t& bytes) {

@@ -24,4 +24,6 @@ void watched_memory::expose() {
   if (before.empty()) before.assign(start, start + history->bytes());
 }
 
+void watched_memory::cover() { before.clear(); }
+
 }  // namespace par::detail::sim

@@ -35,6 +35,8 @@ class watched_memory final : public control {
   filler blank_value() const { return is_shared ? filler::shared : filler::array; }
   /// Shared memory is about to be used through a plain pointer, so only its changes can be seen.
   void expose();
+  /// A view covers all of it and sees more, so there is no need to look for changes.
+  void cover();
 
   std::byte* const start;
   const std::shared_ptr<shadow> history;

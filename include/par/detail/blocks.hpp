@@ -67,8 +67,8 @@ void pass_fence(host_thread& self);
 
 /// The block's memory for the tile that `key` stands for.
 void* shared_tile(host_thread& self, const void* key, std::size_t bytes);
-/// What watches the shared memory at `address`. Null on the CPU.
-control* shared_owner(host_thread& self, const void* address);
+/// The owner for a view of these bytes of shared memory. Null on the CPU.
+control* shared_owner(host_thread& self, const void* start, std::size_t bytes);
 /// The block's dynamic shared memory from `first_byte` on, and in `bytes` how much that is.
 std::byte* dynamic_shared_memory(host_thread& self, index_t first_byte, std::size_t alignment, index_t& bytes);
 

@@ -4,37 +4,39 @@
 #include <par/config.hpp>
 #include <par/space.hpp>
 
-#include <cstddef>
 #include <cstdint>
 
 namespace par::detail {
 
-/// Every `stride`th index of a range. It is its own iterator.
+/// Every `stride`th index of a range. It is its own iterator. It counts its turns before it starts, which lets the
+/// compiler unroll the loop and keep several loads in flight.
 class strided_share {
  public:
   struct sentinel {};
-  using value_type = index_t;
-  using difference_type = std::ptrdiff_t;
 
   PAR_FN PAR_DETAIL_INLINE strided_share(const range& all, index_t first, index_t stride)
-      : all_(all), position_(static_cast<std::uint64_t>(first)), stride_(static_cast<std::uint64_t>(stride)) {}
+      : index_(static_cast<std::uint64_t>(all[first])),
+        step_(static_cast<std::uint64_t>(stride) * static_cast<std::uint64_t>(all.step())) {
+    if (first >= all.size()) return;
+    // Most threads of a large grid have one turn, and need no division.
+    const auto beyond = static_cast<std::uint64_t>(all.size() - 1 - first), each = static_cast<std::uint64_t>(stride);
+    turns_ = beyond < each ? 1 : beyond / each + 1;
+  }
 
   PAR_FN PAR_DETAIL_INLINE strided_share begin() const { return *this; }
   PAR_FN PAR_DETAIL_INLINE static sentinel end() { return {}; }
 
-  PAR_FN PAR_DETAIL_INLINE index_t operator*() const { return all_[static_cast<index_t>(position_)]; }
+  PAR_FN PAR_DETAIL_INLINE index_t operator*() const { return static_cast<index_t>(index_); }
   PAR_FN PAR_DETAIL_INLINE strided_share& operator++() {
-    position_ += stride_;
+    index_ += step_;
+    --turns_;
     return *this;
   }
-  PAR_FN PAR_DETAIL_INLINE bool operator==(sentinel) const {
-    return position_ >= static_cast<std::uint64_t>(all_.size());
-  }
+  PAR_FN PAR_DETAIL_INLINE bool operator==(sentinel) const { return turns_ == 0; }
 
  private:
-  range all_;
-  // Unsigned, so that the step past the largest index does not overflow.
-  std::uint64_t position_, stride_;
+  // Unsigned, so that the step past the last index may wrap.
+  std::uint64_t index_, step_, turns_ = 0;
 };
 
 }  // namespace par::detail
