@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <type_traits>
 
 namespace par::detail {
 namespace sim {
@@ -16,6 +17,14 @@ constexpr std::size_t most_suspects = 4096;
 /// A smaller element holds part of the filler too often by chance.
 constexpr std::size_t telling_size = sizeof(filler);
 constexpr std::size_t compared_at_once = 128;
+
+/// Lets the compiler inline a copy or a comparison of the usual sizes.
+template <class Use>
+PAR_DETAIL_INLINE auto with_known_size(std::size_t bytes, const Use& use) {
+  if (bytes == 4) return use(std::integral_constant<std::size_t, 4>{});
+  if (bytes == 8) return use(std::integral_constant<std::size_t, 8>{});
+  return use(bytes);
+}
 
 }  // namespace
 
@@ -58,8 +67,19 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
   if (memory.history->blank != unwritten::none) check_written(memory, address, wanted);
   if (!wanted.scalar) memory.struct_size = std::max(memory.struct_size, size);
   if (saved_.size() < saved_bytes_ + size) saved_.resize(2 * (saved_bytes_ + size));
-  std::memcpy(&saved_[saved_bytes_], address, size);
-  open_.push_back({name_of(memory, wanted), address, size, saved_bytes_, &slot, slot, 1, false, wanted.scalar});
+  with_known_size(size, [&](auto bytes) { std::memcpy(&saved_[saved_bytes_], address, bytes); });
+  // Field by field: copying a whole record that was only just written stalls the processor.
+  open_element& element = open_.emplace_back();
+  element.name.memory = &memory;
+  element.name.rank = wanted.rank;
+  element.name.index[0] = wanted.index[0];
+  for (int axis = 1; axis < wanted.rank && axis < max_rank; ++axis) element.name.index[axis] = wanted.index[axis];
+  element.address = address;
+  element.size = size;
+  element.saved_at = saved_bytes_;
+  element.slot = &slot;
+  element.earlier = slot;
+  element.scalar = wanted.scalar;
   saved_bytes_ += size;
   slot = {1, 0, 0, 0, open_.size() - 1};
 }
@@ -115,7 +135,8 @@ void checker::settle() {
 void checker::settle_element(const open_element& element) {
   const watched_memory& memory = *element.name.memory;
   const std::byte* const before = &saved_[element.saved_at];
-  const bool changed = std::memcmp(before, element.address, element.size) != 0;
+  const bool changed =
+      with_known_size(element.size, [&](auto bytes) { return std::memcmp(before, element.address, bytes) != 0; });
   const unsigned writes = element.atomic ? atomic_write : plain_write;
   if (element.scalar) {
     record(*element.slot, (changed ? writes : 0) | (element.plain_uses > 0 ? unsigned{plain_read} : 0), element.name);

@@ -68,14 +68,17 @@ class checker {
   };
 
   struct open_element {
+    // Leaves the rest unset, which is faster than zeroing it.
+    open_element() {}
+
     element_name name;
     const std::byte* address;
     std::size_t size, saved_at;
     cell* slot;
     cell earlier;
     /// Each atomic takes back the use that gave it the reference.
-    index_t plain_uses;
-    bool atomic, scalar;
+    index_t plain_uses = 1;
+    bool atomic = false, scalar;
   };
 
   struct suspect {

@@ -22,6 +22,10 @@ void fill(std::byte* start, std::size_t bytes, filler with) {
 }
 
 bool holds(const std::byte* start, std::size_t bytes, filler sought) {
+  if (bytes >= sizeof sought && reinterpret_cast<std::uintptr_t>(start) % sizeof sought == 0 &&
+      std::memcmp(start, &sought, sizeof sought) != 0) {
+    return false;
+  }
   const auto word = std::bit_cast<filler_bytes>(sought);
   const std::size_t head = std::min(bytes, word.size());
   for (const std::byte* at = start; at < start + head; ++at) {
