@@ -8,12 +8,15 @@ struct product_tiles {
   float a[Width][Width], b[Width][Width];
 };
 
-/// c = a * b, for any sizes.
+using input_matrix = par::array<const float, 2>;
+using output_matrix = par::array<float, 2>;
+
+/// out = left * right, for any sizes.
 template <int Width>
-void multiply(const par::array<const float, 2>& a, const par::array<const float, 2>& b, const par::array<float, 2>& c) {
-  const int rows = static_cast<int>(c.extent(0)), columns = static_cast<int>(c.extent(1));
-  const int depth = static_cast<int>(a.extent(1));
-  const auto product = par::kernel([=] __device__(par::thread t) {
+void multiply(const input_matrix& left, const input_matrix& right, const output_matrix& out) {
+  const auto product = par::kernel([] __device__(par::thread t, input_matrix a, input_matrix b, output_matrix c) {
+    const int rows = static_cast<int>(c.extent(0)), columns = static_cast<int>(c.extent(1));
+    const int depth = static_cast<int>(a.extent(1));
     auto& tile = t.shared<product_tiles<Width>>();
     const int tx = t.thread_idx().x, ty = t.thread_idx().y;
     const int x = t.block_idx().x * Width + tx, y = t.block_idx().y * Width + ty;
@@ -28,6 +31,6 @@ void multiply(const par::array<const float, 2>& a, const par::array<const float,
     }
     if (y < rows && x < columns) c(y, x) = total;
   });
-  const par::dim blocks{(columns + Width - 1) / Width, (rows + Width - 1) / Width};
-  product[{blocks, {Width, Width}}]();
+  const par::dim blocks{(out.extent(1) + Width - 1) / Width, (out.extent(0) + Width - 1) / Width};
+  product[{blocks, {Width, Width}}](left, right, out);
 }

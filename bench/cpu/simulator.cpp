@@ -49,7 +49,7 @@ void time_sum(int blocks) {
 
 void bench::suite() {
   const auto on_simulator = par::use(par::simulator());
-  for (const int n : {1 << 12, 1 << 22}) time_adds(n);
+  for (const int n : {1 << 12, 1 << 21}) time_adds(n);
   for (const int n : {32, 256}) time_product(n);
   time_sum(256);
 }
