@@ -1,0 +1,170 @@
+// Random sequences of operations on arrays, beside the same on plain vectors.
+#include <algorithm>
+#include <random>
+
+#include "support/support.hpp"
+
+namespace model {
+
+using values = std::vector<unsigned>;
+
+struct mix_in {
+  PAR_FN void operator()(int i, par::view<unsigned> to, par::view<const unsigned> from, unsigned salt) const {
+    to[i] = to[i] * 3 + from[i] + salt;
+  }
+};
+
+class sequence {
+ public:
+  explicit sequence(unsigned seed) : random_(seed) {
+    for (int which = 0; which < array_count; ++which) renew(which);
+  }
+
+  /// Returns whether every value that it read was right.
+  bool run() {
+    const memory_limit limit(pick(3) == 0 ? SIZE_MAX : pick(4) * sizeof(unsigned) * size);
+    for (int operation = 0; operation < 40 && right_; ++operation) {
+      const auto guard = par::use(streams_[pick(pick(8) == 0 ? 4 : 3)]);
+      operate(pick(array_count), pick(array_count));
+    }
+    for (int which = 0; which < array_count; ++which) right_ &= arrays_[which].to_vector() == expected_[which];
+    par::synchronize();
+    return right_;
+  }
+
+ private:
+  static constexpr int array_count = 4, size = 24;
+
+  struct window {
+    int array, first, step, count;
+    int at(int i) const { return first + i * step; }
+  };
+  struct loop {
+    window to, from;
+    unsigned salt;
+  };
+
+  int pick(int limit) { return static_cast<int>(random_() % limit); }
+
+  window pick_window(int array, int count) {
+    const int step = count * 2 <= size ? 1 + pick(2) : 1;
+    return {array, pick(size - count * step + 1), step, count};
+  }
+  int pick_count() { return pick(2) == 0 ? size : pick(size); }
+  par::view<unsigned> view_of(const window& part) const {
+    return arrays_[part.array].slice(part.first, part.at(part.count), part.step);
+  }
+  values expected_in(const window& part) const {
+    values found(part.count);
+    for (int i = 0; i < part.count; ++i) found[i] = expected_[part.array][part.at(i)];
+    return found;
+  }
+  void expect_in(const window& part, const values& written) {
+    for (int i = 0; i < part.count; ++i) expected_[part.array][part.at(i)] = written[i];
+  }
+
+  loop pick_loop(int to, int from) {
+    const window target = pick_window(to, pick_count());
+    return {target, to == from ? target : pick_window(from, target.count), static_cast<unsigned>(pick(100))};
+  }
+  void launch(const loop& work) const {
+    par::for_each(work.to.count, mix_in{}, view_of(work.to), view_of(work.from), work.salt);
+  }
+  void expect(const loop& work) {
+    values result = expected_in(work.to);
+    const values from = expected_in(work.from);
+    for (int i = 0; i < work.to.count; ++i) result[i] = result[i] * 3 + from[i] + work.salt;
+    expect_in(work.to, result);
+  }
+
+  /// Replaces an array by a zeroed one, one made from values, or borrowed memory.
+  void renew(int which) {
+    graph_ = {};
+    recorded_.clear();
+    arrays_[which] = {};
+    if (!owned_[which].empty()) right_ &= owned_[which] == expected_[which];
+    const int kind = pick(3);
+    expected_[which].assign(size, kind == 0 ? 0 : random_());
+    owned_[which] = kind == 2 ? expected_[which] : values{};
+    if (kind == 0) arrays_[which] = par::array<unsigned>(size);
+    if (kind == 1) arrays_[which] = par::array<unsigned>(expected_[which]);
+    if (kind == 2) arrays_[which] = par::borrow(owned_[which]);
+  }
+
+  void operate(int one, int other) {
+    const par::view<unsigned>& array = arrays_[one];
+    const window part = pick_window(one, pick_count());
+    const int i = pick(size);
+    const auto value = static_cast<unsigned>(random_());
+    switch (pick(17)) {
+      case 0: right_ &= array.read_only()[i] == expected_[one][i]; break;
+      case 1: right_ &= array.get(i) == expected_[one][i]; break;
+      case 2: right_ &= view_of(part).to_vector() == expected_in(part); break;
+      case 3: array[i] = expected_[one][i] = value; break;
+      case 4: array.set(i, expected_[one][i] = value); break;
+      case 5:
+        view_of(part).fill(value);
+        expect_in(part, values(part.count, value));
+        break;
+      case 6:
+        par::copy(values(part.count, value), view_of(part));
+        expect_in(part, values(part.count, value));
+        break;
+      case 7: copy(pick_window(other, part.count), part); break;
+      case 8: array.prefetch(); break;
+      case 9:
+        array.flush();
+        right_ &= owned_[one].empty() || owned_[one] == expected_[one];
+        break;
+      case 10: renew(one); break;
+      case 11:
+        recorded_ = {pick_loop(one, other), pick_loop(other, one)};
+        graph_ = par::record([&] { std::ranges::for_each(recorded_, [&](const loop& work) { launch(work); }); });
+        break;
+      case 12: replay(pick(3)); break;
+      case 13: lend(part); break;
+      default: {
+        const loop work = pick_loop(one, other);
+        launch(work);
+        expect(work);
+      }
+    }
+  }
+
+  void copy(const window& from, const window& to) {
+    par::copy(pick(2) == 0 ? view_of(from) : par::view(view_of(from).clone()), view_of(to));
+    expect_in(to, expected_in(from));
+  }
+
+  void replay(int times) {
+    graph_.replay(times);
+    for (; times > 0; --times) std::ranges::for_each(recorded_, [&](const loop& work) { expect(work); });
+  }
+
+  void lend(const window& from) {
+    values lent(from.count);
+    par::for_each(from.count, mix_in{}, lent, view_of(from), 0U);
+    right_ &= lent == expected_in(from);
+  }
+
+  std::mt19937 random_;
+  bool right_ = true;
+  par::stream streams_[4] = {par::current_stream(), {}, {}, par::stream(par::cpu())};
+  values expected_[array_count], owned_[array_count];
+  par::view<unsigned> arrays_[array_count];
+  std::vector<loop> recorded_;
+  par::graph graph_;
+};
+
+void run_sequences(unsigned count) {
+  for (unsigned seed = 0; seed < count; ++seed) {
+    CAPTURE(seed);
+    REQUIRE(sequence(seed).run());
+  }
+}
+
+TEST_CASE("random sequences of operations agree with plain vectors") { run_sequences(300); }
+
+TEST_CASE("so do many more", "[.][model]") { run_sequences(par::current_device().is_gpu() ? 5000 : 100000); }
+
+}  // namespace model

@@ -1,0 +1,9 @@
+// gpu error: calling a __host__ function
+#include <par/par.hpp>
+#include <vector>
+
+int roll();
+
+void run(const par::array<int>& out) {
+  par::for_each(out.size(), [=] PAR_FN(int i) { out[i] = roll(); });
+}

@@ -1,0 +1,114 @@
+// One program for each way that a process can start, fork and end. Its argument picks one.
+#include <fstream>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <par/par.hpp>
+#include <string>
+#include <thread>
+
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
+namespace scenarios {
+
+struct bump {
+  PAR_FN void operator()(int i, par::view<int> values) const {
+    PAR_ASSERT(values[i] >= 0, "negative");
+    values[i] += 1;
+  }
+};
+
+void bump_all(const par::array<int>& values) { par::for_each(values.size(), bump{}, values); }
+
+int bumped() {
+  const par::array<int> values(200000);
+  bump_all(values);
+  return values.get(199999);
+}
+
+/// Made before the library's own state, so it is destroyed after it.
+struct late_user {
+  par::array<int> values;
+  ~late_user() {
+    if (values.empty()) return;
+    bump_all(values);
+    std::cout << "late " << values[0] << ' ' << bumped() << '\n';
+  }
+} late;
+
+void in_child(const std::function<void()>& work) {
+#ifndef _WIN32
+  std::cout.flush();
+  const pid_t child = fork();
+  if (child == 0) {
+    try {
+      work();
+    } catch (const par::error& failure) {
+      std::cout << failure.what() << '\n';
+    }
+    std::exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  std::cout << "status " << status << '\n';
+#endif
+}
+
+void print_bumped(const char* who) {
+  const int result = bumped();
+  std::cout << who << ' ' << result << '\n';
+}
+
+const std::map<std::string, std::function<void()>> all{
+    {"settings",
+     [] {
+       print_bumped("result");
+       std::cout << "device " << par::current_device().id() << ", limit " << par::simulator().memory_limit()
+                 << ", threads " << par::cpu().multiprocessors() << '\n';
+     }},
+    {"unseen_error", [] { bump_all(par::array<int>{-1}); }},
+    {"unseen_error_of_thread", [] { std::thread([] { bump_all(par::array<int>{-1}); }).join(); }},
+    {"static_destructor", [] { bump_all(late.values = {40}); }},
+    {"fork_first",
+     [] {
+       const par::array<int> made_before{1};
+       in_child([] { print_bumped("child"); });
+       print_bumped("parent");
+     }},
+    {"fork_later",
+     [] {
+       print_bumped("before");
+       in_child([] { print_bumped("child"); });
+       print_bumped("parent");
+     }},
+    {"back_and_forth",
+     [] {
+       const auto values = par::array<int>(1024).named("scores");
+       for (int round = 0; round < 5; ++round) {
+         bump_all(values);
+         values[0] += 1;
+       }
+     }},
+    {"vector_each_time",
+     [] {
+       std::vector<int> values(1024);
+       for (int round = 0; round < 5; ++round) par::for_each(values.size(), bump{}, values);
+     }},
+    {"loaded_libraries",
+     [] {
+       print_bumped("result");
+       std::cout << std::ifstream("/proc/self/maps").rdbuf();
+     }},
+};
+
+}  // namespace scenarios
+
+int main(int argc, char** argv) try {
+  scenarios::all.at(argc > 1 ? argv[1] : "")();
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}
