@@ -67,7 +67,9 @@ void loop(const std::string& work, extents<Body::rank> shape) {
 #ifdef HAS_TBB
   peers.enter(
       "oneTBB",
-      [=] { tbb::parallel_for(tbb::blocked_range(0, items), [=](const auto& some) { part(some.begin(), some.end()); }); },
+      [=] {
+        tbb::parallel_for(tbb::blocked_range(0, items), [=](const auto& some) { part(some.begin(), some.end()); });
+      },
       check);
 #endif
   peers.enter("std::thread", [=] { in_threads(items, part); }, check);

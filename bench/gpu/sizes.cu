@@ -56,8 +56,8 @@ void on_vectors(const std::string& work, int count) {
     in_threads(count, [&](int begin, int end) {
       // Working the answers out costs more than any peer's run, so a long array is checked at a million places.
       for (int i = end - 1; i >= begin; i -= count / 1000003 + 1) {
- if (!agree(c[i], posed.answer(i))) right = false;
-}
+        if (!agree(c[i], posed.answer(i))) right = false;
+      }
     });
     return right.load();
   };

@@ -94,7 +94,9 @@ struct collatz : body_traits<1, 0> {
 };
 
 struct add_2d : body_traits<2, 3> {
-  PAR_FN void operator()(int y, int x, const auto& a, const auto& b, const auto& c) const { c(y, x) = a(y, x) + b(y, x); }
+  PAR_FN void operator()(int y, int x, const auto& a, const auto& b, const auto& c) const {
+    c(y, x) = a(y, x) + b(y, x);
+  }
 };
 
 struct transpose : body_traits<2, 2> {

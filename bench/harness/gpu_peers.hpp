@@ -80,12 +80,13 @@ class gpu_contest : public contest {
     }
 
     const auto x = posed.make(0), y = posed.make(1), z = posed.make(2);
-    enter("par", [=, space = posed.space()] { par::for_each(space, Body{}, x, y, z); },
-          [=, this](const action& run) {
-            posed_.reset(2, z);
-            run();
-            return matches(z.flat());
-          });
+    enter(
+        "par", [=, space = posed.space()] { par::for_each(space, Body{}, x, y, z); },
+        [=, this](const action& run) {
+          posed_.reset(2, z);
+          run();
+          return matches(z.flat());
+        });
     enter_raw("hand-written", [this] { launch_by_hand(call_into(c)); });
     enter_raw("Thrust for_each", [this, count = posed.shape.size(Body::border)] {
       thrust::for_each_n(thrust::cuda::par_nosync, thrust::counting_iterator<int>(0), count, call_into(c));
@@ -104,17 +105,19 @@ class gpu_contest : public contest {
   /// The driver's own copy of as many bytes, as the mark to measure against.
   void enter_copy() {
     const std::size_t total = static_cast<std::size_t>(posed_.bytes()) / 2;
-    const auto from = std::make_shared<device_buffer<T>>(total / sizeof(T)), to = std::make_shared<device_buffer<T>>(from->size());
+    const auto from = std::make_shared<device_buffer<T>>(total / sizeof(T)),
+               to = std::make_shared<device_buffer<T>>(from->size());
     for (std::size_t done = 0; done < total; done += expected_.bytes()) {
       const std::size_t part = std::min(expected_.bytes(), total - done);
       check(cudaMemcpy(from->get() + done / sizeof(T), expected_.get(), part, cudaMemcpyDeviceToDevice));
     }
-    enter("device copy", [=] { cudaMemcpyAsync(to->get(), from->get(), total, cudaMemcpyDeviceToDevice); },
-          [=, this](const action& run) {
-            check(cudaMemset(to->get(), 0xFF, total));
-            run();
-            return matches(to->get());
-          });
+    enter(
+        "device copy", [=] { cudaMemcpyAsync(to->get(), from->get(), total, cudaMemcpyDeviceToDevice); },
+        [=, this](const action& run) {
+          check(cudaMemset(to->get(), 0xFF, total));
+          run();
+          return matches(to->get());
+        });
   }
 
  private:

@@ -46,7 +46,10 @@ replica& allocation::place(device_queue& on, intent purpose, std::span<allocatio
   if (!copy->current && purpose != intent::overwrite) refresh(*copy, on);
   copy->order(on, purpose != intent::read);
   if (copy->where == region::host) profile::note_spill(*this);
-  last_use_.store(use_clock.fetch_add(1, std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  // Two threads may get the same time, which does no harm and spares a locked instruction.
+  const std::uint64_t now = use_clock.load(std::memory_order_relaxed) + 1;
+  use_clock.store(now, std::memory_order_relaxed);
+  last_use_.store(now, std::memory_order_relaxed);
   return *copy;
 }
 

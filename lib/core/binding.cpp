@@ -75,12 +75,14 @@ void binding::copy_closure(bool binding) {
   copy_.copy(what_->body->closure, what_->closure);
 }
 
-void binding::visit(reference& copy, const layout& shape) noexcept {
-  if (binding_) {
-    const use& planned = uses_[next_use_++];
-    copy = {planned.address, planned.owner};
-    return;
-  }
+bool binding::try_bind(reference& copy) noexcept {
+  if (!binding_) return false;
+  const use& planned = uses_[next_use_++];
+  copy = {planned.address, planned.owner};
+  return true;
+}
+
+void binding::add(reference& copy, const layout& shape) noexcept {
   use& found = uses_.emplace_back(describe_use(copy, shape));
   const auto position = reinterpret_cast<std::uintptr_t>(&copy) - reinterpret_cast<std::uintptr_t>(copy_.get());
   if (position < what_->body->closure.size) {

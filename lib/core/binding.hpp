@@ -15,7 +15,9 @@ class allocation;
 
 class collector {
  public:
-  virtual void visit(reference& copy, const layout& shape) noexcept = 0;
+  /// False while handles are being found, and not bound.
+  virtual bool try_bind(reference& copy) noexcept = 0;
+  virtual void add(reference& copy, const layout& shape) noexcept = 0;
 
  protected:
   ~collector() = default;
@@ -68,7 +70,8 @@ class binding final : collector {
 
  private:
   void copy_closure(bool binding);
-  void visit(reference& copy, const layout& shape) noexcept override;
+  bool try_bind(reference& copy) noexcept override;
+  void add(reference& copy, const layout& shape) noexcept override;
 
   const task* what_ = nullptr;
   std::vector<use> uses_;

@@ -45,16 +45,16 @@ std::size_t checked_bytes(const index_space& shape, std::size_t element_size) {
   return count * element_size;
 }
 
-void share(reference& copy, const layout& shape) noexcept {
+bool share(reference& copy) noexcept {
   allocation* const array = allocation_of(copy);
-  if (array == nullptr) return;
-  if (mode.collecting != nullptr) {
-    mode.collecting->visit(copy, shape);
-  } else {
-    array->retain();
-    if (mode.barred == host_bar::recording) note_birth(copy);
-  }
+  if (array == nullptr) return true;
+  if (mode.collecting != nullptr) return mode.collecting->try_bind(copy);
+  array->retain();
+  if (mode.barred == host_bar::recording) note_birth(copy);
+  return true;
 }
+
+void report_found(reference& copy, const layout& shape) noexcept { mode.collecting->add(copy, shape); }
 
 void release(control* owner) noexcept {
   if (allocation* const array = allocation_of({nullptr, owner})) array->release();

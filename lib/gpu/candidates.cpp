@@ -38,8 +38,8 @@ constexpr std::array table{
     // Any number of axes.
     candidate{{.kernel = striped}, 8},
     candidate{{.kernel = plain}, SIZE_MAX},
-    candidate{{.kernel = plain, .threads = 128, .per_thread = 2}},
-    candidate{{.kernel = plain, .threads = 64}},
+    candidate{{.kernel = plain, .per_thread = 2}},
+    candidate{{.kernel = plain, .threads = 128, .per_thread = 8}},
     candidate{{.kernel = tile, .width = 32}},
     candidate{{.kernel = tile, .width = 8}},
 };
@@ -78,7 +78,7 @@ std::vector<shape> candidates_for(const index_space& space, const loop_facts& fa
 
 shape small_loop_shape(index_t size, int multiprocessors) {
   unsigned threads = largest_loop_block;
-  while (threads > 64 && size < index_t{threads} * multiprocessors) threads /= 2;
+  while (threads > 128 && size < index_t{threads} * multiprocessors) threads /= 2;
   return {.kernel = plain, .threads = threads};
 }
 

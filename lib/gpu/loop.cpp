@@ -13,7 +13,7 @@ namespace par::detail {
 namespace gpu {
 namespace {
 
-/// Up to here a loop costs what its launch does. No shape changes that, but overlapping launches do.
+/// Up to here a loop costs what its launch does. No shape changes that.
 constexpr index_t largest_small_loop = index_t{1} << 16;
 
 bool is_tuning() {
@@ -40,23 +40,23 @@ class planned_loop {
 
   void run(launcher& on) {
     const index_t size = space_.size();
-    if (is_small(size)) return launch(on, small_loop_shape(size, device_.facts.multiprocessors), true);
+    if (is_small(size)) return launch(on, small_loop_shape(size, device_.facts.multiprocessors));
     const loop_facts facts = gather_facts();
     if (const auto forced = forced_kernel()) {
-      return launch(on, {.kernel = is_allowed(*forced, space_, facts) ? *forced : 0}, false);
+      return launch(on, {.kernel = is_allowed(*forced, space_, facts) ? *forced : 0});
     }
 
     std::unique_lock lock(site_.mutex);
     tuner& shapes = site_.tuner_for(closure_.what(), space_, facts, !is_tuning());
     if (const auto trial = on.capturing ? std::nullopt : shapes.wanted_trial()) {
       auto start = std::make_unique<event_stamp>(device_, on.stream);
-      launch(on, shapes.shape_at(*trial), false);
+      launch(on, shapes.shape_at(*trial));
       shapes.start_trial(*trial, size, std::move(start), std::make_unique<event_stamp>(device_, on.stream));
       return;
     }
     const shape best = shapes.best();
     lock.unlock();
-    launch(on, best, false);
+    launch(on, best);
   }
 
   std::optional<std::uint64_t> plan() {
@@ -71,13 +71,13 @@ class planned_loop {
  private:
   loop_facts gather_facts() { return site_.facts_for(prove(device_, closure_, bound_), smallest_element(closure_)); }
 
-  void launch(launcher& on, const shape& form, bool overlapping) {
+  void launch(launcher& on, const shape& form) {
     const kernel& code = site_.kernels.at(form.kernel);
     const std::source_location& where = closure_.what().where;
-    for_each_box(form, space_, [&](gpu_box box, launch_geometry geometry) {
+    for_each_box(form, space_, [&](gpu_box&& box, launch_geometry&& geometry) {
       box.tag = on.tag(where);
       box.can_fail = code.facts.static_shared_bytes >= shared_bytes_of_failing_loop;
-      geometry.overlapping = overlapping && code.facts.can_overlap;
+      geometry.overlapping = code.facts.can_overlap;
       on.launch(code, geometry, parameters_of({&box}, closure_, bound_, loop_kernel_at(form.kernel).rebuilt), where);
     });
     if (profile::is_active()) profile::note_shape(shape_name(form));

@@ -1,6 +1,5 @@
 #include "gpu/staging.hpp"
 
-#include "core/settings.hpp"
 #include "gpu/device.hpp"
 #include "host/pool.hpp"
 
@@ -12,8 +11,8 @@
 namespace par::detail::gpu {
 namespace {
 
-const std::size_t slab_bytes = settings::read_size("X_SLAB").value_or(std::size_t{2} << 20);
-const std::size_t most_lanes = settings::read_size("X_LANES").value_or(12);
+constexpr std::size_t slab_bytes = std::size_t{2} << 20;
+constexpr std::size_t most_lanes = 12;
 
 constexpr const char* uploading = "copying to it";
 constexpr const char* downloading = "copying from it";

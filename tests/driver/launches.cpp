@@ -12,7 +12,9 @@ PAR_DETAIL_OUT_OF_LINE void* operator new(std::size_t bytes) {
   if (void* const block = std::malloc(bytes)) return block;
   throw std::bad_alloc();
 }
-PAR_DETAIL_OUT_OF_LINE void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(bytes); }
+PAR_DETAIL_OUT_OF_LINE void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  return std::malloc(bytes);
+}
 PAR_DETAIL_OUT_OF_LINE void operator delete(void* block) noexcept { std::free(block); }
 PAR_DETAIL_OUT_OF_LINE void operator delete(void* block, std::size_t /*bytes*/) noexcept { std::free(block); }
 

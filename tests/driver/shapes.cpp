@@ -11,7 +11,8 @@ using namespace par::detail;
 TEST_CASE("a divider is exact below 2^31") {
   std::mt19937 random(1);
   for (int trial = 0; trial < 2000; ++trial) {
-    const std::uint32_t divisor = (random() >> (1 + trial % 31)) | 1U << trial % 2, multiple = INT32_MAX / divisor * divisor;
+    const std::uint32_t divisor = (random() >> (1 + trial % 31)) | 1U << trial % 2,
+                        multiple = INT32_MAX / divisor * divisor;
     for (const std::uint32_t value : {0U, divisor - 1, divisor, multiple - 1, multiple, 0U + INT32_MAX}) {
       REQUIRE(divider::by(divisor).divide(value) == value / divisor);
     }
@@ -31,9 +32,11 @@ TEST_CASE("every shape covers a huge space within the limits of a grid") {
       bool within_limits = true;
       gpu::for_each_box({.kernel = number}, space, [&](const gpu_box& box, const gpu::launch_geometry& geometry) {
         const auto [grid, block] = std::pair(geometry.grid, geometry.block);
-        const double slots = 1.0 * grid.x * grid.y * grid.z * block.x * block.y * block.z * kernel.rows * kernel.columns;
+        const double slots =
+            1.0 * grid.x * grid.y * grid.z * block.x * block.y * block.z * kernel.rows * kernel.columns;
         within_limits &= grid.y <= 65535 && grid.z <= 65535 && 1.0 * grid.x * block.x < 0x1p32 && block.z <= 64 &&
-                         block.x * block.y * block.z <= largest_loop_block && box.total <= INT32_MAX && slots >= box.total;
+                         block.x * block.y * block.z <= largest_loop_block && box.total <= INT32_MAX &&
+                         slots >= box.total;
         covered += box.total;
       });
       CAPTURE(kernel.name, space.rank);

@@ -97,11 +97,21 @@ class sequence {
     const int i = pick(size);
     const auto value = static_cast<unsigned>(random_());
     switch (pick(17)) {
-      case 0: right_ &= array.read_only()[i] == expected_[one][i]; break;
-      case 1: right_ &= array.get(i) == expected_[one][i]; break;
-      case 2: right_ &= view_of(part).to_vector() == expected_in(part); break;
-      case 3: array[i] = expected_[one][i] = value; break;
-      case 4: array.set(i, expected_[one][i] = value); break;
+      case 0:
+        right_ &= array.read_only()[i] == expected_[one][i];
+        break;
+      case 1:
+        right_ &= array.get(i) == expected_[one][i];
+        break;
+      case 2:
+        right_ &= view_of(part).to_vector() == expected_in(part);
+        break;
+      case 3:
+        array[i] = expected_[one][i] = value;
+        break;
+      case 4:
+        array.set(i, expected_[one][i] = value);
+        break;
       case 5:
         view_of(part).fill(value);
         expect_in(part, values(part.count, value));
@@ -110,19 +120,29 @@ class sequence {
         par::copy(values(part.count, value), view_of(part));
         expect_in(part, values(part.count, value));
         break;
-      case 7: copy(pick_window(other, part.count), part); break;
-      case 8: array.prefetch(); break;
+      case 7:
+        copy(pick_window(other, part.count), part);
+        break;
+      case 8:
+        array.prefetch();
+        break;
       case 9:
         array.flush();
         right_ &= owned_[one].empty() || owned_[one] == expected_[one];
         break;
-      case 10: renew(one); break;
+      case 10:
+        renew(one);
+        break;
       case 11:
         recorded_ = {pick_loop(one, other), pick_loop(other, one)};
         graph_ = par::record([&] { std::ranges::for_each(recorded_, [&](const loop& work) { launch(work); }); });
         break;
-      case 12: replay(pick(3)); break;
-      case 13: lend(part); break;
+      case 12:
+        replay(pick(3));
+        break;
+      case 13:
+        lend(part);
+        break;
       default: {
         const loop work = pick_loop(one, other);
         launch(work);

@@ -69,9 +69,8 @@ TEST_CASE("windows made inside a body may be misaligned") {
   const auto from = par::arange<int>(side * side).reshape(side, side);
   const par::array<int, 2> to(side, side);
   for (int launch = 0; launch < repeats(); ++launch) {
-    par::for_each(par::ndrange(side, side - 1), [=] __device__(int y, int x) {
-      to(y, x) += from.row(y).slice(1, side)[x] - from.transposed()(x, y);
-    });
+    par::for_each(par::ndrange(side, side - 1), [=]
+                  __device__(int y, int x) { to(y, x) += from.row(y).slice(1, side)[x] - from.transposed()(x, y); });
   }
   std::vector<int> wanted(to.size(), repeats());
   for (int y = 0; y < side; ++y) wanted[y * side + side - 1] = 0;

@@ -195,7 +195,9 @@ class handle {
     return reinterpret_cast<T*>(to.owner->reach(wanted));
   }
 
-  PAR_DETAIL_OUT_OF_LINE void report_copy() noexcept { share(to_, describe()); }
+  PAR_DETAIL_OUT_OF_LINE void report_copy() noexcept {
+    if (!share(to_)) report_found(to_, describe());
+  }
 
   // These two use masks, because a branch on a flag stays in a loop after its sides have become the same.
   PAR_DETAIL_INLINE static control* owner_for_copy(control* owner) {

@@ -98,8 +98,9 @@ enum class contents : std::uint8_t { zero, undefined, written };
 /// A new allocation with one handle. It takes no memory until it is used.
 control* allocate(const index_space& shape, std::size_t element_size, contents initial);
 
-/// A handle was copied: counts it, or hands it to the launch that is collecting.
-void share(reference& copy, const layout& shape) noexcept;
+/// A handle was copied: counts it, or binds it for a launch. False if a launch wants report_found() instead.
+bool share(reference& copy) noexcept;
+void report_found(reference& copy, const layout& shape) noexcept;
 void release(control* owner) noexcept;
 // A recording needs to know of each new handle, and of each that is about to name other elements.
 void note_birth(const reference& handle) noexcept;

@@ -151,7 +151,7 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
 template <class Closure, int Rank, int Number>
 __device__ PAR_DETAIL_INLINE void run_shape([[maybe_unused]] const Closure& body, [[maybe_unused]] const gpu_box& box) {
 #if PAR_DETAIL_DEVICE_PASS
-  constexpr loop_kernel shape = loop_kernel_at(Number);
+  constexpr loop_kernel shape = loop_kernels[Number];
   if constexpr (shape.tiled) {
     device_loop<Closure, Rank>::template run_tile<shape.rows, shape.columns>(body, box);
   } else {
@@ -192,10 +192,14 @@ struct rebuilt_closure {
   alignas(alignof(Closure) > word_bytes ? alignof(Closure) : word_bytes) char* words[sizeof...(Words)];
 };
 
+template <int Number>
+inline constexpr bool is_wide = loop_kernels[Number].wide();
+
 template <class Closure, int Rank, int Number, class... Words>
 __global__ void __launch_bounds__(largest_loop_block)
     rebuilt_loop(const PAR_DETAIL_IN_PLACE gpu_box box, Words* __restrict__... words) {
-  const rebuilt_closure<Closure, loop_kernel_at(Number).wide(), Words...> body(words...);
+  overlap_with_neighbours();
+  const rebuilt_closure<Closure, is_wide<Number>, Words...> body(words...);
   run_shape<Closure, Rank, Number>(body.get(), box);
 }
 
@@ -210,7 +214,7 @@ using words_of = std::make_index_sequence<
 
 template <class Closure, int Rank, int Number, std::size_t... Words>
 const void* loop_kernel_address(std::index_sequence<Words...>) {
-  constexpr loop_kernel shape = loop_kernel_at(Number);
+  constexpr loop_kernel shape = loop_kernels[Number];
   if constexpr (Rank < shape.lowest_rank || Rank > shape.highest_rank || (shape.rebuilt && sizeof...(Words) == 0)) {
     return nullptr;
   } else if constexpr (shape.rebuilt) {

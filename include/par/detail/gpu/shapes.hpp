@@ -26,24 +26,23 @@ struct loop_kernel {
 
 inline constexpr int loop_kernel_count = 9;
 
-PAR_FN constexpr loop_kernel loop_kernel_at(int number) {
-  constexpr loop_kernel table[loop_kernel_count] = {
-      {"plain", false, false, 1, 1, 1, 4},   {"striped", false, true, 1, 4, 1, 4},
-      {"wide4", true, true, 1, 4, 1, 1},     {"wide16", true, true, 1, 16, 1, 1},
-      {"tile", true, false, 1, 1, 2, 4},     {"tile4x1", true, true, 4, 1, 2, 4},
-      {"tile16x1", true, true, 16, 1, 2, 4}, {"tile4x4", true, true, 4, 4, 2, 4},
-      {"tile1x16", true, true, 1, 16, 2, 4},
-  };
-  return table[number];
-}
+inline constexpr loop_kernel loop_kernels[loop_kernel_count] = {
+    {"plain", false, false, 1, 1, 1, 4},   {"striped", false, true, 1, 4, 1, 4}, {"wide4", true, true, 1, 4, 1, 1},
+    {"wide16", true, true, 1, 16, 1, 1},   {"tile", true, false, 1, 1, 2, 4},    {"tile4x1", true, true, 4, 1, 2, 4},
+    {"tile16x1", true, true, 16, 1, 2, 4}, {"tile4x4", true, true, 4, 4, 2, 4},  {"tile1x16", true, true, 1, 16, 2, 4},
+};
+
+constexpr const loop_kernel& loop_kernel_at(int number) { return loop_kernels[number]; }
 
 /// A larger closure spills to local memory when it is rebuilt.
 inline constexpr std::size_t largest_rebuilt_closure = 256;
 inline constexpr unsigned largest_loop_block = 256;
 
 /// A loop's kernel has this much shared memory at least, if anything in its body can report a failure.
-inline constexpr int failure_marker_bytes = 64;
-inline constexpr int shared_bytes_of_failing_loop = largest_loop_block * sizeof(std::uint32_t) + failure_marker_bytes;
+/// The marker is larger than any padding.
+inline constexpr int failure_marker_bytes = 1024;
+inline constexpr int shared_bytes_of_failing_loop =
+    largest_loop_block * sizeof(std::uint32_t) + failure_marker_bytes + 1;
 
 /// Divides numbers below 2^31 with a multiplication.
 struct divider {

@@ -30,10 +30,9 @@ inline constexpr gpu_toolchain this_toolchain{gpu_vendor::cuda, PAR_DETAIL_EXPAN
                                               load_kernel};
 inline const bool announced = announce(this_toolchain.vendor);
 
-/// Lets the next kernel start loading, then waits until the one before has finished.
+/// A kernel may be started while the one before it ends. This waits until that one's results are there.
 __device__ PAR_DETAIL_INLINE void overlap_with_neighbours() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }

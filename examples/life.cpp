@@ -1,0 +1,74 @@
+// Conway's Game of Life from the R-pentomino, shown in the terminal and written to life.pgm.
+//   life [generations] [side]
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <iostream>
+#include <par/par.hpp>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "command_line.hpp"
+#include "image.hpp"
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+using board = par::array<std::uint8_t, 2>;
+
+void step(const board& from, const board& to) {
+  const par::range inside(1, from.extent(0) - 1);
+  par::for_each(par::ndrange(inside, inside), [=] __device__(int y, int x) {
+    const int around = from(y - 1, x - 1) + from(y - 1, x) + from(y - 1, x + 1) + from(y, x - 1) + from(y, x + 1) +
+                       from(y + 1, x - 1) + from(y + 1, x) + from(y + 1, x + 1);
+    to(y, x) = around == 3 || (around == 2 && from(y, x) != 0);
+  });
+}
+
+/// Draws the middle of the board, two rows to a line. Only those rows leave the device.
+void show(const board& cells) {
+  const par::index_t side = cells.extent(0), rows = std::min<par::index_t>(side / 2 * 2, 44);
+  const par::index_t columns = std::min<par::index_t>(side, 78), top = (side - rows) / 2, left = (side - columns) / 2;
+  const auto strip = cells.slice(top, top + rows).to_vector();
+  const char* const blocks[] = {" ", "▀", "▄", "█"};
+  std::string picture;
+  for (par::index_t y = 0; y < rows; y += 2, picture += '\n') {
+    for (par::index_t x = left; x < left + columns; ++x)
+      picture += blocks[strip[y * side + x] + 2 * strip[(y + 1) * side + x]];
+  }
+  std::cout << picture << std::flush;
+}
+
+int main(int argc, char** argv) try {
+  const int generations = number_argument(argc, argv, 1, "the number of generations", 1103, 0);
+  const int side = number_argument(argc, argv, 2, "the side of the board", 800, 5, 50000);
+  board now(side, side), next(side, side);
+  const int c = side / 2;
+  now(c - 1, c) = now(c - 1, c + 1) = now(c, c - 1) = now(c, c) = now(c + 1, c) = 1;
+
+  const bool animated = isatty(1) != 0;
+  if (animated) std::cout << "\033[2J";
+  for (int generation = 0; generation < generations; ++generation) {
+    if (animated && generation % 4 == 0) {
+      std::cout << "\033[H";
+      show(now);
+      std::this_thread::sleep_for(std::chrono::milliseconds(25));
+    }
+    step(now, next);
+    std::swap(now, next);
+  }
+  if (animated) std::cout << "\033[H";
+  show(now);
+
+  par::for_each(now.shape(), [=] __device__(int y, int x) { next(y, x) = now(y, x) != 0 ? 0 : 255; });
+  write_pgm("life.pgm", next);
+  std::cout << std::ranges::count(now.read_only(), 1) << " cells after " << generations
+            << " generations; wrote life.pgm\n";
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}

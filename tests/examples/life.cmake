@@ -1,0 +1,1 @@
+par_expect(example.life PROGRAM life ARGS 8 30 OUTPUT "█" "12 cells after 8 generations")
