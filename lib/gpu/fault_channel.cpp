@@ -46,8 +46,7 @@ launch_tag fault_channel::tag(const std::source_location& where, std::uint64_t s
 void fault_channel::collect(queue& owner, std::uint64_t unfinished) {
   const device::scope active(device_);
   const std::scoped_lock lock(collecting_);
-  if (record_->complete == 0) return;
-  std::atomic_thread_fence(std::memory_order_acquire);
+  if (std::atomic_ref(const_cast<int&>(record_->complete)).load(std::memory_order_acquire) == 0) return;
   // A graph's tags are those of its first launch, so they may be too early.
   const mark at{&owner, std::max(record_->launch.sequence, unfinished)};
   log_failure(at, record_->launch.thread, std::make_exception_ptr(kernel_error(message_of(*record_))));

@@ -13,23 +13,24 @@
 #endif
 
 namespace par::detail::os {
-namespace {
 
 /// One end of a switch, with what the sanitizers need to follow it.
-struct side {
+struct fiber_side {
   ucontext_t context{};
   const void* stack_bottom = nullptr;
   std::size_t stack_bytes = 0;
   void* sanitizer_state = nullptr;
 };
 
-void arrive([[maybe_unused]] side& at, [[maybe_unused]] side& from) {
+namespace {
+
+void arrive([[maybe_unused]] fiber_side& at, [[maybe_unused]] fiber_side& from) {
 #ifdef PAR_ADDRESS_SANITIZER
   __sanitizer_finish_switch_fiber(at.sanitizer_state, &from.stack_bottom, &from.stack_bytes);
 #endif
 }
 
-void switch_sides(side& from, side& to) {
+void switch_sides(fiber_side& from, fiber_side& to) {
 #ifdef PAR_ADDRESS_SANITIZER
   __sanitizer_start_switch_fiber(&from.sanitizer_state, to.stack_bottom, to.stack_bytes);
 #endif
@@ -47,7 +48,7 @@ struct fiber::state {
   void (*entry)(void*) = nullptr;
   void* argument = nullptr;
   fiber_stack stack;
-  side caller, self;
+  fiber_side caller, self;
 
   /// makecontext cannot pass a pointer.
   static inline thread_local state* resumed = nullptr;
@@ -62,7 +63,7 @@ struct fiber::state {
 fiber::fiber(void (*entry)(void*), void* argument) : state_(std::make_unique<state>()) {
   state_->entry = entry;
   state_->argument = argument;
-  side& self = state_->self;
+  fiber_side& self = state_->self;
   getcontext(&self.context);
   self.stack_bottom = self.context.uc_stack.ss_sp = state_->stack.bottom();
   self.stack_bytes = self.context.uc_stack.ss_size = state_->stack.bytes();
