@@ -1,0 +1,114 @@
+// Sorts, scans, filters and histograms of whole arrays and views, on the current device.
+#pragma once
+
+#include <par/detail/algorithms/steps.hpp>
+#include <par/par.hpp>
+
+#include <source_location>
+#include <type_traits>
+#include <utility>
+
+namespace par {
+inline namespace PAR_DETAIL_COMPILER {
+
+/// Stable, and in place. Without `less`, the two zeros tie and NaNs go last.
+template <class T, int Rank, bool Strided, class Less = detail::ascending>
+void sort(const detail::array_base<T, Rank, Strided>& values, const Less& less = {},
+          std::source_location where = std::source_location::current()) {
+  detail::require_writable_line<T, Rank>();
+  if (values.size() < 2) return;
+  const view<T> packed = detail::without_gaps(values, where);
+  detail::sort_packed(packed, detail::no_values{}, less, where);
+  detail::write_back(packed, values, where);
+}
+
+/// Sorts the keys as sort does, and moves each value with its key.
+template <class Key, int KeyRank, bool KeysStrided, class Value, int ValueRank, bool ValuesStrided,
+          class Less = detail::ascending>
+void sort_by_key(const detail::array_base<Key, KeyRank, KeysStrided>& keys,
+                 const detail::array_base<Value, ValueRank, ValuesStrided>& values, const Less& less = {},
+                 std::source_location where = std::source_location::current()) {
+  detail::require_writable_line<Key, KeyRank>();
+  detail::require_writable_line<Value, ValueRank>();
+  if (keys.size() != values.size()) {
+    detail::refuse_shapes("sort_by_key", detail::erase_rank(keys.shape()), detail::erase_rank(values.shape()));
+  }
+  if (keys.size() < 2) return;
+  const view<Key> packed_keys = detail::without_gaps(keys, where);
+  const view<Value> packed_values = detail::without_gaps(values, where);
+  if (detail::share_bytes(packed_keys, packed_values)) {
+    detail::refuse("the keys and values of sort_by_key overlap; clone() one of them, or use par::sort");
+  }
+  detail::sort_packed(packed_keys, packed_values, less, where);
+  detail::write_back(packed_keys, keys, where);
+  detail::write_back(packed_values, values, where);
+}
+
+/// Each element becomes the sum of those up to and including it. Another operation must be associative.
+template <class T, int Rank, bool Strided, class Operation = detail::add>
+void inclusive_scan(const detail::array_base<T, Rank, Strided>& values, const Operation& operation = {},
+                    std::source_location where = std::source_location::current()) {
+  detail::scan(values, detail::no_values{}, operation, where);
+}
+
+/// Each element becomes the sum of `initial` and those before it.
+template <class T, int Rank, bool Strided, class Operation = detail::add>
+void exclusive_scan(const detail::array_base<T, Rank, Strided>& values, const std::type_identity_t<T>& initial = {},
+                    const Operation& operation = {}, std::source_location where = std::source_location::current()) {
+  detail::scan(values, initial, operation, where);
+}
+
+/// The elements for which `predicate(element)` holds, in row-major order.
+template <class T, int Rank, bool Strided, class Predicate>
+[[nodiscard]] array<std::remove_const_t<T>> copy_if(const detail::array_base<T, Rank, Strided>& values,
+                                                    const Predicate& predicate,
+                                                    std::source_location where = std::source_location::current()) {
+  using value_type = std::remove_const_t<T>;
+  static_assert(!detail::is_bare_function<Predicate>,
+                "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
+  static_assert(detail::owns_no_host_memory<Predicate>,
+                "par: the predicate captures something that owns host memory; capture a par::array");
+  const auto room = par::empty<value_type>(values.size());
+  if (values.empty()) return room;
+  const array<index_t> count(1);
+  detail::run_native(where, detail::select_step{}, detail::without_gaps(values, where).read_only(), view(room),
+                     view(count), predicate);
+  const index_t size = count.get(0);
+  if (size == room.size()) return room;
+  const auto kept = par::empty<value_type>(size);
+  if (size > 0) detail::copy_bytes(reference_of(room), reference_of(kept), detail::bytes_of(kept));
+  return kept;
+}
+
+/// How many elements fall in each of `bins` equal bins from `low` to `high`. The last bin includes `high`.
+template <class T, int Rank, bool Strided, detail::integer Count>
+[[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins, double low,
+                                       double high, std::source_location where = std::source_location::current()) {
+  static_assert(detail::number<std::remove_const_t<T>>, "par: a histogram counts numbers; par::map can make them");
+  const detail::even_bins edges{detail::to_index(bins), low, high};
+  detail::check_bins(edges);
+  const array<index_t> counts(edges.count);
+  if (values.empty()) return counts;
+  detail::run_native(where, detail::histogram_step{}, detail::without_gaps(values, where).read_only(), view(counts),
+                     edges);
+  return counts;
+}
+
+/// A new array of `function(elements...)`, from arrays of one shape.
+template <class T, class Function, detail::any_handle First, detail::any_handle... Others>
+[[nodiscard]] array<T, First::rank()> map(const Function& function, const First& first, const Others&... others) {
+  constexpr int rank = First::rank();
+  static_assert(((Others::rank() == rank) && ...), "par: the arrays of a map must have the same number of axes");
+  for (const ndrange<rank>& shape : {first.shape(), others.shape()...}) {
+    if (shape != first.shape()) {
+      detail::refuse_shapes("map", detail::erase_rank(first.shape()), detail::erase_rank(shape));
+    }
+  }
+  const auto results = par::empty<T>(first.shape());
+  par::for_each(first.shape(), detail::map_body<std::make_index_sequence<rank>>{}, results, function,
+                first.read_only(), others.read_only()...);
+  return results;
+}
+
+}  // namespace PAR_DETAIL_COMPILER
+}  // namespace par

@@ -1,0 +1,85 @@
+// The algorithms' own kernels, which use no vendor's library.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/algorithms/rules.hpp>
+#include <par/detail/results/arithmetic.hpp>
+
+#include <type_traits>
+
+#if PAR_DETAIL_GPU_COMPILER
+namespace par::detail {
+
+inline constexpr unsigned algorithm_block = 256;
+/// A block's own counts take at most 32 KiB of shared memory.
+inline constexpr index_t most_shared_bins = 8192;
+
+/// Calls `run(i)` for this thread's share of 0 up to `size`.
+template <class Run>
+__device__ PAR_DETAIL_INLINE void across_grid(index_t size, const Run& run) {
+  const index_t threads = index_t{gridDim.x} * algorithm_block;
+#pragma unroll 4
+  for (index_t i = index_t{blockIdx.x} * algorithm_block + threadIdx.x; i < size; i += threads) run(i);
+}
+
+/// With `Shared`, no block may get 2^32 values.
+template <bool Shared, class T>
+__global__ void count_bins(const T* __restrict__ values, index_t size, even_bins bins, unsigned long long* counts) {
+  extern __shared__ unsigned own_counts[];
+  if constexpr (Shared) {
+    for (unsigned bin = threadIdx.x; bin < bins.count; bin += algorithm_block) own_counts[bin] = 0;
+    __syncthreads();
+  }
+  across_grid(size, [&](index_t i) {
+    const index_t bin = bins.bin_of(static_cast<double>(values[i]));
+    if (bin < 0) return;
+    if constexpr (Shared) {
+      atomicAdd(own_counts + bin, 1U);
+    } else {
+      atomicAdd(counts + bin, 1ULL);
+    }
+  });
+  if constexpr (Shared) {
+    __syncthreads();
+    for (unsigned bin = threadIdx.x; bin < bins.count; bin += algorithm_block) {
+      if (own_counts[bin] != 0) atomicAdd(counts + bin, static_cast<unsigned long long>(own_counts[bin]));
+    }
+  }
+}
+
+// A radix sort puts the NaNs that have a sign first. These two move them to the end, and cost nothing without any.
+
+template <class Key, class Value>
+__global__ void rotate_leading_nans(const Key* keys, Key* spare_keys, const Value* values, Value* spare_values,
+                                    index_t size, bool* rotated) {
+  const bool any = is_nan(keys[0]);
+  if (blockIdx.x == 0 && threadIdx.x == 0) *rotated = any;
+  if (!any) return;
+  index_t leading = 0;
+  for (index_t high = size; leading < high;) {
+    const index_t middle = leading + (high - leading) / 2;
+    if (is_nan(keys[middle]) && same_bits<std::make_signed_t<bits_type<Key>>>(keys[middle]) < 0) {
+      leading = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  across_grid(size, [&](index_t i) {
+    const index_t target = i < leading ? size - leading + i : i - leading;
+    spare_keys[target] = keys[i];
+    if constexpr (!std::is_same_v<Value, no_values>) spare_values[target] = values[i];
+  });
+}
+
+template <class Key, class Value>
+__global__ void restore_rotated(Key* keys, const Key* spare_keys, Value* values, const Value* spare_values,
+                                index_t size, const bool* rotated) {
+  if (!*rotated) return;
+  across_grid(size, [&](index_t i) {
+    keys[i] = spare_keys[i];
+    if constexpr (!std::is_same_v<Value, no_values>) values[i] = spare_values[i];
+  });
+}
+
+}  // namespace par::detail
+#endif

@@ -1,0 +1,101 @@
+// The algorithms on the CPU and the simulator. No result depends on the number of threads.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/algorithms/host_sort.hpp>
+#include <par/detail/algorithms/native.hpp>
+#include <par/detail/algorithms/rules.hpp>
+#include <par/detail/results/reduction_closure.hpp>
+#include <par/view.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace par::detail {
+
+/// `Initial` is no_values for an inclusive scan.
+template <class T, class Initial, class Operation>
+void scan_on(const host_team& team, const view<T>& values, const Initial& initial, const Operation& operation) {
+  constexpr bool inclusive = std::is_same_v<Initial, no_values>;
+  constexpr index_t block = 16384;
+  T* const data = values.data();
+  const index_t size = values.size(), blocks = (size - 1) / block + 1;
+  const auto join = [&](const T& left, const T& right) { return value_as<T>(operation(left, right)); };
+
+  // A struct, because threads cannot share a vector of bools.
+  struct carry {
+    T value;
+  };
+  std::vector<carry> before(static_cast<std::size_t>(blocks), {data[0]});
+  team.in_parallel(blocks - 1, [&](index_t part) {
+    const T* const first = data + part * block;
+    before[part + 1].value = std::accumulate(first + 1, first + block, *first, join);
+  });
+  if constexpr (!inclusive) before[0].value = initial;
+  for (index_t part = inclusive ? 2 : 1; part < blocks; ++part) {
+    before[part].value = join(before[part - 1].value, before[part].value);
+  }
+  team.in_parallel(blocks, [&](index_t part) {
+    T running = before[part].value;
+    const index_t end = std::min(size, (part + 1) * block);
+    for (index_t i = std::max<index_t>(part * block, inclusive ? 1 : 0); i < end; ++i) {
+      const T next = join(running, data[i]);
+      data[i] = inclusive ? next : running;
+      running = next;
+    }
+  });
+}
+
+template <class T, class Predicate>
+void select_on(const host_team& team, const view<const T>& values, const view<T>& kept, const view<index_t>& count,
+               const Predicate& predicate) {
+  const even_parts parts(team, values.size());
+  const T* const from = values.data();
+  T* const to = kept.data();
+  std::vector<unsigned char> wanted(static_cast<std::size_t>(values.size()));
+  std::vector<index_t> places(static_cast<std::size_t>(parts.count()) + 1);
+  team.in_parallel(parts.count(), [&](index_t part) {
+    index_t found = 0;
+    for (index_t i = parts.edge(part), end = parts.edge(part + 1); i < end; ++i) {
+      found += wanted[i] = value_as<bool>(predicate(from[i])) ? 1 : 0;
+    }
+    places[part + 1] = found;
+  });
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  team.in_parallel(parts.count(), [&](index_t part) {
+    // Writing every item, and stepping on only for a wanted one, spares a branch that no processor can predict.
+    for (index_t i = parts.edge(part), place = places[part], end = places[part + 1]; place < end; ++i) {
+      to[place] = from[i];
+      place += wanted[i];
+    }
+  });
+  *count.data() = places.back();
+}
+
+/// `counts` starts as zeros.
+template <class T>
+void histogram_on(const host_team& team, const view<const T>& values, const view<index_t>& counts,
+                  const even_bins& bins) {
+  // Each part has its own counts, which must not take more memory than the values do.
+  const auto threads = static_cast<int>(std::clamp<index_t>(values.size() / bins.count, 1, team.threads()));
+  const even_parts parts(host_team(threads), values.size());
+  const T* const from = values.data();
+  std::vector<std::vector<index_t>> own(static_cast<std::size_t>(parts.count()));
+  team.in_parallel(parts.count(), [&, bins](index_t part) {
+    std::vector<index_t> outside_then_bins(static_cast<std::size_t>(bins.count) + 1);
+    for (index_t i = parts.edge(part), end = parts.edge(part + 1); i < end; ++i) {
+      ++outside_then_bins[bins.bin_of(static_cast<double>(from[i])) + 1];
+    }
+    own[part] = std::move(outside_then_bins);
+  });
+  index_t* const total = counts.data();
+  for (const std::vector<index_t>& part : own) {
+    for (index_t bin = 0; bin < bins.count; ++bin) total[bin] += part[bin + 1];
+  }
+}
+
+}  // namespace par::detail

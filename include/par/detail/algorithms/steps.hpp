@@ -1,0 +1,108 @@
+// What the algorithms do on every device before that device's own code takes over.
+#pragma once
+
+#include <par/array_operations.hpp>
+#include <par/config.hpp>
+#include <par/detail/algorithms/host.hpp>
+#include <par/detail/algorithms/native.hpp>
+#include <par/detail/algorithms/rules.hpp>
+#include <par/detail/results/run_reduction.hpp>
+
+#if PAR_DETAIL_GPU_COMPILER
+#include <par/detail/algorithms/cuda.hpp>
+#endif
+
+#include <cstddef>
+#include <source_location>
+#include <type_traits>
+#include <utility>
+
+namespace par::detail {
+
+template <class T, int Rank>
+constexpr void require_writable_line() {
+  static_assert(Rank == 1, "par: sorts and scans take one axis; pass a.flat(), or a.row(y) for one row");
+  static_assert(!std::is_const_v<T>, "par: sorts and scans work in place; pass a.clone() for a read-only array");
+}
+
+template <class Key, class Value>
+bool share_bytes(const view<Key>& one, const view<Value>& other) {
+  const reference a = reference_of(one), b = reference_of(other);
+  return a.owner == b.owner && a.offset() < b.offset() + bytes_of(other) && b.offset() < a.offset() + bytes_of(one);
+}
+
+template <class Axes>
+struct map_body;
+
+template <std::size_t... Axes>
+struct map_body<std::index_sequence<Axes...>> {
+  template <class Target, class Function, class... Sources>
+  PAR_FN PAR_DETAIL_INLINE void operator()(decltype(index_t{Axes})... at, const Target& to, const Function& function,
+                                           const Sources&... from) const {
+    const auto element = [&](const auto& source) -> decltype(auto) { return source(at...); };
+    to(at...) = static_cast<typename Target::value_type>(function(element(from)...));
+  }
+};
+
+inline namespace PAR_DETAIL_COMPILER {
+
+struct sort_step {
+  void operator()(const auto&... all) const { sort_on(all...); }
+};
+struct scan_step {
+  void operator()(const auto&... all) const { scan_on(all...); }
+};
+struct select_step {
+  void operator()(const auto&... all) const { select_on(all...); }
+};
+struct histogram_step {
+  void operator()(const auto&... all) const { histogram_on(all...); }
+};
+
+/// The elements with no gaps between them: a copy, if the view has gaps.
+template <class T, int Rank, bool Strided>
+view<T> without_gaps(const array_base<T, Rank, Strided>& values, const std::source_location& where) {
+  if constexpr (Strided) {
+    if (!values.is_contiguous()) return values.clone(where).flat();
+  }
+  return values.flat();
+}
+
+/// Gives a view with gaps what was done to its copy.
+template <class T, bool Strided>
+void write_back(const view<T>& packed, const array_base<T, 1, Strided>& values, const std::source_location& where) {
+  if constexpr (Strided) {
+    if (!values.is_contiguous()) array_loops::copy<T, 1>(packed, values, where);
+  }
+}
+
+/// Room for a sort to move items to. As an array it counts against the memory limit, and can make others leave.
+template <class T>
+view<T> spare_for(const view<T>& items, bool needed) {
+  return par::empty<T>(needed ? items.size() : 0);
+}
+inline no_values spare_for(no_values /*items*/, bool /*needed*/) { return {}; }
+
+template <class Key, class Values, class Less>
+void sort_packed(const view<Key>& keys, const Values& values, const Less& less, const std::source_location& where) {
+  if constexpr (check_operation<Less, Key>()) {
+    constexpr bool radix = radix_sortable<Key, Less>;
+    run_native(where, sort_step{}, keys, spare_for(keys, radix || std::is_same_v<Values, no_values>), values,
+               spare_for(values, radix), less);
+  }
+}
+
+template <class T, int Rank, bool Strided, class Initial, class Operation>
+void scan(const array_base<T, Rank, Strided>& values, const Initial& initial, const Operation& operation,
+          const std::source_location& where) {
+  require_writable_line<T, Rank>();
+  if constexpr (check_operation<Operation, T>()) {
+    if (values.empty()) return;
+    const view<T> packed = without_gaps(values, where);
+    run_native(where, scan_step{}, packed, initial, operation);
+    write_back(packed, values, where);
+  }
+}
+
+}  // namespace PAR_DETAIL_COMPILER
+}  // namespace par::detail

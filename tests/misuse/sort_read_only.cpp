@@ -1,0 +1,4 @@
+// host error: work in place
+#include <par/algorithms.hpp>
+
+void run(const par::array<const int>& a) { par::sort(a); }

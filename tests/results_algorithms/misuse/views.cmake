@@ -1,0 +1,1 @@
+par_misuse_tests(range-v3::range-v3)

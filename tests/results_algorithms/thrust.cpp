@@ -1,0 +1,38 @@
+// Thrust's own algorithms on par's arrays.
+#include <par/thrust.hpp>
+
+#include <thrust/reverse.h>
+#include <thrust/unique.h>
+
+#include "support/support.hpp"
+
+namespace thrust_bridge {
+
+TEST_CASE("Thrust sees a loop's results, and a loop sees Thrust's") {
+  const par::array<int> a(9000);
+  par::for_each(a.size(), [=] __device__(int i) { a[i] = i / 3000; });
+  const auto kept = par::with_thrust(
+      [](par::thrust_policy policy, par::thrust_range<int> values) {
+        thrust::reverse(policy, values.begin(), values.end());
+        return thrust::unique(policy, values.begin(), values.end()) - values.begin();
+      },
+      a);
+  par::for_each(kept, [=] __device__(int i) { a[i] += 10; });
+  CHECK(a.slice(0, kept).to_vector() == std::vector{12, 11, 10});
+}
+
+TEST_CASE("with_thrust refuses gaps, and passes on an exception") {
+  const par::array<int> a{1, 2, 3, 4};
+  const auto fail = [](const auto& /*policy*/, const auto& /*values*/) { throw std::range_error("mine"); };
+  CHECK_THAT(failure_of([&] { par::with_thrust(fail, a.slice(0, 4, 2)); }), mentions("flat()"));
+  CHECK_THROWS_AS(par::with_thrust(fail, a), std::range_error);
+  CHECK(a.to_vector() == std::vector{1, 2, 3, 4});
+}
+
+TEST_CASE("host access inside with_thrust is an error", "[device]") {
+  const par::array<int> a{1, 2};
+  CHECK_THAT(failure_of([&] { par::with_thrust([&](const auto&, const auto&) { a[0] = 5; }, a); }),
+             mentions("inside a body"));
+}
+
+}  // namespace thrust_bridge
