@@ -105,8 +105,8 @@ template <class T, class Function, detail::any_handle First, detail::any_handle.
     }
   }
   const auto results = par::empty<T>(first.shape());
-  par::for_each(first.shape(), detail::map_body<std::make_index_sequence<rank>>{}, results, function,
-                first.read_only(), others.read_only()...);
+  par::for_each(first.shape(), detail::map_body<std::make_index_sequence<rank>>{}, results, function, first.read_only(),
+                others.read_only()...);
   return results;
 }
 

@@ -34,7 +34,9 @@ inline namespace PAR_DETAIL_COMPILER {
 
 template <class View, class... Rest>
 void run_loop_over(View& view, const std::source_location& where, Rest&... rest) {
-  const auto launch = []<int Rank>(const space<Rank>& over, const auto& closure) { loop_launcher<Rank>{over}(closure); };
+  const auto launch = []<int Rank>(const space<Rank>& over, const auto& closure) {
+    loop_launcher<Rank>{over}(closure);
+  };
   lowering<located_view<View>>::run({view, where}, launch, rest...);
 }
 

@@ -15,6 +15,8 @@ namespace {
 
 /// Enough to balance the load, and few enough for the last block to combine quickly.
 constexpr index_t chunks_for_each_multiprocessor = 16;
+/// The compiler spills a few words to keep more threads resident. More means an array that left the registers.
+constexpr int harmless_spill_bytes = 32;
 constexpr index_t most_reduction_blocks = index_t{1} << 20;
 constexpr index_t largest_overlapping_reduction = index_t{1} << 16;
 
@@ -32,7 +34,8 @@ struct reduction_site final : gpu_site {
 
   bool is_usable(int number) const {
     const kernel& code = kernels.at(number);
-    return code.function != nullptr && code.facts.local_bytes <= kernels[plain_reduction].facts.local_bytes;
+    return code.function != nullptr &&
+           code.facts.local_bytes <= kernels[plain_reduction].facts.local_bytes + harmless_spill_bytes;
   }
 
   std::array<kernel, reduction_kernel_count> kernels;
@@ -69,6 +72,11 @@ reduction_plan plan_for(const device& on, int number, const index_space& space) 
   return plan;
 }
 
+bool can_fail(const device& on, const kernel& code, std::size_t value_size) {
+  const auto warp_values = static_cast<int>(reduction_block / on.facts.warp_size * words_in(value_size) * 4);
+  return code.facts.static_shared_bytes - warp_values >= shared_bytes_of_failing_loop;
+}
+
 gpu_box reduction_box(const index_space& space) {
   gpu_box box{};
   const bool is_countable = space.size() <= INT32_MAX;
@@ -96,6 +104,7 @@ void reduction_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
 
   gpu_box box = gpu::reduction_box(space_);
   box.tag = on.tag(what.where);
+  box.can_fail = gpu::can_fail(on.device, code, code_->value_size);
   reduction_plan plan = gpu::plan_for(on.device, number, space_);
   mailbox_->open(on.owner, plan, code_->value_size);
   const gpu::launch_geometry geometry{

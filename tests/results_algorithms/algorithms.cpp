@@ -31,7 +31,8 @@ TEMPLATE_TEST_CASE("sort gives what std::sort does", "", std::int8_t, std::uint6
 }
 
 TEST_CASE("sort_by_key is stable, with and without a comparison") {
-  const auto by_last_bits = [] PAR_FN(float a, float b) { return (static_cast<int>(a) & 15) > (static_cast<int>(b) & 15); };
+  const auto by_last_bits = []
+      PAR_FN(float a, float b) { return (static_cast<int>(a) & 15) > (static_cast<int>(b) & 15); };
   for (const int n : short_lengths()) {
     CAPTURE(n);
     const auto small = random_values<std::int8_t>(n, n);

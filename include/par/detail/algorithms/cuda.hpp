@@ -49,8 +49,8 @@ template <class... Parameters>
 void start_kernel(const gpu_access& gpu, void (*kernel)(Parameters...), index_t blocks, std::size_t shared_bytes,
                   std::type_identity_t<Parameters>... parameters) {
   void* list[] = {static_cast<void*>(&parameters)...};
-  gpu.check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), static_cast<unsigned>(blocks), algorithm_block, list,
-                             shared_bytes, stream_of(gpu)));
+  gpu.check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), static_cast<unsigned>(blocks), algorithm_block,
+                             list, shared_bytes, stream_of(gpu)));
 }
 
 /// Gives a function a result type that host code can see, which a `__device__` lambda lacks.
@@ -93,7 +93,8 @@ void radix_sort(const gpu_access& gpu, index_t size, Key* keys, Key* spare_keys,
     const gpu_scratch flag(gpu, sizeof(bool));
     auto* const rotated = static_cast<bool*>(flag.get());
     const index_t blocks = std::min<index_t>(size / algorithm_block + 1, 2 * gpu.multiprocessors());
-    start_kernel(gpu, rotate_leading_nans<Key, Value>, blocks, 0, keys, spare_keys, values, spare_values, size, rotated);
+    start_kernel(gpu, rotate_leading_nans<Key, Value>, blocks, 0, keys, spare_keys, values, spare_values, size,
+                 rotated);
     start_kernel(gpu, restore_rotated<Key, Value>, blocks, 0, keys, spare_keys, values, spare_values, size, rotated);
   }
 }
@@ -152,7 +153,8 @@ void histogram_on(const gpu_access& gpu, const view<const T>& values, const view
                   const even_bins& bins) {
   const index_t size = values.size();
   const bool shared = bins.count <= most_shared_bins;
-  const index_t blocks = std::min<index_t>(size / (16 * algorithm_block), 16 * gpu.multiprocessors()) + (size >> 31) + 1;
+  const index_t blocks =
+      std::min<index_t>(size / (16 * algorithm_block), 16 * gpu.multiprocessors()) + (size >> 31) + 1;
   start_kernel(gpu, shared ? count_bins<true, T> : count_bins<false, T>, blocks,
                shared ? bins.count * sizeof(unsigned) : 0, gpu_address(values), size, bins,
                reinterpret_cast<unsigned long long*>(gpu_address(counts)));

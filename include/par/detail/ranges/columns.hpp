@@ -73,7 +73,8 @@ template <class... Columns>
 auto strided_axis(const lowered_axis<Columns...>& whole, index_t step) {
   if (step <= 0) refuse("the step of a stride view must be 1 or more; par::range can count down");
   const index_t size = whole.size == endless || whole.size == 0 ? whole.size : (whole.size - 1) / step + 1;
-  return axis_of(size, std::apply([&](const auto&... each) { return std::tuple(every(step, each)...); }, whole.columns));
+  return axis_of(size,
+                 std::apply([&](const auto&... each) { return std::tuple(every(step, each)...); }, whole.columns));
 }
 
 /// As long as the shortest.
@@ -133,13 +134,16 @@ struct spread_columns;
 template <std::size_t... Axes, std::size_t... AxisOf, class... Columns>
 struct spread_columns<std::index_sequence<Axes...>, std::index_sequence<AxisOf...>, std::tuple<Columns...>> {
   template <class Body, class... Arguments>
-  PAR_FN PAR_DETAIL_INLINE auto operator()([[maybe_unused]] decltype(index_t{Axes})... at, [[maybe_unused]] const Body& body, [[maybe_unused]] const Columns&... columns,
+  PAR_FN PAR_DETAIL_INLINE auto operator()([[maybe_unused]] decltype(index_t{Axes})... at,
+                                           [[maybe_unused]] const Body& body,
+                                           [[maybe_unused]] const Columns&... columns,
                                            [[maybe_unused]] const Arguments&... arguments) const {
     // Only the device pass can see into a __device__ lambda.
     if constexpr (PAR_DETAIL_DEVICE_PASS || !is_device_lambda<Body>) {
       constexpr bool callable = std::is_invocable_v<const Body&, decltype(columns[0])..., const Arguments&...>;
-      static_assert(callable, "par: the body must take each part of the view's tuple as a parameter of its own, then "
-                              "the arguments");
+      static_assert(callable,
+                    "par: the body must take each part of the view's tuple as a parameter of its own, then "
+                    "the arguments");
       const index_t position[] = {at...};
       if constexpr (callable) return body(columns[position[AxisOf]]..., arguments...);
     }
@@ -157,7 +161,8 @@ struct lowered_space<std::tuple<Axes...>> {
   template <class Launch, class Body, class... Arguments>
   static void run(const Axes&... axes, const std::source_location& where, const Launch& launch, const Body& body,
                   Arguments&... arguments) {
-    if (((axes.size == endless) || ...)) refuse("this view has no end; give iota a last value, or zip it with an array");
+    if (((axes.size == endless) || ...))
+      refuse("this view has no end; give iota a last value, or zip it with an array");
     if constexpr (((Axes::width == 1 && is_counter<std::tuple_element_t<0, decltype(axes.columns)>>) && ...)) {
       const space<rank> over(ndrange<rank>(range_of(std::get<0>(axes.columns), axes.size)...), where);
       lowering<space<rank>>::run(over, launch, body, arguments...);
@@ -166,8 +171,9 @@ struct lowered_space<std::tuple<Axes...>> {
       const auto columns = std::tuple_cat(axes.columns...);
       using spread = spread_columns<std::make_index_sequence<rank>, decltype(axis_numbers(column_numbers{})),
                                     std::remove_const_t<decltype(columns)>>;
-      std::apply([&](const auto&... each) { lowering<space<rank>>::run(over, launch, spread{}, body, each..., arguments...); },
-                 columns);
+      std::apply(
+          [&](const auto&... each) { lowering<space<rank>>::run(over, launch, spread{}, body, each..., arguments...); },
+          columns);
       std::apply([](const auto&... each) { (return_to_owner(each), ...); }, columns);
     }
   }

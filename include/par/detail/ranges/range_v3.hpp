@@ -111,7 +111,8 @@ struct view_rule<::ranges::zip_view<Views...>> {
 template <class... Views>
 struct view_rule<::ranges::cartesian_product_view<Views...>> {
   static auto of(const ::ranges::cartesian_product_view<Views...>& view) {
-    return std::apply([](const auto&... parts) { return std::tuple_cat(axes_of(parts)...); }, view_parts::factors(view));
+    return std::apply([](const auto&... parts) { return std::tuple_cat(axes_of(parts)...); },
+                      view_parts::factors(view));
   }
 };
 

@@ -40,13 +40,14 @@ struct as_words {
   template <std::uint32_t (*Change)(std::uint32_t, unsigned)>
   __device__ PAR_DETAIL_INLINE static T changed(const T& value, unsigned operand) {
     as_words all = of(value);
-#pragma unroll(count <= 32 ? count : 1)
+#pragma unroll 64
     for (int k = 0; k < count; ++k) all.word[k] = Change(all.word[k], operand);
     return all.value();
   }
 };
 
-/// A `Source` has `at(first, run, column)`: the value at `first + run * columns + column`.
+/// A `Source` has `at<Whole>(first, run, column)`: the value at `first + run * columns + column`. `Whole` is for the
+/// unrolled path, which a source with several rows allows by `can_hurry()`.
 /// Every thread of the block must call `reduce`.
 template <class Closure>
 class block_tree {
@@ -125,14 +126,14 @@ class block_tree {
       return across_lanes(reduce_run<false>(source, first, lane_, count), runs < lanes::width ? runs : lanes::width);
     } else {
       cell<T> rows[Source::rows];
-      if (count >= span_of<Source>) {
+      if (count >= span_of<Source> && source.can_hurry()) {
 #pragma unroll
         for (int row = 0; row < Source::rows; ++row) {
           rows[row].value = reduce_run<true>(source, first, row * lanes::width + lane_, count);
         }
         return across_rows<true>(rows, 0);
       }
-      // Only one warp of a launch gets here, so it is kept short.
+      // For the last warp of a launch, and for bodies that can fail. It is a loop to keep the code short.
 #pragma unroll 1
       for (int row = 0; row < Source::rows; ++row) {
 #pragma unroll
@@ -150,7 +151,8 @@ class block_tree {
     cell<T> values[columns];
 #pragma unroll
     for (int column = 0; column < columns; ++column) {
-      values[column].value = Whole || run * columns + column < count ? source.at(first, run, column) : filler_;
+      values[column].value =
+          Whole || run * columns + column < count ? source.template at<Whole>(first, run, column) : filler_;
     }
 #pragma unroll
     for (int half = 1; half < columns; half *= 2) {

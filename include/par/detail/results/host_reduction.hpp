@@ -8,14 +8,15 @@
 
 #include <cstring>
 #include <new>
+#include <type_traits>
 
 namespace par::detail {
 
-/// A loop's closure that stores each value of a reduction after the one before.
-template <class Closure>
+/// A loop's closure that stores each value of a reduction after the one before. `Held` may be a reference.
+template <class Held>
 struct storing_closure {
-  using value_type = typename Closure::value_type;
-  const Closure& body;
+  using value_type = typename std::remove_cvref_t<Held>::value_type;
+  Held body;
   mutable value_type* next;
 
   template <class... Indices>
@@ -24,23 +25,24 @@ struct storing_closure {
   }
 };
 
-template <class Closure, class Leading>
-struct parameters_of<storing_closure<Closure>, Leading> : parameters_of<Closure, Leading> {};
+template <class Held, class Leading>
+struct parameters_of<storing_closure<Held>, Leading> : parameters_of<std::remove_cvref_t<Held>, Leading> {};
 
 template <class Closure, int Rank>
 struct host_reduction {
   using value_type = typename Closure::value_type;
-  using storing = storing_closure<Closure>;
 
-  PAR_DETAIL_FLATTEN static void run_positions(const void* closure, const index_space& space, index_t begin,
-                                               index_t end, index_t& failed, void* values) {
-    with_bound_copy<Closure>(closure, [&](const Closure& body) {
-      const storing store{body, static_cast<value_type*>(values)};
-      host_loop<storing, Rank>::run_positions(&store, space, begin, end, failed);
-    });
+  static void run_positions(const void* closure, const index_space& space, index_t begin, index_t end, index_t& failed,
+                            void* values) {
+    // A loop makes its handles cheap by copying them, so it has to be given the closure itself.
+    using storing =
+        storing_closure<std::conditional_t<std::is_nothrow_copy_constructible_v<Closure>, Closure, const Closure&>>;
+    const storing store{*static_cast<const Closure*>(closure), static_cast<value_type*>(values)};
+    host_loop<storing, Rank>::run_positions(&store, space, begin, end, failed);
   }
 
   static void run_index(const void* closure, const index_t* index, void* value) {
+    using storing = storing_closure<const Closure&>;
     const storing store{*static_cast<const Closure*>(closure), static_cast<value_type*>(value)};
     host_loop<storing, Rank>::run_index(&store, index);
   }

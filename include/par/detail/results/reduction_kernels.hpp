@@ -9,6 +9,7 @@
 #include <par/detail/results/reduction.hpp>
 #include <par/detail/signature.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -28,12 +29,17 @@ struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
   using T = typename Closure::value_type;
   static constexpr int rows = reduction_kernel_at(Number).rows, columns = reduction_kernel_at(Number).columns;
 
+  static constexpr int column_bits = std::countr_zero(unsigned{columns});
+
   const Closure& body;
   const gpu_box& box;
   const reduction_plan& plan;
 
+  __device__ PAR_DETAIL_INLINE bool can_hurry() const { return !box.can_fail; }
+
+  template <bool Whole>
   __device__ PAR_DETAIL_INLINE T at(index_t first, unsigned run, int column) const {
-    running_position() = static_cast<std::uint32_t>(first) + run * columns + column;
+    if constexpr (!Whole) note_position(box, static_cast<std::uint32_t>(first) + run * columns + column);
     const T value = call(first, run, column);
     if constexpr (std::is_integral_v<T>) {
       return value;
@@ -49,7 +55,7 @@ struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
       // The step is 1 and the first index is a multiple of `columns`. Written so, the compiler sees aligned runs.
       using index_type = index_type_of<Closure, Rank, 0>;
       using promoted = decltype(+index_type{});
-      const auto runs_before = static_cast<promoted>((box.axes[0].first + first) / columns);
+      const auto runs_before = static_cast<promoted>((box.axes[0].first + first) >> column_bits);
       return body.value_on_device(
           static_cast<index_type>((runs_before + static_cast<promoted>(run)) * columns + column));
     } else {
@@ -83,6 +89,7 @@ struct partial_source {
 
   volatile std::uint32_t* memory;
 
+  template <bool Whole>
   __device__ PAR_DETAIL_INLINE T at(index_t first, unsigned run, int column) const {
     const index_t position = first + run * columns + column;
     words all;
@@ -132,7 +139,8 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
                                                 [[maybe_unused]] const T& identity) {
 #if PAR_DETAIL_DEVICE_PASS
   using source = body_source<Closure, Rank, Number>;
-  running_box() = &box;
+  // The operation can fail too, in a thread that has had no position.
+  note_position(box, 0);
   const block_tree<Closure> tree(body, identity);
   const partial_source<T> partials{plan.partials};
   const index_t each = plan.passes * (reduction_block * source::rows * source::columns);
@@ -159,6 +167,7 @@ __global__ void __launch_bounds__(reduction_block)
     plain_reduce(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE reduction_plan plan,
                  const PAR_DETAIL_IN_PLACE typename Closure::value_type identity,
                  const PAR_DETAIL_IN_PLACE Closure body) {
+  declare_wide_kernel<false>();
   overlap_with_neighbours();
   run_reduction<Closure, Rank, Number>(body, box, plan, identity);
 }

@@ -1,0 +1,1 @@
+par_expect(example.histogram PROGRAM histogram ARGS 100003 OUTPUT "########" "results agree")
