@@ -14,7 +14,7 @@ namespace gpu {
 namespace {
 
 /// Enough to balance the load, and few enough for the last block to combine quickly.
-constexpr index_t chunks_for_each_multiprocessor = 16;
+constexpr index_t chunks_for_each_multiprocessor = 8;
 /// The compiler spills a few words to keep more threads resident. More means an array that left the registers.
 constexpr int harmless_spill_bytes = 32;
 constexpr index_t most_reduction_blocks = index_t{1} << 20;
@@ -72,8 +72,10 @@ reduction_plan plan_for(const device& on, int number, const index_space& space) 
   return plan;
 }
 
-bool can_fail(const device& on, const kernel& code, std::size_t value_size) {
-  const auto warp_values = static_cast<int>(reduction_block / on.facts.warp_size * words_in(value_size) * 4);
+bool can_fail(const device& on, const kernel& code, int number, std::size_t value_size) {
+  const unsigned each_warp = 1 + (reduction_kernel_at(number).rows > 1 ? most_reduction_passes : 0);
+  const auto warp_values =
+      static_cast<int>(reduction_block / on.facts.warp_size * each_warp * words_in(value_size) * 4);
   return code.facts.static_shared_bytes - warp_values >= shared_bytes_of_failing_loop;
 }
 
@@ -104,7 +106,7 @@ void reduction_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
 
   gpu_box box = gpu::reduction_box(space_);
   box.tag = on.tag(what.where);
-  box.can_fail = gpu::can_fail(on.device, code, code_->value_size);
+  box.can_fail = gpu::can_fail(on.device, code, number, code_->value_size);
   reduction_plan plan = gpu::plan_for(on.device, number, space_);
   mailbox_->open(on.owner, plan, code_->value_size);
   const gpu::launch_geometry geometry{

@@ -47,7 +47,7 @@ void mailbox::returner::operator()(mailbox* used) const noexcept {
 void mailbox::open(stream_queue& on, reduction_plan& plan, std::size_t value_size) {
   const std::size_t words = words_in(value_size);
   const std::size_t bytes = counter_bytes + static_cast<std::size_t>(plan.chunks) * words * sizeof *plan.partials;
-  const std::size_t wanted = std::max(bytes, least_scratch_bytes);
+  const std::size_t wanted = std::max(bytes + partials_padding, least_scratch_bytes);
   if (wanted > scratch_bytes_ || wanted < scratch_bytes_ / 64) {
     if (scratch_ != nullptr)
       on.free(std::exchange(scratch_, nullptr), std::exchange(scratch_bytes_, 0), region::device);

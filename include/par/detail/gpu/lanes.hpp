@@ -22,6 +22,9 @@ __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mas
   return __shfl_xor_sync(~0U, word, static_cast<int>(mask));
 }
 
+/// Orders this thread's earlier and later accesses for the whole device. It is lighter than __threadfence().
+__device__ PAR_DETAIL_INLINE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
 /// The hardware's atomic float addition flushes subnormals to zero. That cannot change a sum with this term.
 __device__ PAR_DETAIL_INLINE bool adds_exactly(float term) { return !(fabsf(term) < 0x1p-100F); }
 

@@ -48,6 +48,7 @@ struct as_words {
 
 /// A `Source` has `at<Whole>(first, run, column)`: the value at `first + run * columns + column`. `Whole` is for the
 /// unrolled path, which a source with several rows allows by `can_hurry()`.
+/// A `padded` one can be read past its end.
 /// Every thread of the block must call `reduce`.
 template <class Closure>
 class block_tree {
@@ -61,13 +62,22 @@ class block_tree {
   /// Thread 0 gets the node of the block's positions from `first`, without those from `end` on.
   template <class Source>
   __device__ PAR_DETAIL_INLINE T reduce(const Source& source, index_t first, index_t end, unsigned passes) const {
-    const unsigned warp = threadIdx.x / lanes::width, each = passes * span_of<Source>;
-    const auto available = static_cast<unsigned>(end - first < warps * each ? end - first : warps * each);
-    const unsigned skipped = warp * each, rest = available > skipped ? available - skipped : 0;
-    const T own = reduce_warp(source, first + skipped, rest < each ? rest : each);
-    if (lane_ == 0) of_warps()[warp] = as_words<T>::of(own);
+    const unsigned warp = threadIdx.x / lanes::width, most = warps * passes * span_of<Source>;
+    const auto count = static_cast<unsigned>(end - first < most ? end - first : most);
+    // The positions under each warp's value.
+    const unsigned each = (Source::rows > 1 ? lanes::width : passes) * span_of<Source>;
+    const unsigned skipped = warp * each, rest = count > skipped ? count - skipped : 0, own = rest < each ? rest : each;
+    cell<T> node;
+    if constexpr (Source::rows > 1) {
+      const as_words<T>* const spans = reduce_spans(source, first, count);
+      const unsigned mine = (own + span_of<Source> - 1) / span_of<Source>;
+      node.value = across_lanes(spans[lane_ < mine ? threadIdx.x : 0].value(), mine);
+    } else {
+      node.value = reduce_warp(source, first + skipped, own);
+    }
+    const unsigned used = (count - 1) / each + 1;
+    if (lane_ == 0) of_warps()[warp] = as_words<T>::of(node.value);
     __syncthreads();
-    const unsigned used = (available - 1) / each + 1;
     const T all = warp == 0 ? across_lanes(of_warps()[lane_ < used ? lane_ : 0].value(), used) : filler_;
     __syncthreads();
     return all;
@@ -105,6 +115,21 @@ class block_tree {
     return value;
   }
 
+  /// Warps take spans in turn, so that the block reads memory in order. Each span's node goes to shared memory.
+  template <class Source>
+  __device__ PAR_DETAIL_INLINE const as_words<T>* reduce_spans(const Source& source, index_t first,
+                                                               unsigned count) const {
+    __shared__ as_words<T> nodes[warps * most_reduction_passes];
+#pragma unroll 1
+    for (unsigned at = threadIdx.x / lanes::width * span_of<Source>; at < count; at += warps * span_of<Source>) {
+      const T node = reduce_span(source, first + at, count - at);
+      if (lane_ == 0) nodes[at / span_of<Source>] = as_words<T>::of(node);
+    }
+    __syncthreads();
+    return nodes;
+  }
+
+  /// A warp takes adjacent spans, and keeps each one's node in a lane, where a value of any size fits.
   template <class Source>
   __device__ PAR_DETAIL_INLINE T reduce_warp(const Source& source, index_t first, unsigned count) const {
     constexpr unsigned span = span_of<Source>;
@@ -151,8 +176,9 @@ class block_tree {
     cell<T> values[columns];
 #pragma unroll
     for (int column = 0; column < columns; ++column) {
-      values[column].value =
-          Whole || run * columns + column < count ? source.template at<Whole>(first, run, column) : filler_;
+      const bool exists = Whole || run * columns + column < count;
+      values[column].value = exists || Source::padded ? source.template at<Whole>(first, run, column) : T(filler_);
+      if (Source::padded && !exists) values[column].value = filler_;
     }
 #pragma unroll
     for (int half = 1; half < columns; half *= 2) {

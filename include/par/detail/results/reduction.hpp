@@ -18,7 +18,7 @@ namespace par::detail {
 /// A block keeps one value for each warp in shared memory.
 inline constexpr std::size_t largest_reduced_value = 4096;
 inline constexpr unsigned reduction_block = largest_loop_block;
-/// A warp keeps the value of each pass in one of its lanes.
+/// The values of a warp's passes are combined across its lanes.
 inline constexpr unsigned most_reduction_passes = 32;
 
 /// In one pass, a thread takes `rows` runs of `columns` adjacent positions, a warp's width apart.
@@ -41,6 +41,9 @@ PAR_FN constexpr reduction_kernel reduction_kernel_at(int number) {
 
 /// Values cross between threads, and to the host, as 32-bit words.
 PAR_FN constexpr std::size_t words_in(std::size_t bytes) { return (bytes + 3) / 4; }
+
+/// The bytes after the last partial value that a kernel may read, and then ignores.
+inline constexpr std::size_t partials_padding = 4096;
 
 struct reduction_plan {
   index_t total, extent[max_rank];

@@ -29,6 +29,7 @@ struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
   using T = typename Closure::value_type;
   static constexpr int rows = reduction_kernel_at(Number).rows, columns = reduction_kernel_at(Number).columns;
 
+  static constexpr bool padded = false;
   static constexpr int column_bits = std::countr_zero(unsigned{columns});
 
   const Closure& body;
@@ -81,37 +82,34 @@ struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
   }
 };
 
-/// The values that blocks have left in memory.
+/// The values that blocks have left in memory. The whole device waits while one block reads them, so it reads wide.
 template <class T>
 struct partial_source {
   using words = as_words<T>;
-  static constexpr int rows = 1, columns = sizeof(T) <= 16 ? 4 : 1;
+  static constexpr int rows = 1, columns = words::count == 1 ? 16 : words::count == 2 ? 8 : words::count <= 4 ? 4 : 1;
+  static constexpr bool padded = columns > 1;
+  static_assert(!padded || lanes::width * columns * sizeof(words) <= partials_padding);
 
-  volatile std::uint32_t* memory;
+  words* memory;
 
   template <bool Whole>
   __device__ PAR_DETAIL_INLINE T at(index_t first, unsigned run, int column) const {
-    const index_t position = first + run * columns + column;
-    words all;
-    for (int k = 0; k < words::count; ++k) all.word[k] = memory[position * words::count + k];
-    return all.value();
+    words* start = memory + first + run * columns;
+    if constexpr (padded) start = static_cast<words*>(__builtin_assume_aligned(start, wide_bytes));
+    return start[column].value();
   }
 
-  __device__ PAR_DETAIL_INLINE void put(index_t position, const T& value) const {
-    const words all = words::of(value);
-    for (int k = 0; k < words::count; ++k) memory[position * words::count + k] = all.word[k];
-  }
+  __device__ PAR_DETAIL_INLINE void put(index_t position, const T& value) const { memory[position] = words::of(value); }
 };
 
 __device__ PAR_DETAIL_INLINE bool finishes_last(const reduction_plan& plan) {
-  __shared__ bool last;
+  bool last = false;
   if (threadIdx.x == 0) {
-    __threadfence();
+    lanes::fence();
     last = atomicInc(plan.finished, gridDim.x - 1) == gridDim.x - 1;
-    __threadfence();
+    if (last) lanes::fence();
   }
-  __syncthreads();
-  return last;
+  return __syncthreads_or(last) != 0;
 }
 
 /// Thread 0 gets the root of `count` partial values, of which there are at least two.
@@ -142,7 +140,7 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
   // The operation can fail too, in a thread that has had no position.
   note_position(box, 0);
   const block_tree<Closure> tree(body, identity);
-  const partial_source<T> partials{plan.partials};
+  const partial_source<T> partials{reinterpret_cast<as_words<T>*>(plan.partials)};
   const index_t each = plan.passes * (reduction_block * source::rows * source::columns);
   T node = identity;
 #pragma unroll 1
