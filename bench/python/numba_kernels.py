@@ -1,24 +1,9 @@
-#!/usr/bin/env python3
-"""Numba's side of bench/gpu/blocks.cu and bench/cpu/simulator.cpp.
-
-    numba_kernels.py [gpu | simulator]
-
-With no argument it runs both, each in a process of its own: Numba chooses its simulator when it is imported.
-"""
-import json
+"""Numba's side of gpu/blocks.cu, and then of cpu/simulator.cpp."""
 import os
-import statistics
 import subprocess
 import sys
-import time
 
-MODES = ("gpu", "simulator")
-if len(sys.argv) == 1:
-    sys.exit(max(abs(subprocess.call([sys.executable, __file__, mode])) for mode in MODES))
-if sys.argv[1] not in MODES:
-    sys.exit(__doc__)
-SIMULATED = sys.argv[1] == "simulator"
-os.environ["NUMBA_ENABLE_CUDASIM"] = str(int(SIMULATED))
+from harness import is_wanted, measure
 
 try:
     import numpy as np
@@ -28,16 +13,13 @@ try:
 except ImportError as missing:
     print(f"skipped: {missing}", file=sys.stderr)
     sys.exit(0)
-if not cuda.is_available():
-    print("skipped: Numba finds no GPU", file=sys.stderr)
-    sys.exit(0)
 
 WIDTH, THREADS = 16, 256
 
 
 @cuda.jit
 def add(a, b, c):
-    i = cuda.grid(1)
+    i = cuda.blockIdx.x * cuda.blockDim.x + cuda.threadIdx.x
     if i < c.size:
         c[i] = a[i] + b[i]
 
@@ -77,51 +59,47 @@ def halve(values, partial):
         partial[cuda.blockIdx.x] = sums[0]
 
 
-def report(work, size, moved, launch, inputs, wanted):
-    """Times `launch(*inputs, output)` and prints a line of JSON. Returns whether the output was `wanted`."""
-    arrays = [cuda.to_device(each) for each in (*inputs, np.full(wanted.shape, -1, np.float32))]
+def time_kernel(work, size, moved_bytes, launch, inputs, wanted):
+    """`launch(*inputs, output)` has to fill the output with `wanted`."""
+    spoiled = np.full(wanted.shape, -1, np.float32)
+    arrays = [cuda.to_device(each) for each in (*inputs, spoiled)]
 
-    def seconds_each(runs):
-        start = time.perf_counter()
-        for _ in range(runs):
-            launch(*arrays)
-        cuda.synchronize()
-        return (time.perf_counter() - start) / runs
+    def is_right(run):
+        arrays[-1].copy_to_device(spoiled)
+        run()
+        return np.array_equal(arrays[-1].copy_to_host(), wanted)
 
-    seconds_each(1)
-    batch = max(1, int(5e-3 / seconds_each(1)))
-    low, median, high = statistics.quantiles(seconds_each(batch) for _ in range(3 if SIMULATED else 15))
-    correct = bool(np.array_equal(arrays[-1].copy_to_host(), wanted))
-    name = "simulator" if SIMULATED else cuda.get_current_device().name
-    line = dict(work=work, size=size, bytes=moved, peer="Numba", seconds=median, spread=(high - low) / median,
-                correct=correct, device=name.decode() if isinstance(name, bytes) else name)
-    print(json.dumps(line), flush=True)
-    return correct
+    measure(work, size, moved_bytes, "Numba", lambda: launch(*arrays), cuda.synchronize, is_right)
 
 
 def noise(*shape):
     return np.random.default_rng(len(shape)).integers(0, 8, shape, np.int8).astype(np.float32)
 
 
-def time_product(work, size, n):
-    a, blocks = noise(n, n), -(-n // WIDTH)
-    return report(work, size, 0, product[(blocks, blocks), (WIDTH, WIDTH)], (a, a.T.copy()), a @ a.T)
+def time_on_gpu():
+    if is_wanted(work := f"tiled product {WIDTH}"):
+        for n in (1000, 4096):
+            a, blocks = noise(n, n), -(-n // WIDTH)
+            time_kernel(work, n, 0, product[(blocks, blocks), (WIDTH, WIDTH)], (a, a.T.copy()), a @ a.T)
+    if is_wanted(work := "block sum by halving"):
+        for count in (1 << 22, 1 << 27):
+            values = noise(count)
+            time_kernel(work, count, 4 * count, halve[count // THREADS, THREADS], (values,),
+                        values.reshape(-1, THREADS).sum(axis=1))
 
 
-def time_add(n):
-    a = noise(n)
-    return report("simulated add kernel", 3 * n, 0, add[n // THREADS, THREADS], (a, a + 1), 2 * a + 1)
+def time_on_simulator():
+    if is_wanted(work := "simulated add kernel"):
+        a = noise(1 << 12)
+        time_kernel(work, 3 * a.size, 0, add[a.size // THREADS, THREADS], (a, a + 1), 2 * a + 1)
 
 
-def time_sum(count):
-    values = noise(count)
-    return report("block sum by halving", count, 4 * count, halve[count // THREADS, THREADS], (values,),
-                  values.reshape(-1, THREADS).sum(axis=1))
-
-
-if SIMULATED:
-    results = [time_add(1 << 12), time_product("simulated tiled product", 32 * 32 * (2 * 32 // WIDTH + 1), 32)]
+if os.environ.get("NUMBA_ENABLE_CUDASIM") == "1":
+    time_on_simulator()
+    sys.exit()
+if cuda.is_available():
+    time_on_gpu()
 else:
-    results = [time_product(f"tiled product {WIDTH}", n, n) for n in (1000, 4096)]
-    results += [time_sum(count) for count in (1 << 22, 1 << 27)]
-sys.exit(0 if all(results) else 1)
+    print("Numba finds no GPU, so only its simulator is timed", file=sys.stderr)
+# Numba chooses its simulator when it is imported.
+sys.exit(subprocess.call([sys.executable, *sys.argv], env={**os.environ, "NUMBA_ENABLE_CUDASIM": "1"}))

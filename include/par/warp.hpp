@@ -50,22 +50,22 @@ class warp {
   /// The `value` of lane `from`.
   template <class T>
   PAR_FN PAR_DETAIL_INLINE T shuffle(T value, int from, site where = site::current()) const {
-    return exchange<route::from>(value, from, where);
+    return exchange<route::from>(value, from, from & (size() - 1), where);
   }
   /// The `value` of the lane `by` below. The lanes with none keep their own.
   template <class T>
   PAR_FN PAR_DETAIL_INLINE T shuffle_up(T value, int by, site where = site::current()) const {
-    return exchange<route::up>(value, by, where);
+    return exchange<route::up>(value, by, lane() - by, where);
   }
   /// The `value` of the lane `by` above. The lanes with none keep their own.
   template <class T>
   PAR_FN PAR_DETAIL_INLINE T shuffle_down(T value, int by, site where = site::current()) const {
-    return exchange<route::down>(value, by, where);
+    return exchange<route::down>(value, by, lane() + by, where);
   }
   /// The `value` of lane `lane() ^ bits`.
   template <class T>
   PAR_FN PAR_DETAIL_INLINE T shuffle_xor(T value, int bits, site where = site::current()) const {
-    return exchange<route::across>(value, bits, where);
+    return exchange<route::across>(value, bits, lane() ^ bits, where);
   }
 
   /// The lanes whose vote is true.
@@ -116,9 +116,10 @@ class warp {
 #endif
   }
 
+  /// A GPU takes the route and the distance, and the host the lane that they lead to.
   template <route Route>
-  PAR_FN PAR_DETAIL_INLINE std::uint32_t exchange_word(std::uint32_t word, int distance,
-                                                       [[maybe_unused]] site where) const {
+  PAR_FN PAR_DETAIL_INLINE std::uint32_t exchange_word(std::uint32_t word, [[maybe_unused]] int distance,
+                                                       [[maybe_unused]] int source, [[maybe_unused]] site where) const {
 #if PAR_DETAIL_DEVICE_PASS
     const auto among = static_cast<detail::instruction::lanes>(lanes_);
     if (Route == route::from) return detail::instruction::shuffle(among, word, distance);
@@ -126,18 +127,15 @@ class warp {
     if (Route == route::down) return detail::instruction::shuffle_down(among, word, distance);
     return detail::instruction::shuffle_xor(among, word, distance);
 #else
-    const int steps = distance & (size() - 1);
-    const int sources[] = {steps, lane() - steps, lane() + steps, lane() ^ steps};
-    const int source = sources[static_cast<int>(Route)];
     return static_cast<std::uint32_t>(detail::meet_warp(*self_, operation::shuffle, lanes_, word, source, where));
 #endif
   }
 
   template <route Route, class T>
-  PAR_FN PAR_DETAIL_INLINE T exchange(T value, int distance, site where) const {
+  PAR_FN PAR_DETAIL_INLINE T exchange(T value, int distance, int source, site where) const {
     static_assert(std::is_trivially_copyable_v<T>, "par: a shuffle takes a number, or a plain struct");
     words_of<T> words(value);
-    for (std::uint32_t& word : words.each) word = exchange_word<Route>(word, distance, where);
+    for (std::uint32_t& word : words.each) word = exchange_word<Route>(word, distance, source, where);
     memcpy(static_cast<void*>(&value), words.each, sizeof value);
     return value;
   }

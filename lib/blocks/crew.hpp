@@ -21,6 +21,11 @@ struct worker {
 /// Borrows workers from the process for one host thread, since stacks are slow to make.
 class crew {
  public:
+  struct roster {
+    std::vector<std::unique_ptr<worker>> all;
+    std::vector<worker*> idle;
+  };
+
   crew();
   /// Every worker must be idle.
   ~crew();
@@ -29,11 +34,6 @@ class crew {
 
   worker& take_idle();
   void give_back(worker& idle) { members_->idle.push_back(&idle); }
-
-  struct roster {
-    std::vector<std::unique_ptr<worker>> all;
-    std::vector<worker*> idle;
-  };
 
  private:
   std::unique_ptr<roster> members_;

@@ -12,11 +12,15 @@ class kernel_work final : public work {
  public:
   kernel_work(const task& body, const kernel_code& code, const grid& shape) : work(body), code_(&code), shape_(shape) {}
 
-  std::unique_ptr<work> clone() const override { return std::make_unique<kernel_work>(*this); }
   /// A kernel's body takes no indices that might not fit.
   void check(const signature& /*body*/) const override {}
+  std::unique_ptr<work> clone() const override { return std::make_unique<kernel_work>(*this); }
+
+  // In on_host.cpp
   void run_on_host(const void* closure) const override;
   void simulate(const void* closure, sim::context& checks) const override;
+
+  // In on_gpu.cpp
   void load_on_gpu(gpu::device& on) const override;
   void run_on_gpu(gpu::launcher& on, binding& closure) const override;
 

@@ -35,8 +35,7 @@ enum class function_attribute : int {
   shared_bytes = 1,
   local_bytes = 3,
   registers = 4,
-  ptx_version = 5,
-  most_dynamic_shared_bytes = 8,
+  ptx_version = 5
 };
 
 struct pool_properties {
@@ -61,7 +60,7 @@ struct launch_config {
   unsigned attribute_count;
 };
 
-constexpr int pool_release_threshold = 4, pointer_device_address = 3;
+constexpr int pool_release_threshold = 4, pointer_device_address = 3, function_dynamic_shared_limit = 8;
 constexpr int first_ptx_with_overlap = 90;
 
 class cuda_driver final : public driver {
@@ -149,7 +148,7 @@ class cuda_driver final : public driver {
   }
 
   status allow_dynamic_shared(function_handle function, int bytes) override {
-    return set_function_attribute_(function, function_attribute::most_dynamic_shared_bytes, bytes);
+    return set_function_attribute_(function, function_dynamic_shared_limit, bytes);
   }
 
   status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
@@ -225,7 +224,7 @@ class cuda_driver final : public driver {
   status (*copy_)(void*, const void*, std::size_t, stream_handle) = nullptr;
   status (*pointer_attribute_)(void*, int, const void*) = nullptr;
   status (*function_attribute_)(int*, function_attribute, function_handle) = nullptr;
-  status (*set_function_attribute_)(function_handle, function_attribute, int) = nullptr;
+  status (*set_function_attribute_)(function_handle, int, int) = nullptr;
   status (*launch_)(const launch_config*, function_handle, void**, void**) = nullptr;
 };
 

@@ -25,11 +25,12 @@ class fiber_stack {
  public:
   fiber_stack();
   ~fiber_stack();
-  fiber_stack(const fiber_stack&) = delete;
-  fiber_stack& operator=(const fiber_stack&) = delete;
 
   std::byte* bottom() const { return bottom_; }
   std::size_t bytes() const { return bytes_; }
+
+  fiber_stack(const fiber_stack&) = delete;
+  fiber_stack& operator=(const fiber_stack&) = delete;
 
  private:
   std::byte* bottom_;

@@ -20,11 +20,11 @@ class deferred_queue final : public device_queue {
 
   std::byte* allocate(std::size_t bytes, region where) override;
   void free(std::byte* block, std::size_t bytes, region where) override;
+  bool can_reach(const void* address) override { return machine_.owns(address); }
   void zero(std::byte* to, std::size_t bytes) override;
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override;
   void upload(std::byte* to, const void* from, std::size_t bytes) override;
   void download(void* to, const std::byte* from, std::size_t bytes) override;
-  bool can_reach(const void* address) override { return machine_.owns(address); }
 
   /// Runs the first `count` steps that the queue was ever given.
   void run_through(std::uint64_t count);
