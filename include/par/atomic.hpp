@@ -4,66 +4,64 @@
 #include <par/config.hpp>
 #include <par/detail/results/atomic_steps.hpp>
 
-#include <type_traits>
-
 namespace par {
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_add(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_add(T& target, detail::operand<T> value) {
   return detail::atomically<detail::add>(target, value);
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_sub(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_sub(T& target, detail::operand<T> value) {
   return detail::atomically<detail::add>(target, detail::negated(value));
 }
 
 /// A NaN wins, and -0 is below +0.
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_min(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_min(T& target, detail::operand<T> value) {
   return detail::atomically<detail::extreme<true>>(target, value);
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_max(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_max(T& target, detail::operand<T> value) {
   return detail::atomically<detail::extreme<false>>(target, value);
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_and(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_and(T& target, detail::operand<T> value) {
   return detail::atomically<detail::and_bits>(target, value);
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_or(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_or(T& target, detail::operand<T> value) {
   return detail::atomically<detail::or_bits>(target, value);
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_xor(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_xor(T& target, detail::operand<T> value) {
   return detail::atomically<detail::xor_bits>(target, value);
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_exchange(T& target, std::type_identity_t<T> value) {
+[[nodiscard]] PAR_FN PAR_DETAIL_INLINE detail::operand<T> atomic_load(const T& source) {
+  detail::begin_atomic(source);
+  return detail::load_relaxed(source);
+}
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE T atomic_exchange(T& target, detail::operand<T> value) {
   return detail::atomically<detail::replace>(target, value);
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_store(T& target, std::type_identity_t<T> value) {
+PAR_FN PAR_DETAIL_INLINE T atomic_store(T& target, detail::operand<T> value) {
   return par::atomic_exchange(target, value);
-}
-
-template <class T>
-[[nodiscard]] PAR_FN PAR_DETAIL_INLINE T atomic_load(const T& source) {
-  detail::begin_atomic<T>(source);
-  return detail::load_relaxed(source);
 }
 
 /// Writes `desired` if the target has the bits of `expected`.
 template <class T>
-PAR_FN PAR_DETAIL_INLINE T atomic_cas(T& target, std::type_identity_t<T> expected, std::type_identity_t<T> desired) {
-  detail::begin_atomic<T>(target);
+PAR_FN PAR_DETAIL_INLINE T atomic_cas(T& target, detail::operand<T> expected, detail::operand<T> desired) {
+  detail::begin_atomic(target);
   return detail::compare_and_swap(target, expected, desired);
 }
 

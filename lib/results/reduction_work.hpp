@@ -19,15 +19,17 @@ class reduction_work final : public work {
                  void* value)
       : work(body), code_(&code), whole_(&whole), space_(part), size_(part.size()), value_(value) {}
 
-  /// Returns once the value holds the result.
-  void run_and_wait(queue& on);
-
   std::unique_ptr<work> clone() const override { return std::make_unique<reduction_work>(*this); }
+  /// The whole space, so that a search fails before its first part runs.
   void check(const signature& body) const override { check_indices(*whole_, body, what.where); }
   void run_on_host(const void* closure) const override;
   void simulate(const void* closure, sim::context& checks) const override;
   void load_on_gpu(gpu::device& on) const override;
+  /// Only launches: run_and_wait collects the result, once the arrays are unlocked.
   void run_on_gpu(gpu::launcher& on, binding& closure) const override;
+
+  /// Returns once the value holds the result.
+  void run_and_wait(queue& on);
 
  private:
   const reduction_code* code_;

@@ -139,7 +139,7 @@ TEST_CASE("a histogram leaves out NaN and what is outside, and refuses bad bins"
   const par::array<float> a{nan, -infinity, -0.0F, 1, 1.5F, 2, 2.5F, infinity};
   CHECK(par::histogram(a.reshape(2, 4), 2, 0, 2).to_vector() == std::vector<par::index_t>{1, 3});
   CHECK_THAT(failure_of([&] { (void)par::histogram(a, 0, 0, 1); }), mentions("1 bin or more"));
-  for (const double high : {0.0, -1.0, double{nan}, double{infinity}}) {
+  for (const double high : {0.0, -1.0, std::nan(""), HUGE_VAL}) {
     CHECK_THAT(failure_of([&] { (void)par::histogram(a, 4, 0, high); }), mentions("low must be below high"));
   }
 }

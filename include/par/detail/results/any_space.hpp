@@ -39,27 +39,26 @@ struct lowering<space<Rank>> {
   }
 };
 
-/// Calls `Operation::run(space, rest...)`.
-template <class Operation>
-struct over_any_space {
-  using location = std::source_location;
+template <class Operation, int Rank>
+struct over_ranks_up_to : over_ranks_up_to<Operation, Rank - 1> {
+  using over_ranks_up_to<Operation, Rank - 1>::operator();
 
   template <class... Rest>
-  [[nodiscard]] auto operator()(const space<1>& over, Rest&&... rest) const {
+  [[nodiscard]] auto operator()(const space<Rank>& over, Rest&&... rest) const {
     return Operation::run(over, rest...);
   }
-  template <class... Rest>
-  [[nodiscard]] auto operator()(const space<2>& over, Rest&&... rest) const {
-    return Operation::run(over, rest...);
-  }
-  template <class... Rest>
-  [[nodiscard]] auto operator()(const space<3>& over, Rest&&... rest) const {
-    return Operation::run(over, rest...);
-  }
-  template <class... Rest>
-  [[nodiscard]] auto operator()(const space<4>& over, Rest&&... rest) const {
-    return Operation::run(over, rest...);
-  }
+};
+
+template <class Operation>
+struct over_ranks_up_to<Operation, 0> {
+  void operator()() const = delete;
+};
+
+/// Calls `Operation::run(space, rest...)`.
+template <class Operation>
+struct over_any_space : over_ranks_up_to<Operation, max_rank> {
+  using over_ranks_up_to<Operation, max_rank>::operator();
+  using location = std::source_location;
 
   // A view's type is deduced, so no conversion can learn the caller's line, and no default can follow a pack.
   template <iterable View, class A>

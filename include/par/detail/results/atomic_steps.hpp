@@ -47,13 +47,22 @@ PAR_FN PAR_DETAIL_INLINE T negated(T value) {
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE void begin_atomic([[maybe_unused]] const T& target) {
+struct atomic_element {
   static_assert(!std::is_const_v<T>,
                 "par: an atomic cannot change a read-only element or a captured copy; use an "
                 "element of a writable par::array, as in par::atomic_add(total[0], 1)");
   static_assert(number<std::remove_const_t<T>>,
                 "par: atomics work on integers of 1 to 8 bytes, float and double; for "
                 "a struct, update its members one by one or use par::reduce");
+  using type = T;
+};
+
+/// T, without taking part in deduction, so that a value converts to its element's type.
+template <class T>
+using operand = typename atomic_element<T>::type;
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE void begin_atomic([[maybe_unused]] const T& target) {
 #if !PAR_DETAIL_DEVICE_PASS
   if (mode.barred == host_bar::simulating) [[unlikely]] {
     note_atomic(&target, sizeof target);
@@ -123,11 +132,11 @@ template <class Step, class T>
 __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   using bits = bits_type<T>;
   [[maybe_unused]] auto* const at = reinterpret_cast<bits*>(&target);
-  [[maybe_unused]] const auto operand = same_bits<bits>(value);
+  [[maybe_unused]] const auto word = same_bits<bits>(value);
   if constexpr (sizeof(T) < 4) {
     return retry_step<Step>(target, value);
   } else if constexpr (std::same_as<Step, replace>) {
-    return same_bits<T>(atomicExch(at, operand));
+    return same_bits<T>(atomicExch(at, word));
   } else if constexpr (real<T> && std::same_as<Step, add>) {
     if constexpr (std::same_as<T, float>) {
       if (!lanes::adds_exactly(value)) return retry_step<Step>(target, value);
@@ -136,13 +145,13 @@ __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   } else if constexpr (real<T>) {
     return retry_step<Step>(target, value);
   } else if constexpr (std::same_as<Step, add>) {
-    return static_cast<T>(atomicAdd(at, operand));
+    return static_cast<T>(atomicAdd(at, word));
   } else if constexpr (std::same_as<Step, and_bits>) {
-    return static_cast<T>(atomicAnd(at, operand));
+    return static_cast<T>(atomicAnd(at, word));
   } else if constexpr (std::same_as<Step, or_bits>) {
-    return static_cast<T>(atomicOr(at, operand));
+    return static_cast<T>(atomicOr(at, word));
   } else if constexpr (std::same_as<Step, xor_bits>) {
-    return static_cast<T>(atomicXor(at, operand));
+    return static_cast<T>(atomicXor(at, word));
   } else {
     using integer = lanes::atomic_integer<T>;
     auto* const ordered = reinterpret_cast<integer*>(&target);
@@ -172,7 +181,7 @@ PAR_FN PAR_DETAIL_INLINE T take_step(T& target, T value) {
 
 template <class Step, class T>
 PAR_FN PAR_DETAIL_INLINE T atomically(T& target, T value) {
-  begin_atomic<T>(target);
+  begin_atomic(target);
   static_assert(std::is_integral_v<T> || !std::derived_from<Step, on_bits<Step>>,
                 "par: atomic_and, atomic_or and atomic_xor work on integers");
   return take_step<Step>(target, value);

@@ -68,8 +68,9 @@ struct reduction_closure : Loop {
   }
 
  private:
+  // `auto` makes the compiler look inside at once, so that this is its first error.
   template <class Result>
-  PAR_FN static constexpr void require_result() {
+  PAR_FN static constexpr auto require_result() {
     static_assert(!std::is_void_v<Result>, "par: a reduction's body must return the value for its index");
   }
 };
