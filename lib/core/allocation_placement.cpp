@@ -124,7 +124,6 @@ void allocation::evict(backend& device) {
   if (copy->current && !is_on_host()) fetch(intent::read);
   free(*copy);
   replicas_.erase(replicas_.begin() + (copy - replicas_.data()));
-  profile::note_eviction(*this);
 }
 
 void allocation::free(replica& copy) noexcept {

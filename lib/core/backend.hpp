@@ -41,6 +41,8 @@ class backend {
 
   const device_facts facts;
   ledger memory;
+  /// Its driver is ending with the process. Static destructors that run later get the CPU.
+  std::atomic<bool> has_shut_down{false};
 
  protected:
   virtual std::unique_ptr<queue> make_queue() = 0;

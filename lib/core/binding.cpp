@@ -55,22 +55,28 @@ void binding::find(const task& what, word_set read_only) {
   what_ = &what;
   read_only_ = read_only;
   uses_.clear();
-  copy_closure(false);
-  clear();
+  places_.clear();
+  binding_ = false;
+  copy_closure();
+  binding_ = true;
+  binds_in_place_ = places_.size() == uses_.size();
 }
 
 const std::byte* binding::bind() {
   next_use_ = 0;
-  copy_closure(true);
+  if (binds_in_place_) {
+    for (reference* const handle : places_) try_bind(*handle);
+  } else {
+    copy_closure();
+  }
   return copy_.get();
 }
 
-void binding::copy_closure(bool binding) {
+void binding::copy_closure() {
   struct collecting_scope {
     collector* outer;
     ~collecting_scope() { mode.collecting = outer; }
   };
-  binding_ = binding;
   const collecting_scope scope{std::exchange(mode.collecting, static_cast<collector*>(this))};
   copy_.copy(what_->body->closure, what_->closure);
 }
@@ -86,6 +92,7 @@ void binding::add(reference& copy, const layout& shape) noexcept {
   use& found = uses_.emplace_back(describe_use(copy, shape));
   const auto position = reinterpret_cast<std::uintptr_t>(&copy) - reinterpret_cast<std::uintptr_t>(copy_.get());
   if (position < what_->body->closure.size) {
+    places_.push_back(&copy);
     for (std::size_t byte = 0; byte < shape.handle_size; byte += word_bytes) found.words |= word_at(position + byte);
     if ((read_only_ & word_at(position)) != 0) found.writes = false;
   }

@@ -66,16 +66,22 @@ class binding final : collector {
 
   /// The closure with each handle set to its use's address and owner. It lasts until the next call or clear().
   const std::byte* bind();
-  void clear() noexcept { copy_.clear(); }
+  void clear() noexcept {
+    copy_.clear();
+    binds_in_place_ = false;
+  }
 
  private:
-  void copy_closure(bool binding);
+  void copy_closure();
   bool try_bind(reference& copy) noexcept override;
   void add(reference& copy, const layout& shape) noexcept override;
 
   const task* what_ = nullptr;
   std::vector<use> uses_;
   closure_buffer copy_;
+  /// The handles inside the copy. If that is all of them, the copy that found them serves for binding too.
+  std::vector<reference*> places_;
+  bool binds_in_place_ = false;
   word_set read_only_ = 0;
   bool binding_ = false;
   std::size_t next_use_ = 0;

@@ -38,14 +38,19 @@ class frame_loan {
   std::unique_ptr<launch_frame> frame_;
 };
 
+std::string why_no_gpu(gpu_vendor vendor, const backend& instead) {
+  const queue* const chosen = this_thread().chosen;
+  if ((chosen != nullptr ? chosen->device() : default_backend()).has_shut_down) return "the program is exiting";
+  const bool by_default = &instead == &host_backend() && chosen == nullptr && !settings::read("PAR_DEVICE");
+  return by_default ? gpus_of(vendor).why_not : text("the current device is ", instead.facts.id);
+}
+
 [[noreturn]] void refuse_device_lambda(const task& what, const backend& instead) {
-  const bool by_default =
-      &instead == &host_backend() && this_thread().chosen == nullptr && !settings::read("PAR_DEVICE");
-  throw no_device(text(
-      "par: the loop at ", place_text(what.where), " has a __device__ lambda, which only a GPU runs, but ",
-      by_default ? gpus_of(what.body->toolchain->vendor).why_not : text("the current device is ", instead.facts.id),
-      ". Write PAR_FN in place of __device__ to run on every device, or build for the CPU with "
-      "-DPAR_BACKEND=cpu"));
+  throw no_device(text("par: the loop at ", place_text(what.where),
+                       " has a __device__ lambda, which only a GPU runs, but ",
+                       why_no_gpu(what.body->toolchain->vendor, instead),
+                       ". Write PAR_FN in place of __device__ to run on every device, or build for the CPU with "
+                       "-DPAR_BACKEND=cpu"));
 }
 
 const signature& signature_of(const task& what, queue& on) {

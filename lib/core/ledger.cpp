@@ -55,6 +55,25 @@ std::byte* ledger::try_allocate(device_queue& on, std::size_t bytes) {
   return nullptr;
 }
 
+void ledger::rescue(backend& device, std::size_t budget) {
+  std::vector<allocation_ptr> arrays;
+  {
+    const std::scoped_lock lock(bookkeeping());
+    arrays.reserve(residents_.size());
+    for (allocation* const each : residents_) {
+      if (allocation_ptr alive = each->try_retain()) arrays.push_back(std::move(alive));
+    }
+  }
+  std::ranges::sort(arrays, {}, [](const allocation_ptr& each) { return each->bytes(); });
+  for (const allocation_ptr& each : arrays) {
+    const std::scoped_lock lock(each->mutex);
+    const std::size_t cost = each->is_borrowed() || each->is_on_host() ? 0 : each->bytes();
+    if (cost > budget) continue;
+    budget -= cost;
+    each->evict(device);
+  }
+}
+
 bool ledger::evict_one(backend& device, std::span<allocation* const> locked) {
   std::vector<const allocation*> passed_over(locked.begin(), locked.end());
   while (true) {
@@ -75,6 +94,7 @@ bool ledger::evict_one(backend& device, std::span<allocation* const> locked) {
     const std::unique_lock idle(oldest->mutex, std::try_to_lock);
     if (!idle) continue;
     oldest->evict(device);
+    profile::note_eviction(*oldest);
     return true;
   }
 }

@@ -24,6 +24,8 @@ class ledger {
   /// `locked` stay. Null if there is still no room.
   std::byte* take(device_queue& on, allocation& array, std::span<allocation* const> locked);
   void give_back(allocation& array) noexcept;
+  /// Moves arrays to the host for good: all borrowed ones, and the smallest others up to `budget` bytes.
+  void rescue(backend& device, std::size_t budget);
 
  private:
   std::byte* try_allocate(device_queue& on, std::size_t bytes);

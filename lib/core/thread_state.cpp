@@ -44,11 +44,13 @@ thread_state::~thread_state() { forget_seen_failures(id); }
 
 backend& thread_state::current_backend() const {
   if (in_host_body) return host_backend();
-  return chosen != nullptr ? chosen->device() : default_backend();
+  backend& wanted = chosen != nullptr ? chosen->device() : default_backend();
+  return wanted.has_shut_down.load(std::memory_order_relaxed) ? host_backend() : wanted;
 }
 
 queue& thread_state::current_queue() {
-  return chosen != nullptr && !in_host_body ? *chosen : own_queue(current_backend());
+  backend& device = current_backend();
+  return chosen != nullptr && &chosen->device() == &device ? *chosen : own_queue(device);
 }
 
 queue& thread_state::own_queue(backend& device) {

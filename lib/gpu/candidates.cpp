@@ -15,8 +15,7 @@ constexpr int kernel_named(std::string_view name) {
 
 constexpr int plain = kernel_named("plain"), striped = kernel_named("striped"), wide4 = kernel_named("wide4"),
               wide16 = kernel_named("wide16"), tile = kernel_named("tile"), tile4x1 = kernel_named("tile4x1"),
-              tile16x1 = kernel_named("tile16x1"), tile4x4 = kernel_named("tile4x4"),
-              tile1x16 = kernel_named("tile1x16");
+              tile4x4 = kernel_named("tile4x4"), wide4x4 = kernel_named("wide4x4"), wide1x16 = kernel_named("wide1x16");
 
 struct candidate {
   shape form;
@@ -28,13 +27,14 @@ constexpr std::array table{
     // One axis. Sixteen adjacent bytes a thread suit streaming; the others suit stencils, gathers and heavy bodies.
     candidate{{.kernel = wide16}, 2},
     candidate{{.kernel = wide4}, 4},
-    // More axes. Tall tiles keep a stencil's neighbours in registers; narrow blocks suit a transpose.
-    candidate{{.kernel = tile16x1}, 1},
-    candidate{{.kernel = tile4x4, .width = 64}, 4},
+    // More axes. Tiles keep a stencil's neighbours in registers; narrow blocks suit a transpose. A body with
+    // branches gets no wide loads, and does better in a tile that leaves its loads free to move.
+    candidate{{.kernel = tile4x4, .width = 64}, 1},
+    candidate{{.kernel = wide4x4, .width = 64}, 4},
     candidate{{.kernel = tile4x1}, 8},
-    candidate{{.kernel = tile4x4, .width = 8}},
+    candidate{{.kernel = wide4x4, .width = 8}},
     candidate{{.kernel = tile4x1, .width = 32}},
-    candidate{{.kernel = tile1x16, .width = 64}},
+    candidate{{.kernel = wide1x16, .width = 64}},
     // Any number of axes.
     candidate{{.kernel = striped}, 8},
     candidate{{.kernel = plain}, SIZE_MAX},
@@ -58,10 +58,9 @@ bool is_promising(const shape& form, const index_space& space, const loop_facts&
 
 bool is_allowed(int kernel, const index_space& space, const loop_facts& facts) {
   const loop_kernel code = loop_kernel_at(kernel);
-  const proof needed = code.wide() ? proof::regular : code.rebuilt ? proof::independent : proof::none;
   const auto last_axes = std::span(space.axes).first(space.rank).last(std::min(space.rank, 2));
   const bool unit_steps = std::ranges::all_of(last_axes, [](const range& axis) { return axis.step() == 1; });
-  return facts.usable.at(kernel) && facts.shown >= needed && (!code.tiled || unit_steps);
+  return facts.usable.at(kernel) && facts.shown >= code.needs && (!code.tiled || unit_steps);
 }
 
 std::vector<shape> candidates_for(const index_space& space, const loop_facts& facts) {

@@ -10,15 +10,6 @@
 
 namespace par::detail::gpu {
 
-/// What the launch has shown about a closure's memory. Each allows the kernels of those before it.
-enum class proof : std::uint8_t {
-  none,
-  /// No two handles overlap, and nothing else is a pointer.
-  independent,
-  /// And every handle's rows are contiguous and aligned.
-  regular
-};
-
 struct loop_facts {
   proof shown;
   /// The smallest among the closure's handles.

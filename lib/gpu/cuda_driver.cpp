@@ -66,7 +66,7 @@ constexpr int first_ptx_with_overlap = 90;
 class cuda_driver final : public driver {
  public:
   cuda_driver() {
-    const library cuda("NVIDIA's driver", {"libcuda.so.1", "nvcuda.dll"});
+    const library& cuda = symbols.emplace(library("NVIDIA's driver", {"libcuda.so.1", "nvcuda.dll"}));
     find_shared_calls(cuda);
     find_own_calls(cuda);
     if (const status result = initialise_(0)) throw no_device(text("NVIDIA's driver did not start: ", explain(result)));

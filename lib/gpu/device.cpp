@@ -12,7 +12,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace par::detail::gpu {
 namespace {
@@ -32,6 +34,26 @@ bool is_missing_code(status result) {
 
 constexpr status driver_too_old = 35;
 
+/// Static destructors may still read this much, at the price of copying it out when the program ends.
+constexpr std::size_t rescued_bytes = std::size_t{256} << 20;
+
+struct started_devices {
+  std::vector<device*> all;
+};
+
+void shut_down_devices() {
+  std::unique_lock lock(bookkeeping());
+  const std::vector<device*> devices = std::exchange(immortal<started_devices>().all, {});
+  lock.unlock();
+  for (device* const each : devices) {
+    try {
+      each->memory.rescue(*each, rescued_bytes);
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): whoever reads an array that is lost hears of it then
+    }
+    each->has_shut_down = true;
+  }
+}
+
 }  // namespace
 
 device::device(driver& vendor, int ordinal, int slot, const hardware_facts& about)
@@ -49,6 +71,11 @@ device::scope::scope(device& target) : device_(target) {
                          " cannot be used after fork, because the parent had already started "
                          "its driver. Fork before the first loop, or exec after it; or flush() the arrays before the "
                          "fork and use par::cpu() in the child"));
+  }
+  if (target.has_shut_down.load(std::memory_order_relaxed)) {
+    throw no_device(text("par: the driver of ", target.facts.name,
+                         " has shut down, because the program is exiting, and only ", bytes_text(rescued_bytes),
+                         " of arrays were kept. Use or flush() this one before main returns"));
   }
   if (!target.started_.load(std::memory_order_acquire)) target.start();
   outer_ = target.api.make_current(target.context_);
@@ -69,6 +96,12 @@ void device::start() {
   if (hardware.has_pools && api.create_pool(ordinal, pool_) != success) pool_ = nullptr;
   api.make_current(outer);
   staging_ = std::make_unique<staging>(*this);
+  {
+    const std::scoped_lock list(bookkeeping());
+    immortal<started_devices>().all.push_back(this);
+  }
+  // Exit handlers run in reverse order: the queues finish, then this runs, and then the driver's own.
+  std::atexit(shut_down_devices);
   watch_exit();
   started_.store(true, std::memory_order_release);
 }

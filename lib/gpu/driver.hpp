@@ -3,10 +3,12 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "gpu/library.hpp"
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace par::detail::gpu {
@@ -75,6 +77,9 @@ class driver {
   virtual status allow_dynamic_shared(function_handle function, int bytes) = 0;
   virtual status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
                         void** parameters) = 0;
+
+  /// Where a feature looks up calls of its own.
+  std::optional<library> symbols;
 
   // Flags that mean the same to both vendors.
   static constexpr unsigned stream_apart_from_default = 1, event_without_timing = 2, host_memory_mapped_everywhere = 3;

@@ -28,7 +28,7 @@ std::unique_ptr<stamp> stream_queue::now() {
 }
 
 void stream_queue::collect_failures() {
-  if (faults_->has_news()) faults_->collect(*this, first_unfinished());
+  if (!device_.has_shut_down && faults_->has_news()) faults_->collect(*this, first_unfinished());
 }
 
 bool stream_queue::is_idle() {

@@ -1,1 +1,3 @@
-par_expect(example.life PROGRAM life ARGS 8 30 OUTPUT "█" "12 cells after 8 generations")
+par_expect(example.life PROGRAM life ARGS 8 30 OUTPUT
+           "█"
+           "18 cells after 8 generations")

@@ -156,7 +156,7 @@ __device__ PAR_DETAIL_INLINE void run_shape([[maybe_unused]] const Closure& body
     device_loop<Closure, Rank>::template run_tile<shape.rows, shape.columns>(body, box);
   } else {
     device_loop<Closure, Rank>::template run_striped<shape.columns>(body, box,
-                                                                    shape.rebuilt ? shape.columns : box.per_thread);
+                                                                    shape.columns > 1 ? shape.columns : box.per_thread);
   }
 #endif
 }
@@ -192,14 +192,11 @@ struct rebuilt_closure {
   alignas(alignof(Closure) > word_bytes ? alignof(Closure) : word_bytes) char* words[sizeof...(Words)];
 };
 
-template <int Number>
-inline constexpr bool is_wide = loop_kernels[Number].wide();
-
 template <class Closure, int Rank, int Number, class... Words>
 __global__ void __launch_bounds__(largest_loop_block)
     rebuilt_loop(const PAR_DETAIL_IN_PLACE gpu_box box, Words* __restrict__... words) {
   overlap_with_neighbours();
-  const rebuilt_closure<Closure, is_wide<Number>, Words...> body(words...);
+  const rebuilt_closure<Closure, loop_kernels[Number].needs == proof::regular, Words...> body(words...);
   run_shape<Closure, Rank, Number>(body.get(), box);
 }
 
@@ -215,9 +212,9 @@ using words_of = std::make_index_sequence<
 template <class Closure, int Rank, int Number, std::size_t... Words>
 const void* loop_kernel_address(std::index_sequence<Words...>) {
   constexpr loop_kernel shape = loop_kernels[Number];
-  if constexpr (Rank < shape.lowest_rank || Rank > shape.highest_rank || (shape.rebuilt && sizeof...(Words) == 0)) {
+  if constexpr (Rank < shape.lowest_rank || Rank > shape.highest_rank || (shape.rebuilt() && sizeof...(Words) == 0)) {
     return nullptr;
-  } else if constexpr (shape.rebuilt) {
+  } else if constexpr (shape.rebuilt()) {
     return reinterpret_cast<const void*>(&rebuilt_loop<Closure, Rank, Number, typename restrict_word<Words>::type...>);
   } else {
     return reinterpret_cast<const void*>(&plain_loop<Closure, Rank, Number>);

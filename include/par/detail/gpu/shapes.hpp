@@ -3,34 +3,48 @@
 
 #include <par/config.hpp>
 #include <par/detail/gpu/fault.hpp>
+#include <type_traits>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace par::detail {
 
+/// What a launch has shown about a closure's memory. Each allows the kernels of those before it.
+enum class proof : std::uint8_t {
+  none,
+  /// No two handles overlap, and nothing else is a pointer.
+  independent,
+  /// And every handle's rows are contiguous and aligned.
+  regular
+};
+
 /// How one kernel deals indices to threads.
 struct loop_kernel {
   const char* name;
   /// Blocks cover a patch of the last two axes. Otherwise they cover a run of positions.
   bool tiled;
-  /// The closure arrives as restrict words, which needs the launch's proof that nothing overlaps.
-  bool rebuilt;
+  proof needs;
   /// The indices of one thread. In a tile they are adjacent; otherwise a block's width apart.
   int rows, columns;
   int lowest_rank, highest_rank;
 
-  /// Adjacent columns pay only with wide loads, which need every handle to be regular.
-  PAR_FN constexpr bool wide() const { return tiled && columns > 1; }
+  /// The closure arrives as restrict words.
+  constexpr bool rebuilt() const { return needs != proof::none; }
 };
 
-inline constexpr int loop_kernel_count = 9;
-
-inline constexpr loop_kernel loop_kernels[loop_kernel_count] = {
-    {"plain", false, false, 1, 1, 1, 4},   {"striped", false, true, 1, 4, 1, 4}, {"wide4", true, true, 1, 4, 1, 1},
-    {"wide16", true, true, 1, 16, 1, 1},   {"tile", true, false, 1, 1, 2, 4},    {"tile4x1", true, true, 4, 1, 2, 4},
-    {"tile16x1", true, true, 16, 1, 2, 4}, {"tile4x4", true, true, 4, 4, 2, 4},  {"tile1x16", true, true, 1, 16, 2, 4},
+inline constexpr loop_kernel loop_kernels[] = {
+    {"plain", false, proof::none, 1, 1, 1, 4},           //
+    {"striped", false, proof::independent, 1, 4, 1, 4},  //
+    {"wide4", true, proof::regular, 1, 4, 1, 1},         //
+    {"wide16", true, proof::regular, 1, 16, 1, 1},       //
+    {"tile", true, proof::none, 1, 1, 2, 4},             //
+    {"tile4x1", true, proof::independent, 4, 1, 2, 4},   //
+    {"tile4x4", true, proof::independent, 4, 4, 2, 4},   //
+    {"wide4x4", true, proof::regular, 4, 4, 2, 4},       //
+    {"wide1x16", true, proof::regular, 1, 16, 2, 4},
 };
+inline constexpr int loop_kernel_count = std::extent_v<decltype(loop_kernels)>;
 
 constexpr const loop_kernel& loop_kernel_at(int number) { return loop_kernels[number]; }
 
