@@ -24,8 +24,11 @@ def measure(work, size, moved_bytes, peer, run, wait, is_right):
     while (estimate := seconds_each(batch)) * batch < 5e-3:
         batch *= 2
     times = [seconds_each(batch) for _ in range(5 if estimate > 0.05 else 15)]
+    report(work, size, moved_bytes, peer, times, bool(is_right(lambda: seconds_each(1))))
+
+
+def report(work, size, moved_bytes, peer, times, correct):
     low, median, high = statistics.quantiles(times)
-    correct = bool(is_right(lambda: seconds_each(1)))
     result = {"work": work, "size": size, "bytes": moved_bytes, "peer": peer, "seconds": median,
               "spread": (high - low) / median, "correct": correct}
     print(json.dumps(result), flush=True)

@@ -131,7 +131,9 @@ class cuda_driver final : public driver {
 
   bool knows_address(const void* address) override {
     void* on_device = nullptr;
-    return pointer_attribute_(static_cast<void*>(&on_device), pointer_device_address, address) == success;
+    // The form that takes a list does not call an unknown address an error, which tools would report.
+    void* answer = static_cast<void*>(&on_device);
+    return pointer_attributes_(1, &pointer_device_address, &answer, address) == success && on_device != nullptr;
   }
 
   status describe(function_handle function, kernel_facts& facts) override {
@@ -204,7 +206,7 @@ class cuda_driver final : public driver {
     cuda.find(create_pool_, "cuMemPoolCreate");
     cuda.find(set_pool_attribute_, "cuMemPoolSetAttribute");
     cuda.find(copy_, "cuMemcpyAsync");
-    cuda.find(pointer_attribute_, "cuPointerGetAttribute");
+    cuda.find(pointer_attributes_, "cuPointerGetAttributes");
     cuda.find(function_attribute_, "cuFuncGetAttribute");
     cuda.find(set_function_attribute_, "cuFuncSetAttribute");
     cuda.find(launch_, "cuLaunchKernelEx");
@@ -222,7 +224,7 @@ class cuda_driver final : public driver {
   status (*create_pool_)(pool_handle*, const pool_properties*) = nullptr;
   status (*set_pool_attribute_)(pool_handle, int, void*) = nullptr;
   status (*copy_)(void*, const void*, std::size_t, stream_handle) = nullptr;
-  status (*pointer_attribute_)(void*, int, const void*) = nullptr;
+  status (*pointer_attributes_)(unsigned, const int*, void**, const void*) = nullptr;
   status (*function_attribute_)(int*, function_attribute, function_handle) = nullptr;
   status (*set_function_attribute_)(function_handle, int, int) = nullptr;
   status (*launch_)(const launch_config*, function_handle, void**, void**) = nullptr;

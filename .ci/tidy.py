@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on every unit of a CPU build, and on the sources that only a CUDA build has."""
+import concurrent.futures
+import json
+import os
+import pathlib
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+
+
+def units(build):
+    for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text()):
+        flags = re.findall(r" (-[ID]\S+|-isystem[ =]\S+|-fopenmp)", entry["command"])
+        yield entry["file"], shlex.split(" ".join(flags).replace("-isystem=", "-isystem ")), "nvcc" in entry["command"]
+
+
+def sources_of(unit):
+    """A generated unit only includes others."""
+    included = re.findall(r'^#include "(/.*)"', pathlib.Path(unit).read_text(), re.M)
+    return set(included or [unit])
+
+
+def check(job):
+    unit, flags = job
+    result = subprocess.run(["clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", unit, "--", "-std=c++20", *flags],
+                            capture_output=True, text=True, check=False)
+    print(("FAILED " if result.returncode else "clean  ") + os.path.relpath(unit), flush=True)
+    print(result.stdout, end="", flush=True)
+    return result.returncode == 0
+
+
+ROOT = pathlib.Path(__file__).resolve().parent.parent
+toolkit = pathlib.Path(shutil.which("nvcc")).resolve().parent.parent
+with tempfile.TemporaryDirectory() as stand_ins:
+    # Clang includes this header, which the toolkit no longer has.
+    pathlib.Path(stand_ins, "texture_fetch_functions.h").touch()
+    as_cuda = ["-x", "cuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version", f"-I{stand_ins}",
+               "-isystem", f"{toolkit}/include/cccl"]
+    jobs, seen = [], set()
+    for build in sys.argv[1:]:
+        for unit, flags, is_cuda in units(build):
+            if not sources_of(unit) <= seen:
+                seen |= sources_of(unit)
+                jobs.append((unit, flags + (as_cuda if is_cuda else [])))
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        sys.exit(0 if all(list(pool.map(check, jobs))) else 1)
