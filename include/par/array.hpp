@@ -34,6 +34,15 @@ class array : public detail::array_base<T, Rank, false> {
     for (int axis = 0; axis < Rank; ++axis) this->shape_.extent.on[axis] = shape[axis];
   }
 
+  template <class... Numbers>
+    requires(sizeof...(Numbers) > 0 && (std::is_arithmetic_v<Numbers> && ...) &&
+             !(sizeof...(Numbers) == Rank && (std::integral<Numbers> && ...)))
+  explicit array(Numbers... /*mistake*/) {
+    static_assert(sizeof...(Numbers) == 0,
+                  "par: an array takes one whole number for each axis; write par::array<T, 2>(h, w) for two axes, or "
+                  "par::full<T>(n, value) to fill one");
+  }
+
   array(std::initializer_list<value_type> values)
     requires(Rank == 1)
       : array(std::span<const value_type>(values.begin(), values.size())) {}

@@ -8,6 +8,7 @@
 #include <par/detail/gpu/loop_kernels.hpp>
 #include <par/detail/host_loop.hpp>
 #include <par/detail/loop.hpp>
+#include <par/detail/mistakes.hpp>
 #include <par/space.hpp>
 
 #include <utility>
@@ -77,6 +78,9 @@ template <class Body, class... Arguments>
 void for_each(const detail::space<4>& space, const Body& body, Arguments&&... arguments) {
   detail::run_loop(space, body, arguments...);
 }
+
+template <class... Rest>
+void for_each(detail::not_a_space /*mistake*/, const Rest&... /*rest*/) {}
 
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace par

@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/lambda_traits.hpp>
+#include <par/detail/mistakes.hpp>
 #include <par/detail/signature.hpp>
 
 #include <type_traits>
@@ -23,7 +24,10 @@ template <class Body, class Leading, class... Arguments>
 constexpr bool check_body() {
   constexpr bool bare_function = is_bare_function<Body> || (is_bare_function<Arguments> || ...);
   static_assert(!bare_function, "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
-  if constexpr (bare_function) {
+  static_assert(!std::is_arithmetic_v<Body>,
+                "par: the space is one argument; write par::ndrange(h, w) for two axes, or par::range(first, last)");
+  static_assert(!is_host_only_lambda<Body>(), "par: mark the lambda for the GPU: [=] __device__ (int i) { ... }");
+  if constexpr (bare_function || std::is_arithmetic_v<Body> || is_host_only_lambda<Body>()) {
     return false;
   } else {
     constexpr bool captures_fit = owns_no_host_memory<Body>;
@@ -43,7 +47,7 @@ constexpr bool check_body() {
                     "operator() const, and keep results in a par::array");
       static_assert(parameters::callable || parameters::callable_if_mutable,
                     "par: the body must take one index for each axis (a kernel's takes a par::thread), then the "
-                    "arguments; a std::vector<T> arrives as a par::view<T>");
+                    "arguments; a std::vector<T> arrives as a par::view<T>, by value");
       return captures_fit && arguments_fit && parameters::callable;
     }
   }
