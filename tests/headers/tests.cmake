@@ -1,8 +1,8 @@
-# Every header compiles alone. A bridge, which needs another library, is included first by a test of its own.
+# Every header compiles alone. One that needs another library is included first by a test of its own.
 option(PAR_TEST_HEADERS "Compile each header alone" OFF)
 if(PAR_TEST_HEADERS)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/lib/*.hpp)
-  list(FILTER headers EXCLUDE REGEX "/(ranges|thrust|opencv|dlpack|mpi)[^/]*\\.hpp$")
+  list(FILTER headers EXCLUDE REGEX "/(ranges|range_v3|cuda|thrust|opencv|dlpack|mpi)[^/]*\\.hpp$")
   add_library(headers_alone OBJECT)
   foreach(header IN LISTS headers)
     cmake_path(RELATIVE_PATH header BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
