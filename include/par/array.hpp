@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/detail/array_base.hpp>
+#include <par/memory.hpp>
 #include <par/view.hpp>
 
 #include <concepts>
@@ -27,10 +28,28 @@ class array : public detail::array_base<T, Rank, false> {
     requires(sizeof...(Extents) == Rank)
   explicit array(Extents... extents) : array(ndrange<Rank>(extents...)) {}
 
-  explicit array(const ndrange<Rank>& shape) : array(shape, detail::contents::zero) {}
+  explicit array(const ndrange<Rank>& shape, memory kind = memory::automatic)
+      : array(shape, detail::contents::zero, kind) {}
 
-  array(const ndrange<Rank>& shape, detail::contents initial)
-      : base(detail::adopt_t{}, {nullptr, detail::allocate(detail::erase_rank(shape), sizeof(T), initial)}, {}) {
+  template <detail::integer Count>
+    requires(Rank == 1)
+  array(Count count, memory kind) : array(ndrange<Rank>(count), kind) {}
+
+  template <detail::integer Height, detail::integer Width>
+    requires(Rank == 2)
+  array(Height height, Width width, memory kind) : array(ndrange<Rank>(height, width), kind) {}
+
+  template <detail::integer Depth, detail::integer Height, detail::integer Width>
+    requires(Rank == 3)
+  array(Depth depth, Height height, Width width, memory kind) : array(ndrange<Rank>(depth, height, width), kind) {}
+
+  template <detail::integer Count, detail::integer Depth, detail::integer Height, detail::integer Width>
+    requires(Rank == 4)
+  array(Count count, Depth depth, Height height, Width width, memory kind)
+      : array(ndrange<Rank>(count, depth, height, width), kind) {}
+
+  array(const ndrange<Rank>& shape, detail::contents initial, memory kind)
+      : base(detail::adopt_t{}, {nullptr, detail::allocate(detail::erase_rank(shape), sizeof(T), initial, kind)}, {}) {
     for (int axis = 0; axis < Rank; ++axis) this->shape_.extent.on[axis] = shape[axis];
   }
 
@@ -51,7 +70,8 @@ class array : public detail::array_base<T, Rank, false> {
   template <class Values>
     requires(Rank == 1 && !detail::any_handle<Values> &&
              std::convertible_to<const Values&, std::span<const value_type>>)
-  explicit array(const Values& values) : array(std::span<const value_type>(values).size()) {
+  explicit array(const Values& values, memory kind = memory::automatic)
+      : array(std::span<const value_type>(values).size(), kind) {
     const std::span<const value_type> source(values);
     this->flush();  // start on the host: making an array calls no driver
     detail::write_bytes(this->to_, source.data(), source.size_bytes());
@@ -75,13 +95,20 @@ class array : public detail::array_base<T, Rank, false> {
 
 template <class T, class Allocator>
 array(const std::vector<T, Allocator>&) -> array<T>;
+template <class T, class Allocator>
+array(const std::vector<T, Allocator>&, memory) -> array<T>;
 template <class T>
 array(std::initializer_list<T>) -> array<T>;
 
 /// An array whose values are unspecified until they are written.
 template <class T, int Rank>
-[[nodiscard]] array<T, Rank> empty(const ndrange<Rank>& shape) {
-  return {shape, detail::contents::undefined};
+[[nodiscard]] array<T, Rank> empty(const ndrange<Rank>& shape, memory kind = memory::automatic) {
+  return {shape, detail::contents::undefined, kind};
+}
+
+template <class T, detail::integer Count>
+[[nodiscard]] array<T> empty(Count count, memory kind) {
+  return par::empty<T>(ndrange<1>(count), kind);
 }
 
 template <class T, detail::integer... Extents>

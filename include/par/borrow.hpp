@@ -1,7 +1,7 @@
 // Views of memory that the caller owns.
 #pragma once
 
-#include <par/detail/storage.hpp>
+#include <par/detail/outside_memory.hpp>
 #include <par/space.hpp>
 #include <par/view.hpp>
 
@@ -12,9 +12,6 @@
 
 namespace par {
 namespace detail {
-
-/// A counted reference to the caller's memory. Memory that is already borrowed joins that allocation.
-reference borrow_memory(const void* start, const index_space& shape, std::size_t element_size, bool writable);
 
 template <class Values>
 using span_for = decltype(std::span(std::declval<Values&>()));
@@ -34,14 +31,7 @@ inline constexpr bool is_span<std::span<T, Extent>> = true;
 /// It holds the results after flush(), or once the last handle is gone.
 template <class T, int Rank>
 [[nodiscard]] view<T, Rank> borrow(T* start, const ndrange<Rank>& shape) {
-  const auto memory = detail::borrow_memory(start, detail::erase_rank(shape), sizeof(T), !std::is_const_v<T>);
-  detail::geometry<Rank, true> packed;
-  index_t stride = 1;
-  for (int axis = Rank - 1; axis >= 0; stride *= shape[axis--]) {
-    packed.extent.on[axis] = shape[axis];
-    packed.strides.on[axis] = stride;
-  }
-  return {detail::adopt_t{}, memory, packed};
+  return detail::borrow_packed(start, shape, detail::side::host);
 }
 
 template <class T, detail::integer Count>
@@ -49,12 +39,35 @@ template <class T, detail::integer Count>
   return par::borrow(start, ndrange<1>(count));
 }
 
+/// The items of the first axis start `row_pitch_bytes` apart. The bytes between them are neither read nor written.
+template <class T, int Rank, detail::integer Bytes>
+[[nodiscard]] view<T, Rank> borrow(T* start, const ndrange<Rank>& shape, Bytes row_pitch_bytes) {
+  return detail::borrow_pitched(start, shape, detail::to_index(row_pitch_bytes), detail::side::host);
+}
+
 template <detail::host_memory Values>
 [[nodiscard]] auto borrow(Values&& values) {
   static_assert(std::is_lvalue_reference_v<Values> || detail::is_span<std::remove_cvref_t<Values>>,
                 "par: a temporary would be gone before its view; write par::array(values) to copy it");
-  const std::span memory(values);
-  return par::borrow(memory.data(), memory.size());
+  const std::span elements(values);
+  return par::borrow(elements.data(), elements.size());
+}
+
+/// A view of memory on the current device, ordered after the work that the current stream holds.
+/// flush() waits for the loops that use it, and so does the end of the last handle.
+template <class T, int Rank>
+[[nodiscard]] view<T, Rank> borrow_device(T* start, const ndrange<Rank>& shape) {
+  return detail::borrow_packed(start, shape, detail::side::device);
+}
+
+template <class T, detail::integer Count>
+[[nodiscard]] view<T> borrow_device(T* start, Count count) {
+  return par::borrow_device(start, ndrange<1>(count));
+}
+
+template <class T, int Rank, detail::integer Bytes>
+[[nodiscard]] view<T, Rank> borrow_device(T* start, const ndrange<Rank>& shape, Bytes row_pitch_bytes) {
+  return detail::borrow_pitched(start, shape, detail::to_index(row_pitch_bytes), detail::side::device);
 }
 
 }  // namespace par

@@ -11,11 +11,13 @@
 #include <par/device.hpp>
 #include <par/element.hpp>
 #include <par/error.hpp>
+#include <par/file.hpp>
 #include <par/fn.hpp>
 #include <par/for_each.hpp>
 #include <par/graph.hpp>
 #include <par/intrinsics.hpp>
 #include <par/kernel.hpp>
+#include <par/memory.hpp>
 #include <par/random.hpp>
 #include <par/reduce.hpp>
 #include <par/space.hpp>

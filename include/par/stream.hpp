@@ -18,6 +18,10 @@ class stream {
   void synchronize() const;
   /// The cudaStream_t or hipStream_t. Null on the CPU and the simulator.
   void* native() const;
+  /// Later work on this stream waits for what a cudaStream_t or hipStream_t holds now. The host does not wait.
+  void run_after(void* native_stream) const;
+  /// Later work on a cudaStream_t or hipStream_t waits for what this stream holds now.
+  void run_before(void* native_stream) const;
 
   friend bool operator==(const stream&, const stream&) = default;
   friend device_guard use(const stream& target);

@@ -7,20 +7,31 @@
 #include "core/text.hpp"
 #include "core/thread_state.hpp"
 
+#include <par/error.hpp>
+
 #include <algorithm>
+#include <utility>
 
 namespace par::detail {
 
-allocation::allocation(std::size_t bytes, contents initial)
-    : control(true), bytes_(bytes), contents_(initial), host_(bytes), host_current_(false) {}
+allocation::allocation(std::size_t bytes, contents initial, memory kind)
+    : control(true), host_(bytes), bytes_(bytes), kind_(kind), contents_(initial), host_current_(false) {
+  if (kind == memory::mapped) host_.prefer_own_pages();
+}
 
-allocation::allocation(std::size_t bytes, std::byte* borrowed)
-    : control(true), bytes_(bytes), contents_(contents::written), host_(bytes, borrowed), host_current_(true) {}
+allocation::allocation(borrowed_memory borrowed, contents initial, memory kind)
+    : control(true),
+      host_(std::move(borrowed)),
+      bytes_(host_.bytes()),
+      kind_(kind),
+      contents_(initial),
+      host_current_(initial == contents::written) {}
 
 allocation::~allocation() {
   if (is_borrowed()) {
     try {
-      fetch(intent::read);
+      if (!is_on_host()) fetch(intent::read);
+      host_.give_back();
     } catch (...) {
       log_unless_seen(std::current_exception());
     }
@@ -68,6 +79,10 @@ std::string allocation::describe() const {
 
 std::byte* allocation::reach(const access& wanted) {
   if (mode.barred != host_bar::none) require_host_access(text("host access to ", describe()));
+  if (is_device_only()) {
+    throw error(text("par: ", describe(), " is device memory, which the host cannot index. Use get(), set(), ",
+                     "to_vector() or par::copy, or another kind of memory"));
+  }
   return open_on_host(wanted.writable ? intent::write : intent::read) + reference{wanted.data}.offset();
 }
 
@@ -76,21 +91,29 @@ std::byte* allocation::open_on_host(intent purpose) {
   if (std::byte* const open = (writing ? writable : readable).load(std::memory_order_acquire)) return open;
 
   const std::scoped_lock lock(mutex);
+  if (is_foreign()) refuse_move();
   std::byte* const host = fetch(purpose);
   if (purpose != intent::overwrite) throw_failure_behind(last_write_);
   last_write_ = {};
   if (writing) {
     contents_ = contents::written;
     for (replica& copy : replicas_) copy.current = false;
-    writable.store(host, std::memory_order_release);
   }
+  // Loops on the CPU may use device memory, but its handles stay shut.
+  if (is_device_only()) return host;
+  if (writing) writable.store(host, std::memory_order_release);
   readable.store(host, std::memory_order_release);
   return host;
 }
 
+void allocation::close_host() {
+  readable.store(nullptr, std::memory_order_release);
+  writable.store(nullptr, std::memory_order_release);
+}
+
 void allocation::guard_host(bool loop_writes, const std::source_location& where) {
   const os::page_access allowed = loop_writes ? os::page_access::none : os::page_access::read;
-  if (!host_.allows_more_than(allowed)) return;
+  if (!host_.allows_more_than(allowed) || in_place() != nullptr) return;
   // Handles must now come through fetch(), which lifts the guard.
   writable.store(nullptr, std::memory_order_release);
   if (loop_writes) readable.store(nullptr, std::memory_order_release);
@@ -102,15 +125,26 @@ void allocation::guard_host(bool loop_writes, const std::source_location& where)
 std::byte* allocation::fetch(intent purpose) {
   try {
     std::byte* const host = host_.get();
-    if (!is_on_host() && purpose != intent::overwrite) {
-      any_current()->download(host, 0, bytes_);
+    const replica* const source = is_on_host() || purpose == intent::overwrite ? nullptr : any_current();
+    const replica* const same = in_place();
+    const bool downloads = source != nullptr && source != same;
+    if (same != nullptr) same->wait(downloads || purpose != intent::read);
+    if (downloads) {
+      source->download(host, 0, host_.rows());
       profile::note_download(*this);
+    } else if (source != nullptr && source->where == region::unified) {
+      source->home().migrate(host, bytes_, direction::to_host);
     }
     host_current_ = true;
     return host;
   } catch (...) {
     rethrow_while(text("bringing ", describe(), " to the host"));
   }
+}
+
+replica* allocation::in_place() {
+  const auto found = std::ranges::find_if(replicas_, &replica::is_in_place);
+  return found != replicas_.end() ? &*found : nullptr;
 }
 
 replica* allocation::any_current() {

@@ -37,8 +37,16 @@ enum class intent : std::uint8_t {
 /// Once anything has been written, at least one copy is current. Every step keeps that true even if it throws.
 class allocation final : public control {
  public:
-  allocation(std::size_t bytes, contents initial);
-  allocation(std::size_t bytes, std::byte* borrowed);
+  allocation(std::size_t bytes, contents initial, memory kind = memory::automatic);
+  explicit allocation(borrowed_memory borrowed, contents initial = contents::written, memory kind = memory::automatic);
+
+  // Each of these two comes before any other use.
+  /// Takes managed memory, if the host could use it safely beside that queue's device.
+  void take_unified_memory(device_queue& on);
+  /// Lives in the caller's `block`, and nowhere else.
+  void take_device_memory(device_queue& on, std::byte* block);
+  /// Holds on to the owner of borrowed memory.
+  void keep(std::shared_ptr<const void> owner);
 
   void retain() noexcept { handles_.fetch_add(1, std::memory_order_relaxed); }
   /// Null if the last handle has just gone.
@@ -47,6 +55,7 @@ class allocation final : public control {
 
   std::size_t bytes() const { return bytes_; }
   bool is_borrowed() const { return host_.is_borrowed(); }
+  bool is_device_only() const { return kind_ == memory::device; }
   std::uint64_t last_use() const { return last_use_.load(std::memory_order_relaxed); }
 
   void set_name(std::string_view name);
@@ -57,6 +66,8 @@ class allocation final : public control {
   std::byte* reach(const access& wanted) override;
   /// Makes the host's copy current, and throws the failure of any work that it comes from.
   std::byte* open_on_host(intent purpose);
+  /// Hands the values to the host, to their owner or to their file. Those that stay on a device are waited for.
+  void flush();
 
   /// Every member below needs it locked.
   std::mutex mutex;
@@ -68,6 +79,10 @@ class allocation final : public control {
   void commit(replica& copy, mark use, bool wrote);
   /// Makes a host pointer from before the simulated loop at `where` stop the program, if it is used wrongly now.
   void guard_host(bool loop_writes, const std::source_location& where);
+  /// Makes it current on that queue's device for the caller's own code.
+  std::byte* expose(device_queue& on, bool writing);
+  /// Whether its copy on `device` may move out to make room.
+  bool can_evict(const backend& device);
   /// Gives up the copy on `device`, keeping its values.
   void evict(backend& device);
   /// What it holds of that device's own memory.
@@ -87,27 +102,32 @@ class allocation final : public control {
   std::byte* fetch(intent purpose);
   replica* find(const backend& device);
   replica* any_current();
+  replica* in_place();
+  bool wants_in_place(const backend& device) const;
+  bool is_foreign() const;
+  [[noreturn]] void refuse_move() const;
+  /// Sends the host's next access through reach().
+  void close_host();
   replica& add_replica(device_queue& on, std::span<allocation* const> locked);
   void promote(replica& spilled, device_queue& on, std::span<allocation* const> locked);
   void refresh(replica& stale, device_queue& on);
   void free(replica& copy) noexcept;
   void note_place(const replica& copy) const;
 
+  std::shared_ptr<const void> owner_;
+  host_block host_;
   const std::size_t bytes_;
+  const memory kind_;
   std::atomic<long> handles_{1};
   std::atomic<std::uint64_t> last_use_{0};
   std::string name_;  // under bookkeeping()
 
   contents contents_;
-  host_block host_;
   bool host_current_;
   std::vector<replica> replicas_;
   /// The work that the values come from. It outlives the replica, so that its failure is not missed.
   mark last_write_;
 };
-
-/// The size of an array of that shape. Throws if an extent is negative, or the product overflows.
-std::size_t checked_bytes(const index_space& shape, std::size_t element_size);
 
 /// Null for the empty handle, and inside a body.
 allocation* allocation_of(reference handle);

@@ -14,8 +14,11 @@ void allocation::read(std::size_t offset, void* to, std::size_t bytes) {
     std::memset(to, 0, bytes);
   } else if (host_current_) {
     std::memmove(to, host_.get() + offset, bytes);
+  } else if (any_current()->is_in_place()) {
+    any_current()->wait(false);
+    std::memmove(to, host_.get() + offset, bytes);
   } else {
-    any_current()->download(to, offset, bytes);
+    any_current()->download(to, offset, row_layout::packed(bytes));
     profile::note_partial_transfer(*this, 0, bytes);
   }
   throw_failure_behind(last_write_);
@@ -24,18 +27,26 @@ void allocation::read(std::size_t offset, void* to, std::size_t bytes) {
 void allocation::write(std::size_t offset, const void* from, std::size_t bytes) {
   if (!host_current_ && any_current() == nullptr) {
     // It is nowhere yet. Starting on the host would make the next loop upload all of it.
-    if (device_queue* const on = this_thread().current_queue().with_memory()) {
+    device_queue* const on = this_thread().current_queue().with_memory();
+    if (on != nullptr && in_place() == nullptr && !wants_in_place(on->device())) {
       const std::array<allocation*, 1> locked{this};
       replica& copy = place(*on, bytes == bytes_ ? intent::overwrite : intent::write, locked);
-      copy.upload(*on, offset, from, bytes);
+      copy.upload(*on, offset, from, row_layout::packed(bytes));
       return commit(copy, copy.writer, true);
     }
     fetch(intent::read);
   }
+  if (replica* const same = in_place(); same != nullptr && (same->current || host_current_)) {
+    same->wait(true);
+    std::memmove(host_.get() + offset, from, bytes);
+    for (replica& other : replicas_) other.current &= &other == same;
+    contents_ = contents::written;
+    return;
+  }
   // The host's copy goes last, so that a failed upload leaves it as it was.
   replica* const copy = any_current();
   if (copy != nullptr) {
-    copy->upload(copy->home(), offset, from, bytes);
+    copy->upload(copy->home(), offset, from, row_layout::packed(bytes));
     for (replica& other : replicas_) other.current = &other == copy;
     profile::note_partial_transfer(*this, bytes, 0);
   }
@@ -47,8 +58,8 @@ void allocation::copy_from(allocation& source, std::size_t source_offset, std::s
   replica* const from = source.any_current();
   const bool whole = bytes == bytes_;
   const replica* const target = from != nullptr ? find(from->device()) : nullptr;
-  const bool stays_on_device =
-      from != nullptr && (whole || contents_ != contents::written || (target != nullptr && target->current));
+  const bool stays_on_device = from != nullptr && (target != nullptr || !is_foreign()) &&
+                               (whole || contents_ != contents::written || (target != nullptr && target->current));
   if (stays_on_device) {
     queue& current = this_thread().current_queue();
     device_queue& on = &current.device() == &from->device() ? *current.with_memory() : from->home();
@@ -63,7 +74,7 @@ void allocation::copy_from(allocation& source, std::size_t source_offset, std::s
   } else if (source.host_current_) {
     throw_failure_behind(source.last_write_);
     // A whole copy that has no place yet goes where its source is.
-    if (whole && any_current() == nullptr) fetch(intent::overwrite);
+    if (whole && any_current() == nullptr && !is_device_only()) fetch(intent::overwrite);
     write(offset, source.host_.get() + source_offset, bytes);
   } else if (source.contents_ != contents::written && contents_ != contents::written) {
     // Neither holds anything but zeros, so nothing has to move.

@@ -16,12 +16,14 @@ namespace {
 
 constinit std::atomic<std::uint64_t> use_clock{0};
 
-[[noreturn]] void refuse_room(backend& device, std::size_t bytes) {
+[[noreturn]] void refuse_room(backend& device, std::size_t bytes, bool may_use_host) {
+  const std::string host =
+      may_use_host ? text("The host, with ", bytes_text(os::memory_available()), " free, could not stand in")
+                   : "The host does not stand in for memory::device";
   throw out_of_memory(text("par: out of memory on ", device.facts.name, ": ", bytes_text(bytes), " wanted, ",
                            bytes_text(device.memory.held()), " held by arrays, ", bytes_text(device.memory_free()),
-                           " free, and the limit is ", bytes_text(device.memory.limit()), ". The host, with ",
-                           bytes_text(os::memory_available()),
-                           " free, could not stand in. Check the array's size, or work on it in parts"));
+                           " free, and the limit is ", bytes_text(device.memory.limit()), ". ", host,
+                           ". Check the array's size, or work on it in parts"));
 }
 
 }  // namespace
@@ -40,7 +42,7 @@ replica& allocation::place(device_queue& on, intent purpose, std::span<allocatio
   replica* copy = find(on.device());
   if (copy == nullptr) {
     copy = &add_replica(on, locked);
-  } else if (copy->where == region::host) {
+  } else if (copy->where == region::host && !copy->exposed) {
     promote(*copy, on, locked);
   }
   if (!copy->current && purpose != intent::overwrite) refresh(*copy, on);
@@ -60,18 +62,47 @@ void allocation::commit(replica& copy, mark use, bool wrote) {
   contents_ = contents::written;
   host_current_ = false;
   last_write_ = use;
-  readable.store(nullptr, std::memory_order_release);
-  writable.store(nullptr, std::memory_order_release);
+  close_host();
+}
+
+void allocation::take_unified_memory(device_queue& on) {
+  // Without concurrent access, any kernel of the process could make the host's a[i] a fault.
+  const device_facts& facts = on.device().facts;
+  if (!facts.unified_memory || !facts.concurrent_managed_access || bytes_ == 0) return;
+  replicas_.reserve(1);
+  replica copy;
+  copy.where = region::unified;
+  copy.data = on.allocate(bytes_, region::unified);
+  if (copy.data == nullptr) refuse_room(on.device(), bytes_, true);
+  copy.writer = on.advance();
+  replica& only = replicas_.emplace_back(std::move(copy));
+  host_.use(only.data);
+  on.zero(only.data, bytes_);
+  only.writer = on.advance();
+}
+
+bool allocation::wants_in_place(const backend& device) const {
+  if (kind_ == memory::mirrored || kind_ == memory::device) return false;
+  return (kind_ == memory::mapped || device.facts.shares_host_memory) && host_.can_be_shared();
 }
 
 replica& allocation::add_replica(device_queue& on, std::span<allocation* const> locked) {
   replicas_.reserve(replicas_.size() + 1);
   replica copy;
-  copy.data = on.device().memory.take(on, *this, locked);
+  if (is_foreign()) refuse_move();
+  if (wants_in_place(on.device()) && in_place() == nullptr) {
+    host_.prefer_own_pages();
+    copy.where = region::shared;
+    copy.data = on.share(host_.get(), bytes_);
+  }
+  if (copy.data == nullptr) {
+    copy.where = region::device;
+    copy.data = on.device().memory.take(on, *this, locked);
+  }
   if (copy.data == nullptr) {
     copy.where = region::host;
-    if (bytes_ <= os::memory_available()) copy.data = on.allocate(bytes_, region::host);
-    if (copy.data == nullptr) refuse_room(on.device(), bytes_);
+    if (!is_device_only() && bytes_ <= os::memory_available()) copy.data = on.allocate(bytes_, region::host);
+    if (copy.data == nullptr) refuse_room(on.device(), bytes_, !is_device_only());
   }
   copy.writer = on.advance();
   note_place(copy);
@@ -105,8 +136,11 @@ void allocation::note_place(const replica& copy) const {
 }
 
 void allocation::refresh(replica& stale, device_queue& on) {
-  if (contents_ == contents::written) {
-    stale.upload(on, 0, fetch(intent::read), bytes_);
+  if (stale.is_in_place()) {
+    if (!is_on_host()) fetch(intent::read);
+    if (stale.where == region::unified) on.migrate(stale.data, bytes_, direction::to_device);
+  } else if (contents_ == contents::written) {
+    stale.upload(on, 0, fetch(intent::read), host_.rows());
     profile::note_upload(*this);
   } else if (contents_ == contents::zero) {
     stale.order(on, true);
@@ -118,10 +152,16 @@ void allocation::refresh(replica& stale, device_queue& on) {
   writable.store(nullptr, std::memory_order_release);
 }
 
+bool allocation::can_evict(const backend& device) {
+  const replica* const copy = find(device);
+  return copy != nullptr && !copy->exposed && !is_device_only();
+}
+
 void allocation::evict(backend& device) {
   replica* const copy = find(device);
   if (copy == nullptr || copy->where != region::device) return;
   if (copy->current && !is_on_host()) fetch(intent::read);
+  if (copy->exposed) return;
   free(*copy);
   replicas_.erase(replicas_.begin() + (copy - replicas_.data()));
 }
@@ -130,6 +170,12 @@ void allocation::free(replica& copy) noexcept {
   if (copy.where == region::device) copy.device().memory.give_back(*this);
   try {
     device_queue& on = copy.home();
+    if (copy.where == region::shared || copy.where == region::foreign) {
+      // Its owner may reuse it as soon as this returns.
+      copy.wait(true);
+      if (copy.where == region::shared) on.unshare(host_.get());
+      return;
+    }
     copy.order(on, true);
     on.free(copy.data, bytes_, copy.where);
     on.advance();

@@ -21,6 +21,10 @@ struct device_facts {
   int multiprocessors = 1, warp_size = 32, clock_mhz = 0;
   bool unified_memory = false;
   std::size_t memory_total = 0;
+  /// Its memory is the CPU's, as on a Jetson.
+  bool shares_host_memory = false;
+  /// The host may touch managed memory while kernels run.
+  bool concurrent_managed_access = false;
 };
 
 struct queue_returner {

@@ -5,12 +5,12 @@
 #include "core/text.hpp"
 #include "core/thread_state.hpp"
 
-#include <par/borrow.hpp>
 #include <par/detail/task.hpp>
 #include <par/error.hpp>
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace par::detail {
@@ -24,41 +24,79 @@ struct address_range {
   bool contains(const address_range& other) const { return begin <= other.begin && other.end <= end; }
 };
 
-struct borrowed_range {
-  address_range addresses;
-  allocation* array;
-};
-
-struct registry {
-  std::vector<borrowed_range> live;
-};
-
 address_range range_of(const void* start, std::size_t bytes, bool writable) {
   const auto begin = reinterpret_cast<std::uintptr_t>(start);
   return {begin, begin + bytes, writable};
 }
 
-/// A counted reference to `wanted`. With `lasting`, later borrows can join it.
-reference join_or_borrow(const address_range& wanted, bool lasting) {
+/// The bytes of one borrow. Two regions of an image may lie side by side, each in the other's gaps.
+struct claim {
+  address_range addresses;
+  row_layout rows;
+  bool repacked;
+
+  address_range row(std::size_t number) const {
+    const std::uintptr_t begin = addresses.begin + number * rows.pitch;
+    return {begin, begin + rows.row_bytes, addresses.writable};
+  }
+
+  /// Past the last row, it is an empty range.
+  address_range first_row_ending_after(std::uintptr_t address) const {
+    const std::size_t number = address < row(0).end ? 0 : (address - row(0).end) / rows.pitch + 1;
+    return number < rows.count ? row(number) : address_range{};
+  }
+
+  bool overlaps(const claim& other) const {
+    if (!addresses.overlaps(other.addresses)) return false;
+    for (std::size_t number = 0; number < other.rows.count; ++number) {
+      if (first_row_ending_after(other.row(number).begin).overlaps(other.row(number))) return true;
+    }
+    return false;
+  }
+
+  /// Whether a view of this one can serve as `other`.
+  bool covers(const claim& other) const {
+    if (!addresses.contains(other.addresses)) return false;
+    if (repacked || other.repacked) {
+      return repacked == other.repacked && rows == other.rows && (addresses.writable || !other.addresses.writable);
+    }
+    for (std::size_t number = 0; rows.has_gaps() && number < other.rows.count; ++number) {
+      if (!first_row_ending_after(other.row(number).begin).contains(other.row(number))) return false;
+    }
+    return true;
+  }
+};
+
+struct live_claim {
+  claim bytes;
+  allocation* array;
+};
+
+struct registry {
+  std::vector<live_claim> live;
+};
+
+/// A counted reference to the first byte. With `lasting`, later borrows can join it.
+reference join_or_borrow(borrowed_memory memory, bool lasting) {
+  const claim wanted{range_of(memory.start, memory.rows.span(), memory.writable), memory.rows, memory.repacked};
   auto& live = immortal<registry>().live;
   const std::scoped_lock lock(bookkeeping());
-  for (borrowed_range& each : live) {
-    if (!each.addresses.contains(wanted)) continue;
-    if (allocation_ptr joined = each.array->try_retain()) {
-      each.addresses.writable |= wanted.writable;
-      return {reference::as_data(wanted.begin - each.addresses.begin), joined.release()};
+  for (auto& [held, array] : live) {
+    if (!held.covers(wanted)) continue;
+    if (allocation_ptr joined = array->try_retain()) {
+      held.addresses.writable |= wanted.addresses.writable;
+      return {reference::as_data(wanted.addresses.begin - held.addresses.begin), joined.release()};
     }
   }
-  for (const borrowed_range& each : live) {
-    if (each.addresses.overlaps(wanted) && !each.addresses.contains(wanted) &&
-        (each.addresses.writable || wanted.writable)) {
+  for (const auto& [held, array] : live) {
+    if ((held.addresses.writable || wanted.addresses.writable) && held.overlaps(wanted) && !held.covers(wanted)) {
       throw error(
           "par: this memory partly overlaps memory that is already borrowed, so the two would disagree; "
           "borrow the whole once, and take slices of that view");
     }
   }
   live.reserve(live.size() + 1);
-  auto* const array = new allocation(wanted.end - wanted.begin, reinterpret_cast<std::byte*>(wanted.begin));
+  auto* const array = new allocation(std::move(memory));
   if (lasting) live.push_back({wanted, array});
   return {nullptr, array};
 }
@@ -82,16 +120,10 @@ address_range with_overlapping(address_range group, std::span<const loan> loans)
 void forget_borrow(const allocation& ended) noexcept {
   auto& live = immortal<registry>().live;
   const std::scoped_lock lock(bookkeeping());
-  std::erase_if(live, [&](const borrowed_range& each) { return each.array == &ended; });
+  std::erase_if(live, [&](const live_claim& each) { return each.array == &ended; });
 }
 
-reference borrow_memory(const void* start, const index_space& shape, std::size_t element_size, bool writable) {
-  if (mode.barred == host_bar::simulating) require_host_access("par::borrow");
-  const std::size_t bytes = checked_bytes(shape, element_size);
-  if (bytes == 0) return {nullptr, new allocation(0, contents::zero)};
-  if (start == nullptr) throw error(text("par: cannot borrow ", shape_text(shape), " elements at a null pointer"));
-  return join_or_borrow(range_of(start, bytes, writable), true);
-}
+reference borrow_from_host(borrowed_memory wanted) { return join_or_borrow(std::move(wanted), true); }
 
 void open_loans(loan* loans, std::size_t count) {
   require_host_access("a loop with a std::vector or std::span argument");
@@ -99,7 +131,10 @@ void open_loans(loan* loans, std::size_t count) {
   for (const loan& first : all) {
     if (first.bytes == 0 || first.lent.owner != nullptr) continue;
     const address_range group = with_overlapping(range_of(first.start, first.bytes, first.writable), all);
-    const reference whole = join_or_borrow(group, false);
+    const reference whole = join_or_borrow({.start = reference::as_data(group.begin),
+                                            .rows = row_layout::packed(group.end - group.begin),
+                                            .writable = group.writable},
+                                           false);
     const allocation_ptr array(static_cast<allocation*>(whole.owner));
     array->history.lent = true;
     for (loan& member : all) {

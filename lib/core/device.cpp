@@ -69,6 +69,18 @@ stream::stream(detail::queue& existing) {
 device stream::device() const { return par::device(queue_->device()); }
 void* stream::native() const { return queue_->native(); }
 
+void stream::run_after(void* native_stream) const {
+  detail::require_host_access("a stream's run_after()");
+  queue_->run_after(native_stream);
+  queue_->advance();
+  detail::this_thread().note_use(*queue_);
+}
+
+void stream::run_before(void* native_stream) const {
+  detail::require_host_access("a stream's run_before()");
+  queue_->run_before(native_stream);
+}
+
 void stream::synchronize() const {
   detail::require_host_access("a stream's synchronize()");
   // The user may have queued work of their own through native().

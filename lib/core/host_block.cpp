@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstring>
 #include <new>
+#include <utility>
 
 namespace par::detail {
 namespace {
@@ -32,12 +33,39 @@ bool is_simulating() {
 
 }  // namespace
 
+host_block::host_block(borrowed_memory borrowed)
+    : bytes_(borrowed.repacked ? borrowed.rows.bytes() : borrowed.rows.span()),
+      borrowed_(std::move(borrowed)),
+      start_(is_repacked() ? nullptr : borrowed_.start) {}
+
 std::byte* host_block::get() {
   guard_.reset();
   allowed_ = os::page_access::all;
-  if (start_ != nullptr) return start_;
+  if (start_ == nullptr) allocate();
+  if (is_repacked() && !std::exchange(holds_rows_, true)) {
+    const auto [count, row_bytes, pitch] = borrowed_.rows;
+    for (std::size_t y = 0; y < count; ++y) std::memcpy(start_ + y * row_bytes, borrowed_.start + y * pitch, row_bytes);
+  }
+  return start_;
+}
+
+void host_block::give_back() {
+  if (!holds_rows_) return;
+  const std::byte* const packed = get();
+  holds_rows_ = false;
+  if (!borrowed_.writable) return;
+  const auto [count, row_bytes, pitch] = borrowed_.rows;
+  for (std::size_t y = 0; y < count; ++y) std::memcpy(borrowed_.start + y * pitch, packed + y * row_bytes, row_bytes);
+}
+
+void host_block::save() const {
+  if (borrowed_.file && borrowed_.writable) borrowed_.file->save();
+}
+
+void host_block::allocate() {
   const bool is_small = bytes_ < mapped_from;
-  const bool wants_pages = !is_small || (bytes_ > 0 && small_mappings < most_small_mappings && is_simulating());
+  const bool wants_pages =
+      !is_small || (bytes_ > 0 && small_mappings < most_small_mappings && (own_pages_ || is_simulating()));
   void* block = nullptr;
   if (!wants_pages) {
     block = ::operator new(bytes_, alignment, std::nothrow);
@@ -53,7 +81,8 @@ std::byte* host_block::get() {
   }
   mapped_ = wants_pages;
   if (mapped_ && is_small) ++small_mappings;
-  return start_ = static_cast<std::byte*>(block);
+  owned_ = true;
+  start_ = static_cast<std::byte*>(block);
 }
 
 void host_block::guard(os::page_access allowed, std::string message) {
@@ -63,7 +92,7 @@ void host_block::guard(os::page_access allowed, std::string message) {
 }
 
 host_block::~host_block() {
-  if (start_ == nullptr || borrowed_) return;
+  if (!owned_) return;
   guard_.reset();
   if (!mapped_) {
     ::operator delete(start_, alignment);

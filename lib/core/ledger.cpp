@@ -92,7 +92,7 @@ bool ledger::evict_one(backend& device, std::span<allocation* const> locked) {
     if (!oldest) continue;
     // An array that another thread has locked is not idle, and waiting for it could deadlock.
     const std::unique_lock idle(oldest->mutex, std::try_to_lock);
-    if (!idle) continue;
+    if (!idle || !oldest->can_evict(device)) continue;
     oldest->evict(device);
     profile::note_eviction(*oldest);
     return true;

@@ -34,6 +34,16 @@ std::vector<mark> queue::needs() {
   return points;
 }
 
+void device_queue::transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) {
+  for (std::size_t start = 0; start < rows.span(); start += rows.pitch) {
+    if (way == direction::to_device) {
+      upload(to + start, from + start, rows.row_bytes);
+    } else {
+      download(to + start, from + start, rows.row_bytes);
+    }
+  }
+}
+
 void device_queue::repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& /*cache*/) {
   for (; times > 0; --times) {
     for (const replay_step& step : steps) run(*step.job, *step.closure);

@@ -1,6 +1,8 @@
 // The interface that each back end implements: an ordered queue of work, with or without memory of its own.
 #pragma once
 
+#include "core/row_layout.hpp"
+
 #include <par/config.hpp>
 #include <par/detail/task.hpp>
 
@@ -49,6 +51,9 @@ class queue {
   virtual void run(const work& job, binding& closure) = 0;
   virtual std::unique_ptr<stamp> now() = 0;
   virtual void* native() const { return nullptr; }
+  // Ordering against a stream of the vendor's. Other devices have none.
+  virtual void run_after(void* /*native_stream*/) {}
+  virtual void run_before(void* /*native_stream*/) {}
 
   /// Marks what has just been queued.
   mark advance() { return {this, submitted_.fetch_add(1, std::memory_order_acq_rel) + 1}; }
@@ -92,8 +97,16 @@ class queue {
 enum class region : std::uint8_t {
   device,
   /// Host memory that the device reads in place: slow, for arrays that do not fit.
-  host
+  host,
+  /// The driver's managed memory, which is the host's copy too.
+  unified,
+  /// The host's own copy, opened to the device by share().
+  shared,
+  /// Device memory that the caller owns.
+  foreign
 };
+
+enum class direction : std::uint8_t { to_device, to_host };
 
 /// One loop of a recording.
 struct replay_step {
@@ -116,12 +129,23 @@ class device_queue : public queue {
   /// Takes effect once the work queued so far is done.
   virtual void free(std::byte* block, std::size_t bytes, region where) = 0;
 
+  /// Lets the device use host memory in place, and returns its address there. Null if it cannot.
+  virtual std::byte* share(std::byte* start, std::size_t bytes) = 0;
+  /// No queued work uses it any more.
+  virtual void unshare(std::byte* start) = 0;
+  /// A hint that unified memory is about to be used on that side. It never fails.
+  virtual void migrate(std::byte* /*block*/, std::size_t /*bytes*/, direction /*way*/) {}
+  /// The caller's own code is about to use the block.
+  virtual void expose(std::byte* /*block*/, std::size_t /*bytes*/) {}
+
   virtual void zero(std::byte* to, std::size_t bytes) = 0;
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   /// Returns once `from` may change.
   virtual void upload(std::byte* to, const void* from, std::size_t bytes) = 0;
   /// Returns once `to` holds the bytes.
   virtual void download(void* to, const std::byte* from, std::size_t bytes) = 0;
+  /// An upload or a download that leaves out the gaps between rows.
+  virtual void transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way);
 
   /// Makes the job's code ready to launch.
   virtual void load(const work& /*job*/) {}

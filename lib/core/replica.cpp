@@ -1,5 +1,7 @@
 #include "core/replica.hpp"
 
+#include "core/backend.hpp"
+
 #include <par/device.hpp>
 
 #include <algorithm>
@@ -17,9 +19,19 @@ transfer_totals transfers() { return {uploaded, downloaded}; }
 namespace detail {
 
 void replica::order(queue& on, bool writing) const {
-  on.order_after(writer);
+  on.order_after(end_of(writer));
   if (!writing) return;
-  for (const mark reader : readers) on.order_after(reader);
+  for (const mark reader : readers) on.order_after(end_of(reader));
+}
+
+void replica::wait(bool writing) const {
+  // Its queues were finished before its driver ended.
+  if (device().has_shut_down) return;
+  const auto wait_for = [&](mark use) {
+    if (!use.on->has_finished(end_of(use).sequence)) use.on->wait();
+  };
+  wait_for(writer);
+  if (writing) std::ranges::for_each(readers, wait_for);
 }
 
 void replica::note_use(mark use, bool wrote) {
@@ -36,16 +48,16 @@ void replica::note_use(mark use, bool wrote) {
   }
 }
 
-void replica::upload(device_queue& on, std::size_t offset, const void* from, std::size_t bytes) {
+void replica::upload(device_queue& on, std::size_t offset, const void* from, const row_layout& rows) {
   order(on, true);
-  on.upload(data + offset, from, bytes);
+  on.transfer(data + offset, static_cast<const std::byte*>(from), rows, direction::to_device);
   note_use(on.advance(), true);
-  uploaded += static_cast<std::int64_t>(bytes);
+  uploaded += static_cast<std::int64_t>(rows.bytes());
 }
 
-void replica::download(void* to, std::size_t offset, std::size_t bytes) const {
-  home().download(to, data + offset, bytes);
-  downloaded += static_cast<std::int64_t>(bytes);
+void replica::download(void* to, std::size_t offset, const row_layout& rows) const {
+  home().transfer(static_cast<std::byte*>(to), data + offset, rows, direction::to_host);
+  downloaded += static_cast<std::int64_t>(rows.bytes());
 }
 
 }  // namespace detail

@@ -24,10 +24,14 @@ std::byte* bound_address(reference handle, bool writable) {
 
 }  // namespace
 
-control* allocate(const index_space& shape, std::size_t element_size, contents initial) {
+control* allocate(const index_space& shape, std::size_t element_size, contents initial, memory kind) {
   if (mode.barred == host_bar::simulating) require_host_access("a new array");
   const std::size_t bytes = checked_bytes(shape, element_size);
-  return new allocation(bytes, initial);
+  allocation_ptr array(new allocation(bytes, initial, kind));
+  if (kind == memory::unified) {
+    if (device_queue* const on = this_thread().current_queue().with_memory()) array->take_unified_memory(*on);
+  }
+  return array.release();
 }
 
 std::size_t checked_bytes(const index_space& shape, std::size_t element_size) {
@@ -107,45 +111,60 @@ void copy_bytes(reference from, reference to, std::size_t bytes) {
 }
 
 bool is_on_host(reference array) {
-  allocation* const memory = allocation_of(array);
-  if (memory == nullptr) return true;
-  require_access(*memory, "a host read");
-  const std::scoped_lock lock(memory->mutex);
-  return memory->is_on_host();
+  allocation* const whole = allocation_of(array);
+  if (whole == nullptr) return true;
+  require_access(*whole, "a host read");
+  const std::scoped_lock lock(whole->mutex);
+  return whole->is_on_host() && !whole->is_device_only();
 }
 
 void prefetch(reference array) {
-  allocation* const memory = allocation_of(array);
+  allocation* const whole = allocation_of(array);
   // A replay places its arrays itself.
-  if (memory == nullptr || memory->bytes() == 0 || mode.barred == host_bar::recording) return;
-  require_access(*memory, "prefetch()");
+  if (whole == nullptr || whole->bytes() == 0 || mode.barred == host_bar::recording) return;
+  require_access(*whole, "prefetch()");
   device_queue* const on = this_thread().current_queue().with_memory();
-  if (on == nullptr) return static_cast<void>(memory->open_on_host(intent::read));
-  const std::array<allocation*, 1> locked{memory};
-  const std::scoped_lock lock(memory->mutex);
+  if (on == nullptr) return static_cast<void>(whole->open_on_host(intent::read));
+  const std::array<allocation*, 1> locked{whole};
+  const std::scoped_lock lock(whole->mutex);
   try {
-    memory->place(*on, intent::read, locked);
+    whole->place(*on, intent::read, locked);
   } catch (...) {
-    rethrow_while(text("prefetching ", memory->describe()));
+    rethrow_while(text("prefetching ", whole->describe()));
   }
   this_thread().note_use(*on);
 }
 
 void flush(reference array) {
-  allocation* const memory = allocation_of(array);
-  if (memory == nullptr) return;
-  require_access(*memory, "flush()");
-  // The owner of borrowed memory may change it now, and the next loop has to see that.
-  memory->open_on_host(memory->is_borrowed() ? intent::write : intent::read);
+  allocation* const whole = allocation_of(array);
+  if (whole == nullptr) return;
+  require_access(*whole, "flush()");
+  whole->flush();
+}
+
+std::byte* expose(reference array, bool writing) {
+  allocation* const whole = allocation_of(array);
+  if (whole == nullptr) return bound_address(array, writing);
+  require_access(*whole, "device_data()");
+  if (whole->bytes() == 0) return nullptr;
+  device_queue* const on = this_thread().current_queue().with_memory();
+  if (on == nullptr) return whole->open_on_host(writing ? intent::write : intent::read) + array.offset();
+  const std::scoped_lock lock(whole->mutex);
+  this_thread().note_use(*on);
+  try {
+    return whole->expose(*on, writing) + array.offset();
+  } catch (...) {
+    rethrow_while(text("moving ", whole->describe(), " to ", on->device().facts.name, " for device_data()"));
+  }
 }
 
 void set_name(reference array, std::string_view name) {
-  if (allocation* const memory = allocation_of(array)) memory->set_name(name);
+  if (allocation* const whole = allocation_of(array)) whole->set_name(name);
 }
 
 std::string name_of(reference array) {
-  const allocation* const memory = allocation_of(array);
-  return memory != nullptr ? memory->name() : std::string();
+  const allocation* const whole = allocation_of(array);
+  return whole != nullptr ? whole->name() : std::string();
 }
 
 }  // namespace par::detail

@@ -3,6 +3,7 @@
 
 #include "core/backend.hpp"
 #include "gpu/driver.hpp"
+#include "gpu/memory_calls.hpp"
 
 #include <atomic>
 #include <cstddef>
@@ -57,6 +58,11 @@ class device final : public backend {
   void free(std::byte* block, stream_handle stream);
   /// Pinned, and mapped at the same address on the device. Null if there is no room.
   std::byte* allocate_host(std::size_t bytes);
+  /// Managed memory. Null if there is no room.
+  std::byte* allocate_unified(std::size_t bytes);
+  /// The device's address for ordinary host memory. Null if the driver will not map it.
+  std::byte* share(std::byte* start, std::size_t bytes);
+  void unshare(std::byte* start);
   bool can_reach(const void* address);
 
   /// A stream that waits for none of the program's work, and the lock that lends it.
@@ -69,6 +75,7 @@ class device final : public backend {
   static void watch_fork();
 
   driver& api;
+  memory_calls memory_api;
   const int ordinal, slot;
   const hardware_facts hardware;
 

@@ -27,6 +27,21 @@ std::unique_ptr<stamp> stream_queue::now() {
   return std::make_unique<event_stamp>(device_, stream_);
 }
 
+void stream_queue::run_after(void* native_stream) { order_streams(static_cast<stream_handle>(native_stream), stream_); }
+void stream_queue::run_before(void* native_stream) {
+  order_streams(stream_, static_cast<stream_handle>(native_stream));
+}
+
+void stream_queue::order_streams(stream_handle first, stream_handle second) {
+  if (first == second) return;
+  const gpu::device::scope active(device_);
+  const event_handle reached = device_.take_timing_event();
+  status result = device_.api.record_event(reached, first);
+  if (result == success) result = device_.api.wait_for_event(second, reached, 0);
+  device_.give_back(reached);
+  device_.check(result, "ordering a native stream");
+}
+
 void stream_queue::collect_failures() {
   if (!device_.has_shut_down && faults_->has_news()) faults_->collect(*this, first_unfinished());
 }
@@ -38,6 +53,7 @@ bool stream_queue::is_idle() {
 
 std::byte* stream_queue::allocate(std::size_t bytes, region where) {
   const gpu::device::scope active(device_);
+  if (where == region::unified) return device_.allocate_unified(bytes);
   return where == region::device ? device_.allocate(bytes, stream_) : device_.allocate_host(bytes);
 }
 
@@ -45,7 +61,24 @@ void stream_queue::free(std::byte* block, std::size_t /*bytes*/, region where) {
   const gpu::device::scope active(device_);
   if (where == region::device) return device_.free(block, stream_);
   drain();
-  device_.check(device_.api.free_host(block), "freeing memory");
+  device_.check(where == region::unified ? device_.api.free(block) : device_.api.free_host(block), "freeing memory");
+}
+
+std::byte* stream_queue::share(std::byte* start, std::size_t bytes) {
+  const gpu::device::scope active(device_);
+  return device_.share(start, bytes);
+}
+
+void stream_queue::unshare(std::byte* start) {
+  const gpu::device::scope active(device_);
+  device_.unshare(start);
+}
+
+void stream_queue::migrate(std::byte* block, std::size_t bytes, direction way) {
+  if (device_.memory_api.prefetch == nullptr || device_.has_shut_down) return;
+  const gpu::device::scope active(device_);
+  const int target = way == direction::to_device ? device_.ordinal : memory_calls::the_host;
+  device_.memory_api.prefetch(block, bytes, target, stream_);
 }
 
 void stream_queue::zero(std::byte* to, std::size_t bytes) {
@@ -66,6 +99,13 @@ void stream_queue::upload(std::byte* to, const void* from, std::size_t bytes) {
 void stream_queue::download(void* to, const std::byte* from, std::size_t bytes) {
   const gpu::device::scope active(device_);
   device_.transfers().download(static_cast<std::byte*>(to), from, bytes, stream_);
+}
+
+void stream_queue::transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) {
+  if (!rows.has_gaps() || !device_.memory_api.can_copy(rows)) return device_queue::transfer(to, from, rows, way);
+  const gpu::device::scope active(device_);
+  device_.check(device_.memory_api.copy(to, from, rows, stream_), "copying rows");
+  drain();
 }
 
 void stream_queue::load(const work& job) { job.load_on_gpu(device_); }

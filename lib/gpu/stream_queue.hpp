@@ -20,15 +20,21 @@ class stream_queue final : public device_queue {
   void run(const work& job, binding& closure) override;
   std::unique_ptr<stamp> now() override;
   void* native() const override { return stream_; }
+  void run_after(void* native_stream) override;
+  void run_before(void* native_stream) override;
   void collect_failures() override;
   bool is_idle() override;
 
   std::byte* allocate(std::size_t bytes, region where) override;
   void free(std::byte* block, std::size_t bytes, region where) override;
+  std::byte* share(std::byte* start, std::size_t bytes) override;
+  void unshare(std::byte* start) override;
+  void migrate(std::byte* block, std::size_t bytes, direction way) override;
   void zero(std::byte* to, std::size_t bytes) override;
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override;
   void upload(std::byte* to, const void* from, std::size_t bytes) override;
   void download(void* to, const std::byte* from, std::size_t bytes) override;
+  void transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) override;
 
   void load(const work& job) override;
   signature ask_signature(const task& what) override;
@@ -40,6 +46,8 @@ class stream_queue final : public device_queue {
   void follow(queue& other) override;
 
  private:
+  void order_streams(stream_handle first, stream_handle second);
+
   gpu::device& device_;
   stream_handle stream_ = nullptr;
   /// Recorded on other streams, for this one to wait on. order_after() holds a lock around its use.

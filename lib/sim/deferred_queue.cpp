@@ -64,7 +64,11 @@ void deferred_queue::run(const work& job, binding& closure) {
   const auto checks = std::make_shared<context>(machine_, closure);
   const std::shared_ptr<const work> kept = job.clone();
   const mark at{this, next_sequence()};
-  defer([checks, kept, at, thread = this_thread().id] {
+  {
+    const std::scoped_lock lock(machine_.mutex);
+    machine_.managed.note_launch();
+  }
+  defer([this, checks, kept, at, thread = this_thread().id] {
     const host_bar outer = std::exchange(mode.barred, host_bar::simulating);
     try {
       kept->simulate(checks->closure(), *checks);
@@ -72,6 +76,7 @@ void deferred_queue::run(const work& job, binding& closure) {
       log_failure(at, thread, std::current_exception());
     }
     mode.barred = outer;
+    machine_.managed.note_finish();
   });
   profile::note_shape("simulated");
   // What a reference capture points to may be gone later.
@@ -91,12 +96,22 @@ bool deferred_queue::is_idle() {
   return true;
 }
 
-std::byte* deferred_queue::allocate(std::size_t bytes, region /*where*/) {
-  return should_fail(operation::allocation) ? nullptr : machine_.allocate(bytes);
+std::byte* deferred_queue::allocate(std::size_t bytes, region where) {
+  return should_fail(operation::allocation) ? nullptr : machine_.allocate(bytes, where);
 }
 
-void deferred_queue::free(std::byte* block, std::size_t bytes, region /*where*/) {
-  defer([this, block] { machine_.free(block); }, bytes);
+void deferred_queue::free(std::byte* block, std::size_t bytes, region where) {
+  defer([this, block, where] { machine_.free(block, where); }, bytes);
+}
+
+std::byte* deferred_queue::share(std::byte* start, std::size_t bytes) {
+  return !should_fail(operation::allocation) && machine_.share(start, bytes) ? start : nullptr;
+}
+
+void deferred_queue::expose(std::byte* block, std::size_t bytes) {
+  // There is no native stream to queue on, so host code uses the address at once.
+  drain();
+  machine_.note_written(block, bytes);
 }
 
 void deferred_queue::zero(std::byte* to, std::size_t bytes) {
@@ -147,7 +162,9 @@ void deferred_queue::run_through(std::uint64_t count) {
     const std::function<void()> step = std::move(steps_.front());
     steps_.pop_front();
     ++steps_run_;
+    machine_.managed.enter_device();
     step();
+    machine_.managed.leave_device();
   }
   if (steps_.empty()) waiting_bytes_ = 0;
 }

@@ -20,6 +20,9 @@ class deferred_queue final : public device_queue {
 
   std::byte* allocate(std::size_t bytes, region where) override;
   void free(std::byte* block, std::size_t bytes, region where) override;
+  std::byte* share(std::byte* start, std::size_t bytes) override;
+  void unshare(std::byte* start) override { machine_.free(start, region::shared); }
+  void expose(std::byte* block, std::size_t bytes) override;
   bool can_reach(const void* address) override { return machine_.owns(address); }
   void zero(std::byte* to, std::size_t bytes) override;
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override;

@@ -20,14 +20,26 @@ int chosen_warp_size() {
   return settings::read_choice("PAR_SIM_WARP_SIZE", sizes).value_or(0) == 0 ? 32 : 64;
 }
 
+enum class system_profile : std::uint8_t { discrete, jetson, windows };
+
+system_profile chosen_profile() {
+  constexpr std::array<std::string_view, 4> names{"discrete", "jetson", "windows", "wsl"};
+  const std::size_t choice = settings::read_choice("PAR_SIM_PROFILE", names).value_or(0);
+  return names.at(choice) == "wsl" ? system_profile::windows : static_cast<system_profile>(choice);
+}
+
 device_facts describe_simulator() {
+  const system_profile system = chosen_profile();
   return {.name = "simulator",
           .id = "sim",
           .vendor = "par",
           .architecture = "sim",
           .gpu = {},
           .warp_size = chosen_warp_size(),
-          .memory_total = os::memory_total() / 2};
+          .unified_memory = true,
+          .memory_total = os::memory_total() / 2,
+          .shares_host_memory = system == system_profile::jetson,
+          .concurrent_managed_access = system == system_profile::discrete};
 }
 
 }  // namespace
@@ -40,19 +52,34 @@ machine::machine()
               [] { new (&immortal<machine>().mutex) std::recursive_mutex; });
 }
 
-std::byte* machine::allocate(std::size_t bytes) {
-  auto* const block = static_cast<std::byte*>(::operator new(bytes, alignment, std::nothrow));
+std::byte* machine::allocate(std::size_t bytes, region where) {
+  const std::scoped_lock lock(mutex);
+  auto* const block = where == region::unified
+                          ? managed.allocate(bytes)
+                          : static_cast<std::byte*>(::operator new(bytes, alignment, std::nothrow));
   if (block == nullptr) return nullptr;
   fill(block, bytes, filler::array);
-  const std::scoped_lock lock(mutex);
   blocks_.emplace(block, std::make_shared<shadow>(bytes, unwritten::all));
   return block;
 }
 
-void machine::free(std::byte* block) {
+void machine::free(std::byte* block, region where) {
   const std::scoped_lock lock(mutex);
   blocks_.erase(block);
-  ::operator delete(block, alignment);
+  if (where == region::unified) {
+    managed.free(block);
+  } else if (where != region::shared) {
+    ::operator delete(block, alignment);
+  }
+}
+
+bool machine::share(std::byte* start, std::size_t bytes) {
+  const std::scoped_lock lock(mutex);
+  auto next = blocks_.lower_bound(start + bytes);
+  if (next != blocks_.begin() && std::less{}(start, std::prev(next)->first + std::prev(next)->second->bytes()))
+    return false;
+  blocks_.emplace(start, std::make_shared<shadow>(bytes, unwritten::none));
+  return true;
 }
 
 shadow* machine::find(const std::byte* address) {

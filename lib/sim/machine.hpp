@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "sim/managed_memory.hpp"
 #include "sim/shadow.hpp"
 
 #include <cstddef>
@@ -25,10 +26,13 @@ class machine final : public backend {
   std::recursive_mutex mutex;
   /// Orders the uses that shadows record.
   std::uint64_t clock = 0;
+  managed_memory managed{facts.concurrent_managed_access};
 
   /// Filled with a pattern, as a real card's memory holds whatever was there. Null if the host has no room.
-  std::byte* allocate(std::size_t bytes);
-  void free(std::byte* block);
+  std::byte* allocate(std::size_t bytes, region where);
+  void free(std::byte* block, region where);
+  /// Takes host memory as a block. Like a driver, it refuses memory that it has already.
+  bool share(std::byte* start, std::size_t bytes);
   bool owns(const void* address);
   std::size_t live_blocks();
 

@@ -201,6 +201,12 @@ class array_base : public handle<T, Rank, Strided> {
   void prefetch() const { detail::prefetch(this->to_); }
   /// Brings the values to the host: for borrowed memory, to its owner.
   void flush() const { detail::flush(this->to_); }
+  /// The elements on the current device, for work that you queue on current_stream().native(). The address stays
+  /// put, but ask again after the host or another stream has used the array: the call is what makes it current.
+  T* device_data() const {
+    if (!is_contiguous()) refuse_strided(this->to_, this->describe(), "device_data()");
+    return reinterpret_cast<T*>(detail::expose(this->to_, !std::is_const_v<T>));
+  }
   std::string name() const { return name_of(this->to_); }
 
   PAR_FN PAR_DETAIL_INLINE friend geometry<Rank, true> strided_geometry_of(const array_base& of) {

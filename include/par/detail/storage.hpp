@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/memory.hpp>
 #include <par/space.hpp>
 
 #include <atomic>
@@ -95,8 +96,10 @@ extern constinit thread_local thread_mode mode;
 
 enum class contents : std::uint8_t { zero, undefined, written };
 
-/// A new allocation with one handle. It takes no memory until it is used.
-control* allocate(const index_space& shape, std::size_t element_size, contents initial);
+/// A new allocation with one handle. Unless it is unified, it takes no memory until it is used.
+control* allocate(const index_space& shape, std::size_t element_size, contents initial, memory kind);
+/// The size of an array of that shape. Throws if an extent is negative, or the product overflows.
+std::size_t checked_bytes(const index_space& shape, std::size_t element_size);
 
 /// A handle was copied: counts it, or binds it for a launch. False if a launch wants report_found() instead.
 bool share(reference& copy) noexcept;
@@ -111,9 +114,12 @@ void read_bytes(reference from, void* to, std::size_t bytes);
 void write_bytes(reference to, const void* from, std::size_t bytes);
 void copy_bytes(reference from, reference to, std::size_t bytes);
 
+/// True if host code can index it without moving it.
 bool is_on_host(reference array);
 void prefetch(reference array);
 void flush(reference array);
+/// Makes it current on the current device, and gives an address there that stays put.
+std::byte* expose(reference array, bool writing);
 void set_name(reference array, std::string_view name);
 std::string name_of(reference array);
 

@@ -1,0 +1,35 @@
+// Part of a file as memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+
+namespace par::detail::os {
+
+/// Every failure is a std::system_error.
+class mapped_file {
+ public:
+  /// `bytes` is not 0, and the file holds that many from `offset` on.
+  mapped_file(const std::filesystem::path& path, std::uint64_t offset, std::size_t bytes, bool writable);
+  ~mapped_file();
+  mapped_file(const mapped_file&) = delete;
+  mapped_file& operator=(const mapped_file&) = delete;
+
+  std::byte* start() const { return pages_ + lead_; }
+  /// Returns once the changes are on the disk.
+  void save() const;
+
+  /// Makes a new file of zeros. Its room is taken now: a full disk would otherwise be a signal at some later write.
+  static void create(const std::filesystem::path& path, std::uint64_t bytes);
+
+ private:
+  /// A mapping starts on a boundary of the system's, this far before the bytes asked for.
+  std::size_t lead_;
+  std::size_t length_;
+  std::byte* pages_ = nullptr;
+  /// Windows saves through the open file.
+  [[maybe_unused]] void* file_ = nullptr;
+};
+
+}  // namespace par::detail::os

@@ -1,0 +1,72 @@
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+
+#include <memory>
+#include <system_error>
+
+#include "os/mapped_file.hpp"
+
+namespace par::detail::os {
+namespace {
+
+[[noreturn]] void throw_code(DWORD code) { throw std::system_error(static_cast<int>(code), std::system_category()); }
+
+struct file_closer {
+  void operator()(HANDLE open) const { CloseHandle(open); }
+};
+using file_handle = std::unique_ptr<void, file_closer>;
+
+file_handle open_handle(const std::filesystem::path& path, bool writable, DWORD disposition) {
+  const HANDLE file = CreateFileW(path.c_str(), writable ? GENERIC_READ | GENERIC_WRITE : GENERIC_READ,
+                                  FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, disposition,
+                                  FILE_ATTRIBUTE_NORMAL, nullptr);
+  if (file == INVALID_HANDLE_VALUE) throw_code(GetLastError());
+  return file_handle(file);
+}
+
+std::size_t mapping_boundary() {
+  SYSTEM_INFO system;
+  GetSystemInfo(&system);
+  return system.dwAllocationGranularity;
+}
+
+}  // namespace
+
+mapped_file::mapped_file(const std::filesystem::path& path, std::uint64_t offset, std::size_t bytes, bool writable)
+    : lead_(offset % mapping_boundary()), length_(lead_ + bytes) {
+  file_handle file = open_handle(path, writable, OPEN_EXISTING);
+  const file_handle mapping(
+      CreateFileMappingW(file.get(), nullptr, writable ? PAGE_READWRITE : PAGE_READONLY, 0, 0, nullptr));
+  if (!mapping) throw_code(GetLastError());
+  const std::uint64_t first = offset - lead_;
+  pages_ = static_cast<std::byte*>(MapViewOfFile(mapping.get(), writable ? FILE_MAP_WRITE : FILE_MAP_READ,
+                                                 static_cast<DWORD>(first >> 32), static_cast<DWORD>(first), length_));
+  if (pages_ == nullptr) throw_code(GetLastError());
+  file_ = file.release();
+}
+
+mapped_file::~mapped_file() {
+  UnmapViewOfFile(pages_);
+  CloseHandle(file_);
+}
+
+void mapped_file::save() const {
+  if (!FlushViewOfFile(pages_, length_) || !FlushFileBuffers(file_)) throw_code(GetLastError());
+}
+
+void mapped_file::create(const std::filesystem::path& path, std::uint64_t bytes) {
+  file_handle file = open_handle(path, true, CREATE_NEW);
+  LARGE_INTEGER end;
+  end.QuadPart = static_cast<LONGLONG>(bytes);
+  if (SetFilePointerEx(file.get(), end, nullptr, FILE_BEGIN) && SetEndOfFile(file.get())) return;
+  const DWORD reason = GetLastError();
+  file.reset();
+  DeleteFileW(path.c_str());
+  throw_code(reason);
+}
+
+}  // namespace par::detail::os
+#endif
