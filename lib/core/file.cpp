@@ -7,6 +7,7 @@
 #include <par/error.hpp>
 #include <par/file.hpp>
 
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -14,6 +15,8 @@ namespace par::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+fs::path path_of(const file_name& name) { return name.wide.empty() ? fs::path(name.narrow) : fs::path(name.wide); }
 
 std::string path_text(const fs::path& path) {
   const std::u8string spelled = path.u8string();
@@ -54,7 +57,8 @@ reference map_bytes(const fs::path& path, std::uint64_t offset, std::size_t byte
 
 }  // namespace
 
-file_elements open_file(const fs::path& path, const range* part, std::size_t element_size, bool writable) try {
+file_elements open_file(const file_name& name, const range* part, std::size_t element_size, bool writable) try {
+  const fs::path path = path_of(name);
   if (mode.barred == host_bar::simulating) require_host_access("par::map_file");
   const std::uint64_t size = checked_file_size(path, writable);
   const range all(size / element_size);
@@ -73,11 +77,12 @@ file_elements open_file(const fs::path& path, const range* part, std::size_t ele
 } catch (const std::system_error& failure) {
   const bool is_denied =
       failure.code() == std::errc::permission_denied || failure.code() == std::errc::read_only_file_system;
-  refuse_file("map", path, failure.code().message(),
+  refuse_file("map", path_of(name), failure.code().message(),
               writable && is_denied ? text(". If you need only read it, ", map_it_read_only) : "");
 }
 
-reference make_file(const fs::path& path, const index_space& shape, std::size_t element_size) try {
+reference make_file(const file_name& name, const index_space& shape, std::size_t element_size) try {
+  const fs::path path = path_of(name);
   if (mode.barred == host_bar::simulating) require_host_access("par::create_file");
   const std::size_t bytes = checked_bytes(shape, element_size);
   if (fs::exists(path)) refuse_file("create", path, "it exists already; remove it first, or use par::map_file");
@@ -90,7 +95,7 @@ reference make_file(const fs::path& path, const index_space& shape, std::size_t 
     throw;
   }
 } catch (const std::system_error& failure) {
-  refuse_file("create", path, failure.code().message(),
+  refuse_file("create", path_of(name), failure.code().message(),
               ". Check that its folder exists, may be written and has room for ",
               bytes_text(checked_bytes(shape, element_size)));
 }
