@@ -29,6 +29,7 @@ inline constexpr bool takes_between = false;
 
 template <class Body, class Probe, class... Before, class... After>
 inline constexpr bool takes_between<Body, Probe, type_list<Before...>, type_list<After...>> =
+    // NOLINTNEXTLINE(bugprone-narrowing-conversions): nothing is converted; it only asks whether the call compiles
     requires { any_value<Body>()(any_value<Before>()..., {any_value<Probe>()}, any_value<After>()...); };
 
 /// Whether the body takes `{Probe}` in place of the parameter at `Position`.
