@@ -3,8 +3,6 @@
 #include <tbb/parallel_for.h>
 #endif
 
-#include <chrono>
-
 #include "harness/contest.hpp"
 #include "harness/problem.hpp"
 #include "harness/threads.hpp"
@@ -73,6 +71,7 @@ void loop(const std::string& work, extents<Body::rank> shape) {
       check);
 #endif
   peers.enter("std::thread", [=] { in_threads(items, part); }, check);
+  peers.let_pools_rest();
   peers.run();
 }
 

@@ -21,6 +21,9 @@ class contest {
 
   void enter(std::string peer, action run, checker check);
 
+  /// Pauses before each turn. An idle thread pool spins for a while, on the cores that the next entry needs.
+  void let_pools_rest() { resting_ = true; }
+
   /// Warms each entry up, times them in turns, checks each, and prints a line of JSON for each.
   void run();
 
@@ -42,6 +45,7 @@ class contest {
   double bytes_;
   action wait_;
   std::vector<entry> entries_;
+  bool resting_ = false;
 };
 
 /// False if the command line names other work. Ask before setting a contest up.
