@@ -21,7 +21,8 @@ configure_package_config_file(cmake/parConfig.cmake.in parConfig.cmake INSTALL_D
 # A later release runs every program of an earlier one.
 write_basic_package_version_file(parConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/parConfig.cmake ${PROJECT_BINARY_DIR}/parConfigVersion.cmake
-              cmake/ParBackend.cmake cmake/ParAddExecutable.cmake DESTINATION ${package_dir})
+              cmake/ParBackend.cmake cmake/ParAddExecutable.cmake cmake/ParHip.cmake cmake/hip_on_nvidia.cpp
+        DESTINATION ${package_dir})
 
 file(RELATIVE_PATH PAR_HEADERS_FROM_PKGCONFIG ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/par.pc.in par.pc @ONLY)

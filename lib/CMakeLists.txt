@@ -1,5 +1,10 @@
 # The library is plain C++ for every back end: it loads a vendor's driver at run time.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/os/posix[^/]*$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/os/windows[^/]*$")
+endif()
 add_library(par ${sources})
 add_library(par::par ALIAS par)
 

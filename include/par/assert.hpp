@@ -11,7 +11,7 @@ namespace par::detail {
 PAR_FN PAR_DETAIL_INLINE void fail_assertion(const char* condition, const char* text, const char* file, int line) {
 #if PAR_DETAIL_DEVICE_PASS
   report_assertion(condition, text, file, line);
-  end_thread();
+  end_own_thread();
 #else
   throw_assertion(condition, text, file, line);
 #endif

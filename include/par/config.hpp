@@ -4,9 +4,26 @@
 #include <cstddef>
 #include <cstdint>
 
-#if defined(__CUDACC__) || defined(__HIPCC__)
-#define PAR_DETAIL_GPU_COMPILER 1
+// HIP has two platforms: clang builds for AMD's GPUs, and nvcc for NVIDIA's.
+#if defined(__HIP__)
+#define PAR_DETAIL_AMD 1
+#include <hip/hip_runtime.h>
+#else
+#define PAR_DETAIL_AMD 0
+#endif
+
+#if PAR_DETAIL_AMD || (defined(__CUDACC__) && defined(__HIP_PLATFORM_NVIDIA__))
+#define PAR_DETAIL_HIP 1
+#define PAR_DETAIL_COMPILER with_hip
+#elif defined(__CUDACC__)
+#define PAR_DETAIL_HIP 0
 #define PAR_DETAIL_COMPILER with_cuda
+#else
+#define PAR_DETAIL_HIP 0
+#endif
+
+#ifdef PAR_DETAIL_COMPILER
+#define PAR_DETAIL_GPU_COMPILER 1
 /// Marks a helper, functor or lambda that runs on every device.
 #define PAR_FN __host__ __device__
 #else
@@ -26,6 +43,13 @@
 #define PAR_DETAIL_DEVICE_PASS 1
 #else
 #define PAR_DETAIL_DEVICE_PASS 0
+#endif
+
+// Marks the host's version of a function that the device pass has its own of. clang checks device code in both passes.
+#if PAR_DETAIL_AMD
+#define PAR_DETAIL_HOST_TWIN PAR_FN
+#else
+#define PAR_DETAIL_HOST_TWIN
 #endif
 
 #if defined(__GNUC__)

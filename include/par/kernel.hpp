@@ -25,7 +25,7 @@ __global__ void block_kernel([[maybe_unused]] const PAR_DETAIL_IN_PLACE gpu_grid
                              [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
 #if PAR_DETAIL_DEVICE_PASS
   declare_wide_kernel<false>();
-  if (launch.box.can_fail) running_box() = &launch.box;
+  if (launch.box.can_fail) note_box(launch.box);
   body.on_device(thread(launch, Cooperative));
 #endif
 }

@@ -1,4 +1,4 @@
-// Any Thrust algorithm on par's arrays: on the GPU under nvcc, and on one host thread under a plain compiler.
+// Any Thrust algorithm on par's arrays: on the GPU under nvcc or HIP, and on one host thread under a plain compiler.
 #pragma once
 
 #include <par/detail/algorithms/native.hpp>
@@ -8,6 +8,9 @@
 #define THRUST_DEVICE_SYSTEM THRUST_DEVICE_SYSTEM_CPP
 #endif
 #include <thrust/execution_policy.h>
+#if PAR_DETAIL_GPU_COMPILER
+#include <par/detail/algorithms/thrust_policy.hpp>
+#endif
 
 #include <cstddef>
 #include <optional>
@@ -38,18 +41,6 @@ inline namespace PAR_DETAIL_COMPILER {
 #if PAR_DETAIL_GPU_COMPILER
 using thrust_place = gpu_access;
 
-struct pool_allocator {
-  using value_type = char;
-  const gpu_access* gpu;
-
-  char* allocate(std::ptrdiff_t bytes) const { return static_cast<char*>(gpu->allocate(bytes)); }
-  void deallocate(char* block, std::size_t /*bytes*/) const { gpu->free(block); }
-};
-
-inline auto policy_for(const gpu_access& gpu) {
-  return thrust::cuda::par_nosync(pool_allocator{&gpu}).on(static_cast<cudaStream_t>(gpu.stream()));
-}
-
 template <class T>
 thrust_range<T> range_for(const view<T>& bound) {
   return {gpu_address(bound), bound.size()};
@@ -72,6 +63,11 @@ struct thrust_step {
 
   template <class... Elements>
   void operator()(const thrust_place& place, const view<Elements>&... arrays) const {
+#if PAR_DETAIL_GPU_COMPILER
+    const launch_tag tag = place.tag();
+    place.check(PAR_DETAIL_RUNTIME(MemcpyToSymbolAsync)(static_cast<const void*>(&tag_of_foreign_kernels), &tag, sizeof tag, 0,
+                                                        PAR_DETAIL_RUNTIME(MemcpyHostToDevice), stream_of(place)));
+#endif
     (*call)(policy_for(place), range_for(arrays)...);
   }
 };
@@ -80,7 +76,7 @@ template <class Call, class... Elements>
 void run_thrust(const Call& call, const view<Elements>&... arrays) {
   // Under nvcc, Thrust's host code would call a __device__ lambda, which silently does nothing.
   if (PAR_DETAIL_GPU_COMPILER && !current_device().is_gpu()) {
-    throw no_device("par: with_thrust in a file that nvcc built runs only on a GPU, but the current device is " +
+    throw no_device("par: with_thrust in a file that a GPU's compiler built runs only on a GPU, but the current device is " +
                     current_device().id() + ". For the CPU, build with -DPAR_BACKEND=cpu");
   }
   using closure_type = closure<thrust_step<Call>, view<Elements>...>;

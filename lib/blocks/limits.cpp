@@ -43,7 +43,11 @@ void check_grid(const grid& shape, const grid_limits& limits) {
   const char* const smaller_blocks = "use more blocks of fewer threads. The order is {blocks, threads}";
   judge.require_each(shape.threads(), 1, limits.block, smaller_blocks, "threads in a block");
   judge.require(volume(shape.threads()), 1, limits.threads, smaller_blocks, "threads in a block");
-  judge.require_each(shape.blocks(), 0, limits.grid, "use fewer, with t.grid_stride()", "blocks");
+  const dim threads = shape.threads();
+  const dim most_blocks{std::min(limits.grid.x, limits.threads_along_axis / threads.x),
+                        std::min(limits.grid.y, limits.threads_along_axis / threads.y),
+                        std::min(limits.grid.z, limits.threads_along_axis / threads.z)};
+  judge.require_each(shape.blocks(), 0, most_blocks, "use fewer, with t.grid_stride()", "blocks");
   judge.require(shape.shared_bytes(), 0, limits.shared_bytes, "use smaller tiles", "bytes of dynamic shared memory");
   if (!limits.resident_blocks) return;
   judge.require(volume(shape.blocks()), 0, limits.resident_blocks(shape),

@@ -15,6 +15,8 @@ struct grid_limits {
   dim block{1024, 1024, 64}, grid{INT32_MAX, 65535, 65535};
   /// Dynamic, beside the kernel's tiles.
   index_t shared_bytes = index_t{227} * 1024;
+  /// Blocks times threads, along one axis.
+  index_t threads_along_axis = INT64_MAX;
   /// How many blocks of this shape can run at once. Empty unless the launch is cooperative.
   std::function<index_t(const par::grid&)> resident_blocks = nullptr;
 };

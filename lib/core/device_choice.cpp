@@ -17,6 +17,7 @@ constexpr std::array vendors{gpu_vendor::cuda, gpu_vendor::hip};
 constexpr std::array<std::string_view, 2> vendor_words{"cuda", "hip"};
 
 constinit std::array<std::atomic<bool>, vendors.size()> compiled_for{};
+constinit std::atomic<bool> compiles_at_run_time{false};
 constinit std::atomic<backend*> chosen{nullptr};
 
 [[noreturn]] void refuse_device() {
@@ -49,8 +50,9 @@ backend& named_device(const std::string& name) {
 
 backend& choose() {
   if (const auto name = settings::read("PAR_DEVICE")) return named_device(*name);
+  const bool any_will_do = compiles_at_run_time && !compiled_for[0] && !compiled_for[1];
   for (std::size_t k = 0; k < vendors.size(); ++k) {
-    if (!compiled_for.at(k)) continue;
+    if (!compiled_for.at(k) && !any_will_do) continue;
     const gpu_list& found = gpus_of(vendors.at(k));
     if (!found.devices.empty()) return *found.devices.front();
   }
@@ -62,6 +64,11 @@ backend& choose() {
 bool announce(gpu_vendor vendor) noexcept {
   // A library with GPU code may be loaded after the choice was made.
   if (!compiled_for[vendor == gpu_vendor::cuda ? 0 : 1].exchange(true)) chosen = nullptr;
+  return true;
+}
+
+bool announce_jit() noexcept {
+  if (!compiles_at_run_time.exchange(true)) chosen = nullptr;
   return true;
 }
 

@@ -38,14 +38,6 @@ enum class function_attribute : int {
   ptx_version = 5
 };
 
-struct pool_properties {
-  int allocation_type = 1;  // pinned
-  int handle_types = 0;
-  int location_type = 1;  // a device
-  int location = 0;
-  std::array<std::uint64_t, 9> unused{};
-};
-
 struct launch_attribute {
   static constexpr int cooperative = 2, overlapping = 6;
   int id;
@@ -60,7 +52,7 @@ struct launch_config {
   unsigned attribute_count;
 };
 
-constexpr int pool_release_threshold = 4, pointer_device_address = 3, function_dynamic_shared_limit = 8;
+constexpr int pointer_device_address = 3, function_dynamic_shared_limit = 8;
 constexpr int first_ptx_with_overlap = 90;
 
 class cuda_driver final : public driver {
@@ -122,7 +114,7 @@ class cuda_driver final : public driver {
     const pool_properties properties{.location = ordinal};
     std::uint64_t keep_everything = UINT64_MAX;
     if (const status result = create_pool_(&pool, &properties)) return result;
-    return set_pool_attribute_(pool, pool_release_threshold, &keep_everything);
+    return set_pool_attribute_(pool, pool_properties::release_threshold, &keep_everything);
   }
 
   status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) override {
@@ -163,6 +155,10 @@ class cuda_driver final : public driver {
     return launch_(&config, function, parameters, nullptr);
   }
 
+  status find_function(module_handle module, const char* name, function_handle& function) override {
+    return find_function_(&function, module, name);
+  }
+
  private:
   void find_shared_calls(const library& cuda) {
     cuda.find(synchronize_device, "cuCtxSynchronize");
@@ -175,6 +171,7 @@ class cuda_driver final : public driver {
     cuda.find(free_to_pool, "cuMemFreeAsync");
     cuda.find(trim_pool, "cuMemPoolTrimTo");
     cuda.find(set_bytes, "cuMemsetD8Async");
+    cuda.find(load_module, "cuModuleLoadData");
     cuda.find(resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
     cuda.find(create_stream, "cuStreamCreate");
     cuda.find(synchronize_stream, "cuStreamSynchronize");
@@ -209,6 +206,7 @@ class cuda_driver final : public driver {
     cuda.find(pointer_attributes_, "cuPointerGetAttributes");
     cuda.find(function_attribute_, "cuFuncGetAttribute");
     cuda.find(set_function_attribute_, "cuFuncSetAttribute");
+    cuda.find(find_function_, "cuModuleGetFunction");
     cuda.find(launch_, "cuLaunchKernelEx");
   }
 
@@ -227,6 +225,7 @@ class cuda_driver final : public driver {
   status (*pointer_attributes_)(unsigned, const int*, void**, const void*) = nullptr;
   status (*function_attribute_)(int*, function_attribute, function_handle) = nullptr;
   status (*set_function_attribute_)(function_handle, int, int) = nullptr;
+  status (*find_function_)(function_handle*, module_handle, const char*) = nullptr;
   status (*launch_)(const launch_config*, function_handle, void**, void**) = nullptr;
 };
 

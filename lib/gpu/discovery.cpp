@@ -46,8 +46,8 @@ const gpu_list& gpus_of(gpu_vendor vendor) {
     static const vendor_state* const cuda = discover(gpu::load_cuda_driver);
     return cuda->found;
   }
-  static const gpu_list* const none = new gpu_list{{}, "this build of par has no HIP back end"};
-  return *none;
+  static const vendor_state* const hip = discover(gpu::load_hip_driver);
+  return hip->found;
 }
 
 }  // namespace par::detail

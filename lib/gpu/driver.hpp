@@ -5,6 +5,7 @@
 #include "core/backend.hpp"
 #include "gpu/library.hpp"
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -22,6 +23,7 @@ using event_handle = struct event_tag*;
 using pool_handle = struct pool_tag*;
 using graph_handle = struct graph_tag*;
 using executable_handle = struct executable_tag*;
+using module_handle = struct module_tag*;
 using function_handle = void*;
 
 struct extent3 {
@@ -55,6 +57,17 @@ struct hardware_facts {
   bool reads_pageable_memory = false;
 };
 
+/// Laid out alike by both vendors.
+struct pool_properties {
+  static constexpr int release_threshold = 4;
+
+  int allocation_type = 1;  // pinned
+  int handle_types = 0;
+  int location_type = 1;  // a device
+  int location = 0;
+  std::array<std::uint64_t, 9> unused{};
+};
+
 class driver {
  public:
   virtual ~driver() = default;
@@ -78,6 +91,9 @@ class driver {
   virtual status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
                         void** parameters) = 0;
 
+  /// A kernel of code that was compiled at run time.
+  virtual status find_function(module_handle module, const char* name, function_handle& function) = 0;
+
   /// Where a feature looks up calls of its own.
   std::optional<library> symbols;
 
@@ -96,6 +112,7 @@ class driver {
   status (*trim_pool)(pool_handle, std::size_t keep) = nullptr;
   status (*set_bytes)(void* to, unsigned char value, std::size_t bytes, stream_handle) = nullptr;
 
+  status (*load_module)(module_handle*, const void* image) = nullptr;
   /// On one multiprocessor.
   status (*resident_blocks)(int* blocks, function_handle, int threads, std::size_t shared_bytes) = nullptr;
 
@@ -120,5 +137,8 @@ class driver {
 
 /// Throws no_device, with the reason as its whole text, if the driver is missing or does not start.
 std::unique_ptr<driver> load_cuda_driver();
+std::unique_ptr<driver> load_hip_driver();
+/// The library that holds HIP's runtime.
+library open_hip_runtime();
 
 }  // namespace par::detail::gpu

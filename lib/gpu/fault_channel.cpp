@@ -24,6 +24,7 @@ std::string cause_of(const fault_record& record) {
 
 std::string message_of(const fault_record& record) {
   const std::string place = text(record.launch.file, ':', record.launch.line);
+  if (record.rank == rank_of_algorithm) return text(cause_of(record), "\n  in the algorithm at ", place);
   return cause_of(record) + (record.rank == rank_of_kernel
                                  ? kernel_position_text(record.thread, place)
                                  : loop_position_text(std::span(record.index).first(record.rank), place));

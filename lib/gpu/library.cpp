@@ -7,9 +7,9 @@
 
 namespace par::detail::gpu {
 
-library::library(const char* what, std::initializer_list<const char*> names) {
+library::library(const char* what, const std::vector<std::string>& names) {
   std::string first_reason;
-  for (const char* const name : names) {
+  for (const std::string& name : names) {
     std::string reason;
     name_ = name;
     handle_ = os::open_library(name_, reason);
@@ -19,8 +19,14 @@ library::library(const char* what, std::initializer_list<const char*> names) {
   throw no_device(text(what, " is not installed (", first_reason, ')'));
 }
 
+void* library::look_up(const char* symbol) const {
+  // par's own build of HIP for NVIDIA's GPUs hands its calls out from a table.
+  void* const table = os::find_symbol(handle_, "par_find_hip_call");
+  return table != nullptr ? reinterpret_cast<void* (*)(const char*)>(table)(symbol) : os::find_symbol(handle_, symbol);
+}
+
 void* library::address_of(const char* symbol) const {
-  if (void* const address = os::find_symbol(handle_, symbol)) return address;
+  if (void* const address = look_up(symbol)) return address;
   throw no_device(text(name_, " is too old: it has no ", symbol));
 }
 

@@ -1,15 +1,15 @@
 // A vendor's shared library, opened at run time.
 #pragma once
 
-#include <initializer_list>
 #include <string>
+#include <vector>
 
 namespace par::detail::gpu {
 
 class library {
  public:
   /// Opens the first of `names` that loads. Throws no_device, which says that `what` is missing.
-  library(const char* what, std::initializer_list<const char*> names);
+  library(const char* what, const std::vector<std::string>& names);
 
   /// Throws no_device if the library lacks it.
   template <class Function>
@@ -17,7 +17,10 @@ class library {
     function = reinterpret_cast<Function*>(address_of(symbol));
   }
 
+  bool has(const char* symbol) const { return look_up(symbol) != nullptr; }
+
  private:
+  void* look_up(const char* symbol) const;
   void* address_of(const char* symbol) const;
 
   void* handle_ = nullptr;

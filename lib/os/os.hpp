@@ -23,6 +23,7 @@ void relax() noexcept;
 
 /// Null, with the reason in `why_not`, if it cannot be loaded. It stays loaded.
 void* open_library(const std::string& name, std::string& why_not);
+bool is_library_loaded(const std::string& name) noexcept;
 void* find_symbol(void* library, const char* name) noexcept;
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());

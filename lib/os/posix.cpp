@@ -105,6 +105,10 @@ void* open_library(const std::string& name, std::string& why_not) {
   return library;
 }
 
+bool is_library_loaded(const std::string& name) noexcept {
+  return dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+}
+
 void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }

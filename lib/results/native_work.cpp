@@ -87,6 +87,8 @@ void* gpu_access::stream() const { return on_.stream; }
 
 int gpu_access::multiprocessors() const { return on_.device.facts.multiprocessors; }
 
+launch_tag gpu_access::tag() const { return on_.tag(where_); }
+
 void* gpu_access::allocate(std::size_t bytes) const {
   if (void* const block = on_.device.allocate(bytes > 0 ? bytes : 1, on_.stream)) return block;
   throw out_of_memory(text("par: ", on_.device.facts.name, " has no room for the ", bytes_text(bytes),

@@ -79,7 +79,7 @@ TEST_CASE("borrowed memory holds the results after flush, and when the last hand
 
 TEST_CASE("borrows that partly overlap, and a null pointer, are refused") {
   std::vector<int> values(10);
-  const auto front = par::borrow(values.data(), 6);
+  [[maybe_unused]] const auto front = par::borrow(values.data(), 6);
   CHECK_THAT(failure_of([&] { par::borrow(values.data() + 4, 6).size(); }), mentions("partly overlaps"));
   CHECK_THAT(failure_of([] { par::borrow(static_cast<int*>(nullptr), 3).size(); }), mentions("null pointer"));
 }

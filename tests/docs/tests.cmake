@@ -25,6 +25,10 @@ function(par_compile_snippets page build result_includes result_code result_libr
         continue()
       endif()
     endif()
+    if(build STREQUAL "gpu" AND PAR_CHOSEN_LANGUAGE STREQUAL "HIP" AND block MATCHES "thrust"
+       AND NOT EXISTS ${PAR_HIP_INCLUDE_DIR}/thrust/system/hip)
+      continue()
+    endif()
     set(given "")
     if(notes MATCHES "<!-- given: ([^\n]*) -->")
       set(given "${CMAKE_MATCH_1}\n")

@@ -63,6 +63,9 @@ class driver final : public gpu::driver {
   }
   bool knows_address(const void* /*address*/) override { return ++state.calls, false; }
   status describe(gpu::function_handle /*function*/, gpu::kernel_facts& /*facts*/) override { return 0; }
+  status find_function(gpu::module_handle /*module*/, const char* /*name*/, gpu::function_handle& function) override {
+    return function = const_cast<char*>(kernels), 0;
+  }
   status allow_dynamic_shared(gpu::function_handle /*function*/, int /*bytes*/) override { return 0; }
   status launch(gpu::function_handle function, const gpu::launch_geometry& /*geometry*/, gpu::stream_handle /*stream*/,
                 void** /*parameters*/) override {

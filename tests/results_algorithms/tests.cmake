@@ -1,5 +1,5 @@
 # One program, because Thrust and CUB cost more to compile than the tests that use them.
-set(sources algorithms.cpp standard_views.cpp)
+set(sources algorithms.cpp checks.cpp standard_views.cpp)
 set(libraries "")
 
 find_package(range-v3 QUIET)
@@ -11,7 +11,12 @@ else()
   par_skipped_test(algorithms.range_v3 "range-v3 is not installed")
 endif()
 
-par_test_suite(algorithms BUILDS gpu SOURCES ${sources} thrust.cpp LIBRARIES ${libraries})
+set(bridge thrust.cpp)
+if(PAR_CHOSEN_LANGUAGE STREQUAL "HIP" AND NOT EXISTS ${PAR_HIP_INCLUDE_DIR}/thrust/system/hip)
+  set(bridge "")
+  par_skipped_test(algorithms.thrust "rocThrust is not installed")
+endif()
+par_test_suite(algorithms BUILDS gpu SOURCES ${sources} ${bridge} LIBRARIES ${libraries})
 
 find_path(PAR_THRUST_DIR thrust/version.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ENV CUDA_PATH /usr/local/cuda
           PATH_SUFFIXES cccl include/cccl include)

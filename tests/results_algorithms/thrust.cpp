@@ -2,6 +2,7 @@
 #include <par/thrust.hpp>
 
 #include <thrust/reverse.h>
+#include <thrust/scan.h>
 #include <thrust/unique.h>
 
 #include "support/support.hpp"
@@ -33,6 +34,27 @@ TEST_CASE("host access inside with_thrust is an error", "[device]") {
   const par::array<int> a{1, 2};
   CHECK_THAT(failure_of([&] { par::with_thrust([&](const auto&, const auto&) { a[0] = 5; }, a); }),
              mentions("inside a body"));
+}
+
+struct positive_sum {
+  PAR_FN int operator()(int a, int b) const {
+    PAR_ASSERT(b > 0, "not positive");
+    return a + b;
+  }
+};
+
+TEST_CASE("a check that fails in one of Thrust's kernels is an error, and the device lives on") {
+  const auto a = par::full<int>(100000, 1);
+  const auto scan = [&] {
+    par::with_thrust([](const auto& policy, const auto& values) {
+      thrust::inclusive_scan(policy, values.begin(), values.end(), values.begin(), positive_sum{});
+    }, a);
+  };
+  a.set(1, -1);
+  CHECK_THAT(failure_of<par::kernel_error>(scan), mentions("not positive"));
+  a.fill(1);
+  CHECK(failure_of(scan).empty());
+  CHECK(a.get(99999) == 100000);
 }
 
 }  // namespace thrust_bridge

@@ -228,7 +228,9 @@ class array_base : public handle<T, Rank, Strided> {
   template <int Dropped>
   PAR_FN PAR_DETAIL_INLINE auto without_axis(index_t at) const {
     static_assert(Rank > 1, "par: row() and column() need two axes or more; write a[i]");
-    if constexpr (!PAR_DETAIL_DEVICE_PASS || checks_bounds) this->check_index(Dropped, at);
+    if constexpr (!PAR_DETAIL_DEVICE_PASS || checks_bounds) {
+      if (!this->check_index(Dropped, at)) return view<T, Rank - 1>();
+    }
     geometry<Rank - 1, true> window;
     for (int axis = 0; axis < Rank - 1; ++axis) {
       window.extent.on[axis] = extent(axis < Dropped ? axis : axis + 1);

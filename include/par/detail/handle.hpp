@@ -81,23 +81,23 @@ class handle {
   // On a GPU a handle is plain bytes, which lets the device pass check that a whole body is.
 #if !PAR_DETAIL_DEVICE_PASS
   // The flag tells the optimiser that a CPU loop's handles have no owner, so every check on one folds away.
-  PAR_DETAIL_INLINE handle(const handle& other) noexcept
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle(const handle& other) noexcept
       : handle({other.to_.data, owner_for_copy(other.to_.owner)}, copy_of(other.shape_)) {}
 
-  PAR_DETAIL_INLINE handle(handle&& other) noexcept : to_(other.to_), shape_(other.shape_) {
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle(handle&& other) noexcept : to_(other.to_), shape_(other.shape_) {
     if (!has_control(to_)) return;
     report_birth();
     other.exchange({}, {});
   }
 
-  PAR_DETAIL_INLINE handle& operator=(handle other) noexcept {
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle& operator=(handle other) noexcept {
     const reference outgoing = to_;
     exchange(other.to_, other.shape_);
     other.to_ = outgoing;
     return *this;
   }
 
-  PAR_DETAIL_INLINE ~handle() {
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE ~handle() {
     // It must not pass its own address, which would keep a body's handles out of registers.
     if (to_.owner != nullptr) release(to_.owner);
   }
@@ -109,12 +109,13 @@ class handle {
 
  protected:
   /// Fails unless `at` is an index along `axis`.
-  PAR_FN PAR_DETAIL_INLINE void check_index(int axis, index_t at) const {
+  PAR_FN PAR_DETAIL_INLINE bool check_index(int axis, index_t at) const {
     if (static_cast<std::uint64_t>(at) < static_cast<std::uint64_t>(shape_.extent.on[axis])) [[likely]]
-      return;
+      return true;
 #if PAR_DETAIL_DEVICE_PASS
     report_bounds(to_.data, shape_.extent, axis, at);
-    end_thread();
+    end_own_thread();
+    return false;
 #else
     refuse_index(to_, describe(), axis, at);
 #endif
@@ -122,7 +123,12 @@ class handle {
 
   PAR_FN PAR_DETAIL_INLINE T& element_at(const per_axis<Rank>& index) const {
     if constexpr (checks_bounds) {
-      for (int axis = 0; axis < Rank; ++axis) check_index(axis, index.on[axis]);
+      for (int axis = 0; axis < Rank; ++axis) {
+        [[maybe_unused]] const bool inside = check_index(axis, index.on[axis]);
+#if PAR_DETAIL_DEVICE_PASS
+        if (!inside) return spare_element<T>();
+#endif
+      }
     }
     const index_t column = index.on[Rank - 1];
 #if PAR_DETAIL_DEVICE_PASS

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/gpu/device_callable.hpp>
 #include <par/detail/handle.hpp>
 #include <par/detail/task.hpp>
 #include <par/element.hpp>
@@ -16,6 +17,11 @@ template <class T>
 inline constexpr bool is_device_lambda = __nv_is_extended_device_lambda_closure_type(T);
 template <class T>
 inline constexpr bool is_host_device_lambda = __nv_is_extended_host_device_lambda_closure_type(T);
+#elif PAR_DETAIL_AMD
+template <class T>
+inline constexpr bool is_device_lambda = !any_handle<T> && only_device_can_call<T>;
+template <class T>
+inline constexpr bool is_host_device_lambda = false;
 #else
 template <class T>
 inline constexpr bool is_device_lambda = false;
@@ -30,6 +36,7 @@ struct type_list {};
 template <class T>
 struct captures_of {};
 
+#if !PAR_DETAIL_AMD
 template <template <class, class...> class Wrapper, class Tag, class... Captures>
   requires is_device_lambda<Wrapper<Tag, Captures...>>
 struct captures_of<Wrapper<Tag, Captures...>> {
@@ -42,6 +49,7 @@ template <template <bool, bool, bool, class, class, class...> class Wrapper, boo
 struct captures_of<Wrapper<Mutable, Converts, Nothrow, Tag, Call, Captures...>> {
   using type = type_list<Captures...>;
 };
+#endif
 
 /// True for a `__device__` lambda, and for a template or a lambda that wraps one.
 /// Calling one on the host compiles, and silently does nothing.

@@ -24,19 +24,27 @@ struct exactly {
 template <class T>
 PAR_FN const T& any_value();
 
-template <class Body, class Probe, class Before, class After>
-inline constexpr bool takes_between = false;
-
+// These two are functions of both sides, because anywhere else clang hides a `__device__` operator.
 template <class Body, class Probe, class... Before, class... After>
-inline constexpr bool takes_between<Body, Probe, type_list<Before...>, type_list<After...>> =
-    // NOLINTNEXTLINE(bugprone-narrowing-conversions): nothing is converted; it only asks whether the call compiles
-    requires { any_value<Body>()(any_value<Before>()..., {any_value<Probe>()}, any_value<After>()...); };
+PAR_FN constexpr bool takes_between(type_list<Before...>, type_list<After...>) {
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): nothing is converted; it only asks whether the call compiles
+  return requires { any_value<Body>()(any_value<Before>()..., {any_value<Probe>()}, any_value<After>()...); };
+}
+
+template <class Body, class... Values>
+PAR_FN constexpr bool takes() {
+#if PAR_DETAIL_AMD
+  return requires(Body& body) { body(any_value<Values>()...); };
+#else
+  return std::is_invocable_v<Body&, const Values&...>;
+#endif
+}
 
 /// Whether the body takes `{Probe}` in place of the parameter at `Position`.
 template <class Body, class Probe, std::size_t Position, class... Before, class Next, class... After>
 PAR_FN constexpr bool takes_at(type_list<Before...>, type_list<Next, After...>) {
   if constexpr (sizeof...(Before) == Position) {
-    return takes_between<Body, Probe, type_list<Before...>, type_list<After...>>;
+    return takes_between<Body, Probe>(type_list<Before...>{}, type_list<After...>{});
   } else {
     return takes_at<Body, Probe, Position>(type_list<Before..., Next>{}, type_list<After...>{});
   }
@@ -61,8 +69,8 @@ struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Argu
   using closure_type = basic_closure<std::index_sequence<Positions...>, Body, Arguments...>;
   using all = type_list<Leading..., Arguments...>;
 
-  static constexpr bool callable = std::is_invocable_v<const Body&, const Leading&..., const Arguments&...>;
-  static constexpr bool callable_if_mutable = std::is_invocable_v<Body&, const Leading&..., const Arguments&...>;
+  static constexpr bool callable = takes<const Body, Leading..., Arguments...>();
+  static constexpr bool callable_if_mutable = takes<Body, Leading..., Arguments...>();
 
   /// The integer type that the body takes for an axis.
   template <std::size_t Axis>

@@ -24,6 +24,10 @@ struct gpu_toolchain {
 
 /// Says that the program holds code for this vendor's GPUs, which makes one of them the default device.
 bool announce(gpu_vendor vendor) noexcept;
+/// The same for HIP's NVIDIA platform, whose runtime is a library that is built with the program.
+bool announce_hip_on_nvidia(const char* runtime) noexcept;
+/// Says that the program compiles kernels as it runs, so that any GPU will do.
+bool announce_jit() noexcept;
 
 /// A set of pointer-sized words of a closure: bit `k` stands for the word at byte `8 * k`.
 using word_set = std::uint64_t;

@@ -1,12 +1,10 @@
-// The algorithms on an NVIDIA GPU: the only place where they use CUB. Another vendor needs these four functions:
-// sort_on, scan_on, select_on and histogram_on.
+// The algorithms on an NVIDIA GPU: the only place where they use CUB.
 #pragma once
 
 #include <par/config.hpp>
 #include <par/detail/algorithms/gpu_kernels.hpp>
-#include <par/detail/algorithms/native.hpp>
+#include <par/detail/algorithms/gpu_calls.hpp>
 #include <par/detail/algorithms/rules.hpp>
-#include <par/detail/results/reduction_closure.hpp>
 #include <par/view.hpp>
 
 #include <cub/device/device_merge_sort.cuh>
@@ -20,22 +18,6 @@
 
 namespace par::detail {
 
-inline cudaStream_t stream_of(const gpu_access& gpu) { return static_cast<cudaStream_t>(gpu.stream()); }
-
-class gpu_scratch {
- public:
-  gpu_scratch(const gpu_access& gpu, std::size_t bytes) : gpu_(gpu), block_(gpu.allocate(bytes)) {}
-  ~gpu_scratch() { gpu_.free(block_); }
-  gpu_scratch(const gpu_scratch&) = delete;
-  gpu_scratch& operator=(const gpu_scratch&) = delete;
-
-  void* get() const { return block_; }
-
- private:
-  const gpu_access& gpu_;
-  void* block_;
-};
-
 /// CUB is called once to learn how much memory it needs, and once to work.
 template <class Call>
 void call_cub(const gpu_access& gpu, const Call& call) {
@@ -45,35 +27,9 @@ void call_cub(const gpu_access& gpu, const Call& call) {
   gpu.check(call(scratch.get(), bytes));
 }
 
-template <class... Parameters>
-void start_kernel(const gpu_access& gpu, void (*kernel)(Parameters...), index_t blocks, std::size_t shared_bytes,
-                  std::type_identity_t<Parameters>... parameters) {
-  void* list[] = {static_cast<void*>(&parameters)...};
-  gpu.check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), static_cast<unsigned>(blocks), algorithm_block,
-                             list, shared_bytes, stream_of(gpu)));
-}
-
-/// Gives a function a result type that host code can see, which a `__device__` lambda lacks.
-template <class Result, class Function>
-struct returning {
-  Function function;
-
-  template <class... Values>
-  __device__ Result operator()([[maybe_unused]] const Values&... values) const {
-#if PAR_DETAIL_DEVICE_PASS
-    return value_as<Result>(function(values...));
-#else
-    __builtin_unreachable();
-#endif
-  }
-};
-
-inline no_values* gpu_address(no_values /*none*/) { return nullptr; }
-
 template <class T>
 void bring_home(const gpu_access& gpu, cub::DoubleBuffer<T>& sorted, T* home, index_t size) {
-  if (sorted.Current() == home) return;
-  gpu.check(cudaMemcpyAsync(home, sorted.Current(), size * sizeof(T), cudaMemcpyDeviceToDevice, stream_of(gpu)));
+  if (sorted.Current() != home) copy_on(gpu, home, sorted.Current(), size);
 }
 
 template <class Key, class Value>
@@ -100,7 +56,7 @@ void radix_sort(const gpu_access& gpu, index_t size, Key* keys, Key* spare_keys,
 }
 
 template <class Key, class Values, class Less>
-void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
+void vendor_sort(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
              const Values& spare_values, const Less& less) {
   if constexpr (radix_sortable<Key, Less>) {
     radix_sort(gpu, keys.size(), gpu_address(keys), gpu_address(spare_keys), gpu_address(values),
@@ -120,7 +76,7 @@ void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spar
 }
 
 template <class T, class Initial, class Operation>
-void scan_on(const gpu_access& gpu, const view<T>& values, const Initial& initial, const Operation& operation) {
+void vendor_scan(const gpu_access& gpu, const view<T>& values, const Initial& initial, const Operation& operation) {
   T* const data = gpu_address(values);
   const auto join = [&] {
     // CUB is tuned for its own addition.
@@ -140,24 +96,12 @@ void scan_on(const gpu_access& gpu, const view<T>& values, const Initial& initia
 }
 
 template <class T, class Predicate>
-void select_on(const gpu_access& gpu, const view<const T>& values, const view<T>& kept, const view<index_t>& count,
+void vendor_select(const gpu_access& gpu, const view<const T>& values, const view<T>& kept, const view<index_t>& count,
                const Predicate& predicate) {
   call_cub(gpu, [&](void* scratch, std::size_t& bytes) {
     return cub::DeviceSelect::If(scratch, bytes, gpu_address(values), gpu_address(kept), gpu_address(count),
                                  values.size(), returning<bool, Predicate>{predicate}, stream_of(gpu));
   });
-}
-
-template <class T>
-void histogram_on(const gpu_access& gpu, const view<const T>& values, const view<index_t>& counts,
-                  const even_bins& bins) {
-  const index_t size = values.size();
-  const bool shared = bins.count <= most_shared_bins;
-  const index_t blocks =
-      std::min<index_t>(size / (16 * algorithm_block), 16 * gpu.multiprocessors()) + (size >> 31) + 1;
-  start_kernel(gpu, shared ? count_bins<true, T> : count_bins<false, T>, blocks,
-               shared ? bins.count * sizeof(unsigned) : 0, gpu_address(values), size, bins,
-               reinterpret_cast<unsigned long long*>(gpu_address(counts)));
 }
 
 }  // namespace par::detail

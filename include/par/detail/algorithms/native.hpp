@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/closure.hpp>
+#include <par/detail/gpu/fault.hpp>
 #include <par/detail/gpu/vendor.hpp>
 #include <par/detail/task.hpp>
 
@@ -34,6 +35,8 @@ class gpu_access {
 
   void* stream() const;
   int multiprocessors() const;
+  /// Where its kernels report a failed check.
+  launch_tag tag() const;
   /// From par's pool, in the stream's order. Throws out_of_memory.
   void* allocate(std::size_t bytes) const;
   void free(void* block) const noexcept;

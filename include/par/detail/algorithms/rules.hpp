@@ -25,7 +25,7 @@ concept radix_sortable = number<Key> && std::is_same_v<Less, ascending>;
 
 /// An unsigned integer that sorts as the key does: the two zeros tie, and every NaN comes after infinity.
 template <number Key>
-bits_type<Key> sort_rank(Key key) {
+PAR_FN bits_type<Key> sort_rank(Key key) {
   using bits = bits_type<Key>;
   constexpr auto sign = static_cast<bits>(bits{1} << (8 * sizeof(Key) - 1));
   if constexpr (real<Key>) {

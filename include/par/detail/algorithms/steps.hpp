@@ -3,14 +3,11 @@
 
 #include <par/array_operations.hpp>
 #include <par/config.hpp>
+#include <par/detail/algorithms/gpu.hpp>
 #include <par/detail/algorithms/host.hpp>
 #include <par/detail/algorithms/native.hpp>
 #include <par/detail/algorithms/rules.hpp>
 #include <par/detail/results/run_reduction.hpp>
-
-#if PAR_DETAIL_GPU_COMPILER
-#include <par/detail/algorithms/cuda.hpp>
-#endif
 
 #include <cstddef>
 #include <source_location>

@@ -38,7 +38,9 @@ __device__ inline void gpu_grid_barrier(const launch_tag& tag) {
     } while (!passed && failed == 0);
     __threadfence();
   }
-  if (__syncthreads_or(passed) == 0) end_thread();
+  if (!vote_of_first_thread(passed)) end_thread();
+  // There, a vote is stale if thread 0 has ended.
+  if (PAR_DETAIL_AMD && *static_cast<const volatile unsigned*>(tag.claimed) != 0) end_thread();
 }
 
 }  // namespace par::detail

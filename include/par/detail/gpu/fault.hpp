@@ -26,6 +26,8 @@ struct launch_tag {
 
 /// In place of a loop's rank: the failure has a thread and a block, and no index.
 inline constexpr int rank_of_kernel = -1;
+/// Likewise: the failure has only a place in the source.
+inline constexpr int rank_of_algorithm = -2;
 
 /// An index that PAR_CHECKED found out of bounds.
 struct bounds_fault {

@@ -9,9 +9,25 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail::lanes {
 
-/// The threads that can exchange values without a barrier. No result depends on it.
+/// The threads that can exchange values without a barrier. A wave of 64 is two such groups.
 inline constexpr unsigned width = 32;
 
+#if PAR_DETAIL_AMD
+__device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned from) {
+  return __shfl(word, static_cast<int>(from), width);
+}
+__device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
+  return __shfl_xor(word, static_cast<int>(mask), width);
+}
+__device__ PAR_DETAIL_INLINE void fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent"); }
+
+// Older versions of HIP have no atomicMin for signed integers of 8 bytes.
+template <bool Lowest, class Integer>
+__device__ PAR_DETAIL_INLINE Integer atomic_extreme(Integer* target, Integer value) {
+  return Lowest ? __hip_atomic_fetch_min(target, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)
+                : __hip_atomic_fetch_max(target, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+#else
 /// Every lane calls it, and gets the word of lane `from`.
 __device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned from) {
   return __shfl_sync(~0U, word, static_cast<int>(from));
@@ -24,6 +40,12 @@ __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mas
 
 /// Orders this thread's earlier and later accesses for the whole device. It is lighter than __threadfence().
 __device__ PAR_DETAIL_INLINE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+template <bool Lowest, class Integer>
+__device__ PAR_DETAIL_INLINE Integer atomic_extreme(Integer* target, Integer value) {
+  return Lowest ? atomicMin(target, value) : atomicMax(target, value);
+}
+#endif
 
 /// The hardware's atomic float addition flushes subnormals to zero. That cannot change a sum with this term.
 __device__ PAR_DETAIL_INLINE bool adds_exactly(float term) { return !(fabsf(term) < 0x1p-100F); }

@@ -18,7 +18,7 @@ namespace par::detail {
 /// Lets a failure name its index.
 __device__ PAR_DETAIL_INLINE void note_position(const gpu_box& box, std::uint32_t position) {
   if (!box.can_fail) return;
-  running_box() = &box;
+  note_box(box);
   running_position() = position;
 }
 

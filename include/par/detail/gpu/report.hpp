@@ -7,19 +7,51 @@
 #include <par/detail/gpu/vendor.hpp>
 
 #include <cstdint>
+#include <cstdio>
 
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
+/// Shared memory starts with what earlier kernels left there, so the box counts only beside this launch's seal.
+struct sealed_box {
+  const gpu_box* box;
+  std::uint64_t seal;
+};
+
+__device__ PAR_DETAIL_INLINE std::uint64_t seal_of_launch() { return launch_identity() ^ 0x9e3779b97f4a7c15; }
+
 // Kernels write these two, and only a failure reads them. A loop leaves them alone unless its body can fail.
-__device__ PAR_DETAIL_INLINE const gpu_box*& running_box() {
-  __shared__ const gpu_box* box;
-  return box;
+__device__ PAR_DETAIL_INLINE sealed_box& running_box() {
+  __shared__ sealed_box running;
+  return running;
 }
 
 __device__ PAR_DETAIL_INLINE std::uint32_t& running_position() {
   __shared__ std::uint32_t positions[largest_loop_block];
   return positions[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
+}
+
+/// `box` starts the kernel's parameters.
+__device__ PAR_DETAIL_INLINE void note_box(const gpu_box& box) {
+  running_box() = {first_parameter(box), seal_of_launch()};
+}
+
+/// False in a kernel that Thrust or the program itself launched.
+__device__ PAR_DETAIL_INLINE bool in_own_kernel() { return running_box().seal == seal_of_launch(); }
+
+/// Where such a kernel reports. with_thrust sets it.
+[[maybe_unused]] static __device__ launch_tag tag_of_foreign_kernels;
+
+/// After a failure has been reported. Blocks of a foreign kernel may wait for each other, so its threads go on.
+__device__ PAR_DETAIL_INLINE void end_own_thread() {
+  if (in_own_kernel()) end_thread();
+}
+
+/// What a thread that goes on gets in place of an element that is out of bounds.
+template <class T>
+__device__ T& spare_element() {
+  alignas(T) static char bytes[sizeof(T)];
+  return *reinterpret_cast<T*>(bytes);
 }
 
 /// Keeps the end of a long text, which for a path is the part that matters.
@@ -36,20 +68,28 @@ __device__ inline fault_record* claim_fault() {
   [[maybe_unused]] __shared__ volatile char marker[failure_marker_bytes];
   marker[threadIdx.x % failure_marker_bytes] = 0;
 
-  const gpu_box& box = *running_box();
-  if (atomicExch(box.tag.claimed, 1U) != 0) return nullptr;
-  fault_record* record = box.tag.record;
-  record->launch = box.tag;
-  record->rank = box.rank;
+  const gpu_box* const box = in_own_kernel() ? running_box().box : nullptr;
+  const launch_tag& tag = box != nullptr ? box->tag : tag_of_foreign_kernels;
+  if (tag.claimed == nullptr) {
+#if !PAR_DETAIL_AMD
+    std::printf("par: a check failed in a kernel that par did not launch\n");
+#endif
+    return nullptr;
+  }
+  if (atomicExch(tag.claimed, 1U) != 0) return nullptr;
+  fault_record* record = tag.record;
+  const int rank = box != nullptr ? box->rank : rank_of_algorithm;
+  record->launch = tag;
+  record->rank = rank;
   const auto as_xyz = [](auto of) {
     return xyz<int>{static_cast<int>(of.x), static_cast<int>(of.y), static_cast<int>(of.z)};
   };
   record->thread = {as_xyz(threadIdx), as_xyz(blockIdx), as_xyz(blockDim), as_xyz(gridDim)};
   record->bounds.rank = 0;
-  std::uint32_t rest = box.rank > 0 ? running_position() : 0;
+  std::uint32_t rest = rank > 0 ? running_position() : 0;
 #pragma unroll 1
-  for (int axis = box.rank - 1; axis >= 0; --axis) {
-    const box_axis& along = box.axes[axis];
+  for (int axis = rank - 1; axis >= 0; --axis) {
+    const box_axis& along = box->axes[axis];
     record->index[axis] = along.first + rest % along.count * along.step;
     rest /= along.count;
   }

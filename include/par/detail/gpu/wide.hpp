@@ -8,7 +8,11 @@
 namespace par::detail {
 
 // Nothing sets it, but the optimiser has to suppose that the host might.
+#if PAR_DETAIL_AMD
+inline __constant__ int never_set;  // clang sees that nothing sets a static one
+#else
 static __constant__ int never_set;
+#endif
 
 /// Always false when it runs, which is always safe. The optimiser takes it to be what a kernel declares.
 __device__ PAR_DETAIL_INLINE bool in_wide_kernel() { return never_set != 0; }
@@ -32,6 +36,8 @@ __device__ PAR_DETAIL_INLINE Integer opaque(Integer value) {
   } else {
     asm("" : "+r"(value));
   }
+#elif PAR_DETAIL_DEVICE_PASS
+  asm("" : "+v"(value));
 #endif
   return value;
 }

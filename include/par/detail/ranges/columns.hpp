@@ -140,7 +140,7 @@ struct spread_columns<std::index_sequence<Axes...>, std::index_sequence<AxisOf..
                                            [[maybe_unused]] const Arguments&... arguments) const {
     // Only the device pass can see into a __device__ lambda.
     if constexpr (PAR_DETAIL_DEVICE_PASS || !is_device_lambda<Body>) {
-      constexpr bool callable = std::is_invocable_v<const Body&, decltype(columns[0])..., const Arguments&...>;
+      constexpr bool callable = takes<const Body, decltype(columns[0])..., Arguments...>();
       static_assert(callable,
                     "par: the body must take each part of the view's tuple as a parameter of its own, then "
                     "the arguments");

@@ -28,7 +28,7 @@ template <class To, class From>
 PAR_FN PAR_DETAIL_INLINE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  std::memcpy(&to, &from, sizeof to);
+  memcpy(&to, &from, sizeof to);
   return to;
 }
 

@@ -155,8 +155,7 @@ __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   } else {
     using integer = lanes::atomic_integer<T>;
     auto* const ordered = reinterpret_cast<integer*>(&target);
-    return static_cast<T>(std::same_as<Step, extreme<true>> ? atomicMin(ordered, static_cast<integer>(value))
-                                                            : atomicMax(ordered, static_cast<integer>(value)));
+    return static_cast<T>(lanes::atomic_extreme<std::same_as<Step, extreme<true>>>(ordered, static_cast<integer>(value)));
   }
 }
 #else

@@ -26,13 +26,13 @@ struct as_words {
   __device__ PAR_DETAIL_INLINE static as_words of(const T& value) {
     as_words all;
     all.word[count - 1] = 0;
-    std::memcpy(all.word, &value, sizeof(T));
+    memcpy(all.word, &value, sizeof(T));
     return all;
   }
 
   __device__ PAR_DETAIL_INLINE T value() const {
     cell<T> whole;
-    std::memcpy(static_cast<void*>(&whole.value), word, sizeof(T));
+    memcpy(static_cast<void*>(&whole.value), word, sizeof(T));
     return whole.value;
   }
 

@@ -109,7 +109,7 @@ __device__ PAR_DETAIL_INLINE bool finishes_last(const reduction_plan& plan) {
     last = atomicInc(plan.finished, gridDim.x - 1) == gridDim.x - 1;
     if (last) lanes::fence();
   }
-  return __syncthreads_or(last) != 0;
+  return vote_of_first_thread(last);
 }
 
 /// Thread 0 gets the root of `count` partial values, of which there are at least two.

@@ -27,7 +27,7 @@ constexpr bool check_operation() {
     if constexpr (!PAR_DETAIL_DEVICE_PASS && is_device_lambda<Operation>) {
       return true;
     } else {
-      constexpr bool callable = std::is_invocable_v<const Operation&, const T&, const T&>;
+      constexpr bool callable = takes<const Operation, T, T>();
       static_assert(callable, "par: the operation must take two values, by value or by const reference");
       return callable;
     }

@@ -1,0 +1,103 @@
+// The algorithms on a GPU. They use the vendor's library, and par's own kernels where there is none.
+// A function that holds a check also gets par's kernels: a library's would wait for ever for a thread that failed.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/algorithms/gpu_calls.hpp>
+#include <par/detail/algorithms/own_scan.hpp>
+#include <par/detail/algorithms/own_sort.hpp>
+#include <par/view.hpp>
+
+#include <algorithm>
+#include <type_traits>
+
+#if PAR_DETAIL_GPU_COMPILER
+#if !PAR_DETAIL_HIP
+#include <par/detail/algorithms/cuda.hpp>
+#define PAR_DETAIL_VENDOR_ALGORITHMS 1
+#elif PAR_DETAIL_AMD && __has_include(<thrust/system/hip/execution_policy.h>)
+#include <par/detail/algorithms/roc_thrust.hpp>
+#define PAR_DETAIL_VENDOR_ALGORITHMS 1
+#else
+#define PAR_DETAIL_VENDOR_ALGORITHMS 0
+#endif
+
+namespace par::detail {
+
+/// It never runs. Its shared memory shows whether the function holds a check.
+template <class Function, class Result, class... Values>
+__global__ void call_once(Function function, Result* result, const Values*... values) {
+  *result = function(*values...);
+}
+
+template <class Function, class Result, class... Values>
+bool holds_check(const gpu_access& gpu) {
+  static const bool found = [&] {
+    PAR_DETAIL_RUNTIME(FuncAttributes) attributes{};
+    gpu.check(PAR_DETAIL_RUNTIME(FuncGetAttributes)(
+        &attributes, reinterpret_cast<const void*>(&call_once<returning<Result, Function>, Result, Values...>)));
+    return attributes.sharedSizeBytes >= failure_marker_bytes;
+  }();
+  return found;
+}
+
+template <class T>
+T* spare_address(const view<T>& spare) {
+  return spare.empty() ? nullptr : gpu_address(spare);
+}
+inline no_values* spare_address(no_values /*none*/) { return nullptr; }
+
+template <class Key, class Values, class Less>
+void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
+             const Values& spare_values, const Less& less) {
+#if PAR_DETAIL_VENDOR_ALGORITHMS
+  if constexpr (radix_sortable<Key, Less>) {
+    vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
+  } else if (!holds_check<Less, bool, Key, Key>(gpu)) {
+    vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
+  } else
+#endif
+  {
+    own_sort(gpu, keys.size(), gpu_address(keys), spare_address(spare_keys), gpu_address(values),
+ spare_address(spare_values), order_for<Key>(less));
+  }
+}
+
+template <class T, class Initial, class Operation>
+void scan_on(const gpu_access& gpu, const view<T>& values, const Initial& initial, const Operation& operation) {
+#if PAR_DETAIL_VENDOR_ALGORITHMS
+  if constexpr (number<T> && std::is_same_v<Operation, add>) {
+    vendor_scan(gpu, values, initial, operation);
+  } else if (!holds_check<Operation, T, T, T>(gpu)) {
+    vendor_scan(gpu, values, initial, operation);
+  } else
+#endif
+  {
+    own_scan(gpu, gpu_address(values), values.size(), initial, returning<T, Operation>{operation});
+  }
+}
+
+template <class T, class Predicate>
+void select_on(const gpu_access& gpu, const view<const T>& values, const view<T>& kept, const view<index_t>& count,
+               const Predicate& predicate) {
+#if PAR_DETAIL_VENDOR_ALGORITHMS
+  if (!holds_check<Predicate, bool, T>(gpu)) return vendor_select(gpu, values, kept, count, predicate);
+#endif
+  own_select(gpu, gpu_address(values), values.size(), gpu_address(kept), gpu_address(count),
+             returning<bool, Predicate>{predicate});
+}
+
+template <class T>
+void histogram_on(const gpu_access& gpu, const view<const T>& values, const view<index_t>& counts,
+                  const even_bins& bins) {
+  const index_t size = values.size();
+  const bool shared = bins.count <= most_shared_bins;
+  const index_t blocks =
+      std::min<index_t>(size / (16 * algorithm_block), 16 * gpu.multiprocessors()) + (size >> 31) + 1;
+  start_kernel(gpu, shared ? count_bins<true, T> : count_bins<false, T>, blocks,
+               shared ? bins.count * sizeof(unsigned) : 0, gpu_address(values), size, bins,
+               reinterpret_cast<unsigned long long*>(gpu_address(counts)));
+}
+
+}  // namespace par::detail
+#endif
