@@ -34,8 +34,10 @@ hipError_t pointer_attributes(hipPointerAttribute_t* attributes, const void* add
 
 }  // namespace
 
-#define PAR_CALL(name) call{#name, address_of(name)}
-#define PAR_OVERLOAD(name, ...) call{#name, address_of<hipError_t(__VA_ARGS__)>(name)}
+#define PAR_CALL(name) \
+  call { #name, address_of(name) }
+#define PAR_OVERLOAD(name, ...) \
+  call { #name, address_of<hipError_t(__VA_ARGS__)>(name) }
 
 extern "C" void* par_find_hip_call(const char* name) {
   static const std::array calls{

@@ -9,6 +9,19 @@
 #include <cstdio>  // std::printf works in a body, on every device
 #include <type_traits>
 
+#if !defined(__GNUC__)
+#include <cmath>
+#endif
+
+#if PAR_DETAIL_AMD
+// HIP gives device code these only in the global namespace.
+namespace std {
+using ::memcpy;
+using ::memset;
+using ::printf;
+}  // namespace std
+#endif
+
 namespace par {
 namespace detail {
 
@@ -77,7 +90,12 @@ PAR_FN PAR_DETAIL_INLINE int trailing_zeros(T value) {
 }
 
 /// `a * b + c`, rounded once.
+#if defined(__GNUC__)
 PAR_FN PAR_DETAIL_INLINE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 PAR_FN PAR_DETAIL_INLINE double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+#else
+PAR_FN PAR_DETAIL_INLINE float fma(float a, float b, float c) { return ::fmaf(a, b, c); }
+PAR_FN PAR_DETAIL_INLINE double fma(double a, double b, double c) { return ::fma(a, b, c); }
+#endif
 
 }  // namespace par

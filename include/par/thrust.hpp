@@ -65,8 +65,9 @@ struct thrust_step {
   void operator()(const thrust_place& place, const view<Elements>&... arrays) const {
 #if PAR_DETAIL_GPU_COMPILER
     const launch_tag tag = place.tag();
-    place.check(PAR_DETAIL_RUNTIME(MemcpyToSymbolAsync)(static_cast<const void*>(&tag_of_foreign_kernels), &tag, sizeof tag, 0,
-                                                        PAR_DETAIL_RUNTIME(MemcpyHostToDevice), stream_of(place)));
+    place.check(PAR_DETAIL_RUNTIME(MemcpyToSymbolAsync)(static_cast<const void*>(&tag_of_foreign_kernels), &tag,
+                                                        sizeof tag, 0, PAR_DETAIL_RUNTIME(MemcpyHostToDevice),
+                                                        stream_of(place)));
 #endif
     (*call)(policy_for(place), range_for(arrays)...);
   }
@@ -76,8 +77,9 @@ template <class Call, class... Elements>
 void run_thrust(const Call& call, const view<Elements>&... arrays) {
   // Under nvcc, Thrust's host code would call a __device__ lambda, which silently does nothing.
   if (PAR_DETAIL_GPU_COMPILER && !current_device().is_gpu()) {
-    throw no_device("par: with_thrust in a file that a GPU's compiler built runs only on a GPU, but the current device is " +
-                    current_device().id() + ". For the CPU, build with -DPAR_BACKEND=cpu");
+    throw no_device(
+        "par: with_thrust in a file that a GPU's compiler built runs only on a GPU, but the current device is " +
+        current_device().id() + ". For the CPU, build with -DPAR_BACKEND=cpu");
   }
   using closure_type = closure<thrust_step<Call>, view<Elements>...>;
   const closure_type whole{{arrays}..., {&call}};

@@ -35,6 +35,14 @@ std::optional<std::string> read(const char* variable) {
   return value;
 }
 
+std::optional<std::string> read_path(const char* variable) {
+  if (!read(variable)) return {};
+  constexpr const char* spaces = " \t\r\n\v\f";
+  const char* const raw = std::getenv(variable);
+  const std::string value = raw != nullptr ? raw : "";
+  return value.substr(0, value.find_last_not_of(spaces) + 1).erase(0, value.find_first_not_of(spaces));
+}
+
 void refuse_value(const char* variable, std::string_view good_values) {
   const char* const raw = std::getenv(variable);
   throw error(text("par: ", variable, " is \"", raw != nullptr ? raw : "", "\"; set it to ", good_values));

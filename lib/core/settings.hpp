@@ -11,6 +11,8 @@ namespace par::detail::settings {
 
 /// Lower case, without spaces. Nothing if the variable is unset or blank.
 std::optional<std::string> read(const char* variable);
+/// The same, with its case and its inner spaces.
+std::optional<std::string> read_path(const char* variable);
 [[noreturn]] void refuse_value(const char* variable, std::string_view good_values);
 
 bool read_flag(const char* variable, bool fallback);

@@ -128,7 +128,8 @@ class hip_driver final : public driver {
     if (is_from_module(function)) return describe_in_module(flip_module_bit(function), facts);
     hip::function_properties found{};
     const status result = function_properties_(&found, function);
-    facts = {found.most_threads, found.registers, static_cast<int>(found.local_bytes), static_cast<int>(found.shared_bytes)};
+    facts = {found.most_threads, found.registers, static_cast<int>(found.local_bytes),
+             static_cast<int>(found.shared_bytes)};
     return result;
   }
 
@@ -240,7 +241,8 @@ class hip_driver final : public driver {
   status (*find_function_)(function_handle*, module_handle, const char*) = nullptr;
   status (*launch_)(const void*, extent3, extent3, void**, std::size_t, stream_handle) = nullptr;
   status (*launch_together_)(const void*, extent3, extent3, void**, unsigned, stream_handle) = nullptr;
-  status (*launch_in_module_)(function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream_handle, void**, void**) = nullptr;
+  status (*launch_in_module_)(function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                              stream_handle, void**, void**) = nullptr;
 };
 
 }  // namespace
@@ -250,8 +252,9 @@ library open_hip_runtime() {
     return {"HIP's runtime for NVIDIA's GPUs", {path, "libpar_hip_on_nvidia.so"}};
   }
   // A program's own kernels are registered with the version that it is linked with.
-  std::vector<std::string> names{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so",
-                                 "/opt/rocm/lib/libamdhip64.so", "amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"};
+  std::vector<std::string> names{
+      "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so", "/opt/rocm/lib/libamdhip64.so",
+      "amdhip64_7.dll",   "amdhip64_6.dll",   "amdhip64.dll"};
   std::ranges::stable_partition(names, os::is_library_loaded);
   return {"AMD's HIP runtime", names};
 }

@@ -5,6 +5,8 @@
 
 #include <par/error.hpp>
 
+#include <filesystem>
+
 namespace par::detail::gpu {
 
 library::library(const char* what, const std::vector<std::string>& names) {
@@ -17,6 +19,12 @@ library::library(const char* what, const std::vector<std::string>& names) {
     if (first_reason.empty()) first_reason = reason;
   }
   throw no_device(text(what, " is not installed (", first_reason, ')'));
+}
+
+std::string library::file() const {
+  std::error_code unknown;
+  const std::filesystem::path real = std::filesystem::canonical(os::library_path(handle_), unknown);
+  return unknown ? name_ : real.string();
 }
 
 void* library::look_up(const char* symbol) const {

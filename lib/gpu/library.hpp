@@ -18,6 +18,8 @@ class library {
   }
 
   bool has(const char* symbol) const { return look_up(symbol) != nullptr; }
+  /// Its path with links followed, which for a vendor's library holds its release.
+  std::string file() const;
 
  private:
   void* look_up(const char* symbol) const;

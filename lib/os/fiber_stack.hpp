@@ -13,7 +13,7 @@
 #define PAR_ADDRESS_SANITIZER
 #elif defined(__SANITIZE_THREAD__) || PAR_HAS_FEATURE(thread_sanitizer)
 #define PAR_THREAD_SANITIZER
-#elif defined(PAR_HAS_BOOST_CONTEXT)
+#elif defined(PAR_HAS_BOOST_CONTEXT) && !defined(_WIN32)
 // Boost switches without a system call, but also without telling a sanitizer.
 #define PAR_BOOST_FIBERS
 #endif

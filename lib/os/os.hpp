@@ -18,12 +18,16 @@ std::size_t memory_available() noexcept;
 int usable_cores() noexcept;
 std::string processor_name();
 const char* processor_architecture() noexcept;
+/// Whether a graphics or compute card of this PCI vendor is plugged in, with or without a driver.
+bool has_card_of(unsigned vendor);
 /// Tells the core that this is a spin loop.
 void relax() noexcept;
 
 /// Null, with the reason in `why_not`, if it cannot be loaded. It stays loaded.
 void* open_library(const std::string& name, std::string& why_not);
 bool is_library_loaded(const std::string& name) noexcept;
+/// Empty if the system does not say.
+std::string library_path(void* library);
 void* find_symbol(void* library, const char* name) noexcept;
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());

@@ -30,4 +30,13 @@ class page_guard {
   std::atomic<const page_guard*>* entry_ = nullptr;
 };
 
+/// Returns only if no guard covers `address`.
+void end_if_guarded(const void* address);
+
+// Each system has its own of these two.
+
+/// Makes a bad access call end_if_guarded(). False if the system refuses.
+bool handle_faults();
+void protect(void* start, std::size_t bytes, page_access allowed);
+
 }  // namespace par::detail::os

@@ -5,10 +5,14 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <link.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <thread>
 
@@ -81,22 +85,16 @@ int usable_cores() noexcept {
 
 std::string processor_name() { return field_of("/proc/cpuinfo", "model name"); }
 
-const char* processor_architecture() noexcept {
-#if defined(__x86_64__)
-  return "x86_64";
-#elif defined(__aarch64__)
-  return "aarch64";
-#else
-  return "unknown";
-#endif
-}
-
-void relax() noexcept {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
+bool has_card_of(unsigned vendor) {
+  constexpr unsigned display = 0x03, accelerator = 0x12;
+  std::error_code no_bus;
+  for (const auto& card : std::filesystem::directory_iterator("/sys/bus/pci/devices", no_bus)) {
+    unsigned maker = 0, kind = 0;
+    std::ifstream(card.path() / "vendor") >> std::hex >> maker;
+    std::ifstream(card.path() / "class") >> std::hex >> kind;
+    if (maker == vendor && (kind >> 16 == display || kind >> 16 == accelerator)) return true;
+  }
+  return false;
 }
 
 void* open_library(const std::string& name, std::string& why_not) {
@@ -107,6 +105,14 @@ void* open_library(const std::string& name, std::string& why_not) {
 
 bool is_library_loaded(const std::string& name) noexcept {
   return dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+}
+
+std::string library_path([[maybe_unused]] void* library) {
+#ifdef __linux__
+  const link_map* entry = nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&entry)) == 0) return entry->l_name;
+#endif
+  return {};
 }
 
 void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }

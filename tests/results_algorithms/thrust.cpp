@@ -46,9 +46,11 @@ struct positive_sum {
 TEST_CASE("a check that fails in one of Thrust's kernels is an error, and the device lives on") {
   const auto a = par::full<int>(100000, 1);
   const auto scan = [&] {
-    par::with_thrust([](const auto& policy, const auto& values) {
-      thrust::inclusive_scan(policy, values.begin(), values.end(), values.begin(), positive_sum{});
-    }, a);
+    par::with_thrust(
+        [](const auto& policy, const auto& values) {
+          thrust::inclusive_scan(policy, values.begin(), values.end(), values.begin(), positive_sum{});
+        },
+        a);
   };
   a.set(1, -1);
   CHECK_THAT(failure_of<par::kernel_error>(scan), mentions("not positive"));

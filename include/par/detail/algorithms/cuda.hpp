@@ -2,8 +2,8 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/algorithms/gpu_kernels.hpp>
 #include <par/detail/algorithms/gpu_calls.hpp>
+#include <par/detail/algorithms/gpu_kernels.hpp>
 #include <par/detail/algorithms/rules.hpp>
 #include <par/view.hpp>
 
@@ -57,7 +57,7 @@ void radix_sort(const gpu_access& gpu, index_t size, Key* keys, Key* spare_keys,
 
 template <class Key, class Values, class Less>
 void vendor_sort(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
-             const Values& spare_values, const Less& less) {
+                 const Values& spare_values, const Less& less) {
   if constexpr (radix_sortable<Key, Less>) {
     radix_sort(gpu, keys.size(), gpu_address(keys), gpu_address(spare_keys), gpu_address(values),
                gpu_address(spare_values));
@@ -97,7 +97,7 @@ void vendor_scan(const gpu_access& gpu, const view<T>& values, const Initial& in
 
 template <class T, class Predicate>
 void vendor_select(const gpu_access& gpu, const view<const T>& values, const view<T>& kept, const view<index_t>& count,
-               const Predicate& predicate) {
+                   const Predicate& predicate) {
   call_cub(gpu, [&](void* scratch, std::size_t& bytes) {
     return cub::DeviceSelect::If(scratch, bytes, gpu_address(values), gpu_address(kept), gpu_address(count),
                                  values.size(), returning<bool, Predicate>{predicate}, stream_of(gpu));

@@ -59,7 +59,7 @@ void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spar
 #endif
   {
     own_sort(gpu, keys.size(), gpu_address(keys), spare_address(spare_keys), gpu_address(values),
- spare_address(spare_values), order_for<Key>(less));
+             spare_address(spare_values), order_for<Key>(less));
   }
 }
 

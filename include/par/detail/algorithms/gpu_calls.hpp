@@ -24,7 +24,9 @@ class gpu_scratch {
   gpu_scratch& operator=(const gpu_scratch&) = delete;
 
   template <class T = void>
-  T* get() const { return static_cast<T*>(block_); }
+  T* get() const {
+    return static_cast<T*>(block_);
+  }
 
  private:
   const gpu_access& gpu_;
@@ -35,8 +37,8 @@ template <class... Parameters>
 void start_kernel(const gpu_access& gpu, void (*kernel)(Parameters...), index_t blocks, std::size_t shared_bytes,
                   std::type_identity_t<Parameters>... parameters) {
   void* list[] = {static_cast<void*>(&parameters)...};
-  gpu.check(PAR_DETAIL_RUNTIME(LaunchKernel)(reinterpret_cast<const void*>(kernel), static_cast<unsigned>(blocks), algorithm_block,
-                             list, shared_bytes, stream_of(gpu)));
+  gpu.check(PAR_DETAIL_RUNTIME(LaunchKernel)(reinterpret_cast<const void*>(kernel), static_cast<unsigned>(blocks),
+                                             algorithm_block, list, shared_bytes, stream_of(gpu)));
 }
 
 /// Gives a function a result type that host code can see, which a `__device__` lambda lacks.
@@ -59,7 +61,8 @@ inline no_values* gpu_address(no_values /*none*/) { return nullptr; }
 template <class T>
 void copy_on(const gpu_access& gpu, T* to, const T* from, index_t size) {
   if constexpr (!std::is_same_v<T, no_values>) {
-    gpu.check(PAR_DETAIL_RUNTIME(MemcpyAsync)(to, from, size * sizeof(T), PAR_DETAIL_RUNTIME(MemcpyDeviceToDevice), stream_of(gpu)));
+    gpu.check(PAR_DETAIL_RUNTIME(MemcpyAsync)(to, from, size * sizeof(T), PAR_DETAIL_RUNTIME(MemcpyDeviceToDevice),
+                                              stream_of(gpu)));
   }
 }
 

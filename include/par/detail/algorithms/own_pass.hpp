@@ -20,7 +20,8 @@ __global__ void __launch_bounds__(algorithm_block)
     run_pass(const PAR_DETAIL_IN_PLACE gpu_box box, index_t size, const PAR_DETAIL_IN_PLACE Pass pass) {
   note_box(box);
   const index_t stride = index_t{gridDim.x} * algorithm_block * run_length;
-  for (index_t first = (index_t{blockIdx.x} * algorithm_block + threadIdx.x) * run_length; first < size; first += stride) {
+  for (index_t first = (index_t{blockIdx.x} * algorithm_block + threadIdx.x) * run_length; first < size;
+       first += stride) {
     pass(first, first + run_length < size ? first + run_length : size);
   }
 }

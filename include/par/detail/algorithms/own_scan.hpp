@@ -98,7 +98,8 @@ struct gather_runs {
 };
 
 template <class T, class Predicate>
-void own_select(const gpu_access& gpu, const T* values, index_t size, T* kept, index_t* count, const Predicate& predicate) {
+void own_select(const gpu_access& gpu, const T* values, index_t size, T* kept, index_t* count,
+                const Predicate& predicate) {
   const index_t runs = runs_in(size);
   const gpu_scratch mask_room(gpu, runs * sizeof(run_mask)), count_room(gpu, runs * sizeof(index_t));
   auto* const masks = mask_room.get<run_mask>();

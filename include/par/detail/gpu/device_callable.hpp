@@ -39,12 +39,16 @@ PAR_FN Argument& argument_at();
 // Overload resolution leaves out the operators that the enclosing function's side cannot call.
 template <class T, class Argument, std::size_t... Positions>
 __host__ auto viable_on_host(std::index_sequence<Positions...>) {
-  return std::bool_constant<!requires(with_rival<T>& call) { call.operator()(argument_at<Positions, Argument>()...); }>{};
+  return std::bool_constant<!requires(with_rival<T>& call) {
+    call.operator()(argument_at<Positions, Argument>()...);
+  }>{};
 }
 
 template <class T, class Argument, std::size_t... Positions>
 PAR_FN auto viable_anywhere(std::index_sequence<Positions...>) {
-  return std::bool_constant<!requires(with_rival<T>& call) { call.operator()(argument_at<Positions, Argument>()...); }>{};
+  return std::bool_constant<!requires(with_rival<T>& call) {
+    call.operator()(argument_at<Positions, Argument>()...);
+  }>{};
 }
 
 template <class T, class Argument, std::size_t Count = 1>

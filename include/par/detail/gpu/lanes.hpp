@@ -21,6 +21,10 @@ __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mas
 }
 __device__ PAR_DETAIL_INLINE void fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent"); }
 
+__device__ PAR_DETAIL_INLINE unsigned count_around(unsigned* counter, unsigned last) {
+  return __builtin_amdgcn_atomic_inc32(counter, last, __ATOMIC_RELAXED, "agent");
+}
+
 // Older versions of HIP have no atomicMin for signed integers of 8 bytes.
 template <bool Lowest, class Integer>
 __device__ PAR_DETAIL_INLINE Integer atomic_extreme(Integer* target, Integer value) {
@@ -40,6 +44,11 @@ __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mas
 
 /// Orders this thread's earlier and later accesses for the whole device. It is lighter than __threadfence().
 __device__ PAR_DETAIL_INLINE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+/// Adds one, or starts again from 0 after `last`. Returns the count before.
+__device__ PAR_DETAIL_INLINE unsigned count_around(unsigned* counter, unsigned last) {
+  return atomicInc(counter, last);
+}
 
 template <bool Lowest, class Integer>
 __device__ PAR_DETAIL_INLINE Integer atomic_extreme(Integer* target, Integer value) {

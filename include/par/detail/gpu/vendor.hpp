@@ -57,8 +57,8 @@ inline int load_kernel(const void* kernel, void** function) {
 }
 #endif
 
-inline constexpr gpu_toolchain this_toolchain{PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda, PAR_DETAIL_ARCHITECTURES,
-                                              load_kernel};
+inline constexpr gpu_toolchain this_toolchain{PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda,
+                                              PAR_DETAIL_ARCHITECTURES, load_kernel};
 #ifdef PAR_DETAIL_HIP_RUNTIME
 inline const bool announced = announce_hip_on_nvidia(PAR_DETAIL_HIP_RUNTIME);
 #else

@@ -7,6 +7,7 @@
 #include <par/detail/simulated.hpp>
 #include <par/detail/storage.hpp>
 
+#include <atomic>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -75,9 +76,7 @@ PAR_FN PAR_DETAIL_INLINE T load_relaxed(const T& source) {
 #if PAR_DETAIL_DEVICE_PASS
   return *static_cast<const volatile T*>(&source);
 #else
-  T value;
-  __atomic_load(&source, &value, __ATOMIC_RELAXED);
-  return value;
+  return std::atomic_ref(const_cast<T&>(source)).load(std::memory_order_relaxed);
 #endif
 }
 
@@ -109,7 +108,7 @@ PAR_FN PAR_DETAIL_INLINE T compare_and_swap(T& target, T expected, T desired) {
     return same_bits<T>(atomicCAS(at, same_bits<bits>(expected), same_bits<bits>(desired)));
   }
 #else
-  __atomic_compare_exchange(&target, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  std::atomic_ref(target).compare_exchange_strong(expected, desired, std::memory_order_relaxed);
   return expected;
 #endif
 }
@@ -155,7 +154,8 @@ __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   } else {
     using integer = lanes::atomic_integer<T>;
     auto* const ordered = reinterpret_cast<integer*>(&target);
-    return static_cast<T>(lanes::atomic_extreme<std::same_as<Step, extreme<true>>>(ordered, static_cast<integer>(value)));
+    return static_cast<T>(
+        lanes::atomic_extreme<std::same_as<Step, extreme<true>>>(ordered, static_cast<integer>(value)));
   }
 }
 #else
@@ -163,15 +163,15 @@ template <class Step, class T>
 PAR_FN PAR_DETAIL_INLINE T take_step(T& target, T value) {
   constexpr bool whole = std::is_integral_v<T> && !std::same_as<T, bool>;
   if constexpr (whole && std::same_as<Step, add>) {
-    return __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
+    return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
   } else if constexpr (whole && std::same_as<Step, and_bits>) {
-    return __atomic_fetch_and(&target, value, __ATOMIC_RELAXED);
+    return std::atomic_ref(target).fetch_and(value, std::memory_order_relaxed);
   } else if constexpr (whole && std::same_as<Step, or_bits>) {
-    return __atomic_fetch_or(&target, value, __ATOMIC_RELAXED);
+    return std::atomic_ref(target).fetch_or(value, std::memory_order_relaxed);
   } else if constexpr (whole && std::same_as<Step, xor_bits>) {
-    return __atomic_fetch_xor(&target, value, __ATOMIC_RELAXED);
+    return std::atomic_ref(target).fetch_xor(value, std::memory_order_relaxed);
   } else if constexpr (whole && std::same_as<Step, replace>) {
-    return __atomic_exchange_n(&target, value, __ATOMIC_RELAXED);
+    return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
   } else {
     return retry_step<Step>(target, value);
   }

@@ -106,7 +106,7 @@ __device__ PAR_DETAIL_INLINE bool finishes_last(const reduction_plan& plan) {
   bool last = false;
   if (threadIdx.x == 0) {
     lanes::fence();
-    last = atomicInc(plan.finished, gridDim.x - 1) == gridDim.x - 1;
+    last = lanes::count_around(plan.finished, gridDim.x - 1) == gridDim.x - 1;
     if (last) lanes::fence();
   }
   return vote_of_first_thread(last);

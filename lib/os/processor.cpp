@@ -1,0 +1,32 @@
+// What depends on the processor and not on the system.
+#include "os/os.hpp"
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
+namespace par::detail::os {
+
+const char* processor_architecture() noexcept {
+#if defined(__x86_64__) || defined(_M_X64)
+  return "x86_64";
+#elif defined(__aarch64__) || defined(_M_ARM64)
+  return "aarch64";
+#else
+  return "unknown";
+#endif
+}
+
+void relax() noexcept {
+#if defined(__GNUC__) && defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__GNUC__) && defined(__aarch64__)
+  asm volatile("yield");
+#elif defined(_M_X64)
+  _mm_pause();
+#elif defined(_M_ARM64)
+  __yield();
+#endif
+}
+
+}  // namespace par::detail::os

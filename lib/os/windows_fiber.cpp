@@ -1,0 +1,44 @@
+// Windows' own fibers, which switch without a system call.
+#include "os/fiber.hpp"
+#include "os/windows_api.hpp"
+
+#include <par/error.hpp>
+
+namespace par::detail::os {
+namespace {
+
+/// A GPU gives a thread 512 KiB at most. The rest is for the checks, and for printing.
+constexpr std::size_t reserved_stack_bytes = std::size_t{640} << 10, first_stack_bytes = std::size_t{8} << 10;
+
+[[noreturn]] void refuse_fiber() {
+  throw out_of_memory("par: the host has no room for the stacks of a block's threads; use smaller blocks");
+}
+
+}  // namespace
+
+struct fiber::state {
+  void (*entry)(void*);
+  void* argument;
+  void *caller = nullptr, *self = nullptr;
+
+  static void WINAPI start(void* own) { static_cast<state*>(own)->entry(static_cast<state*>(own)->argument); }
+};
+
+fiber::fiber(void (*entry)(void*), void* argument) : state_(new state{entry, argument}) {
+  state_->self =
+      CreateFiberEx(first_stack_bytes, reserved_stack_bytes, FIBER_FLAG_FLOAT_SWITCH, state::start, state_.get());
+  if (state_->self == nullptr) refuse_fiber();
+}
+
+fiber::~fiber() { DeleteFiber(state_->self); }
+
+void fiber::resume() {
+  // Only a fiber can switch to another. The thread stays one, which changes nothing else about it.
+  if (!IsThreadAFiber() && ConvertThreadToFiberEx(nullptr, FIBER_FLAG_FLOAT_SWITCH) == nullptr) refuse_fiber();
+  state_->caller = GetCurrentFiber();
+  SwitchToFiber(state_->self);
+}
+
+void fiber::suspend() { SwitchToFiber(state_->caller); }
+
+}  // namespace par::detail::os

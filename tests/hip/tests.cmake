@@ -1,0 +1,20 @@
+find_path(PAR_HIP_INCLUDE_DIR hip/hip_runtime.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
+find_library(PAR_HIP_LIBRARY amdhip64 HINTS ${PAR_HIP_INCLUDE_DIR}/../lib)
+if(PAR_HIP_INCLUDE_DIR AND PAR_HIP_LIBRARY)
+  add_library(amd_runtime INTERFACE)
+  target_include_directories(amd_runtime SYSTEM INTERFACE ${PAR_HIP_INCLUDE_DIR})
+  target_link_libraries(amd_runtime INTERFACE ${PAR_HIP_LIBRARY})
+  par_test_suite(hip_runtime BUILDS host SOURCES runtime.cpp LIBRARIES amd_runtime DEFINITIONS __HIP_PLATFORM_AMD__)
+else()
+  par_skipped_test(hip_runtime "HIP is not installed")
+endif()
+
+if(PAR_CHOSEN_LANGUAGE STREQUAL "HIP")
+  separate_arguments(flags NATIVE_COMMAND "${CMAKE_HIP_FLAGS}")
+  foreach(architecture IN LISTS CMAKE_HIP_ARCHITECTURES)
+    set(arguments -x hip -std=c++20 -O3 -S -o - --cuda-device-only --offload-arch=${architecture} ${flags}
+                  -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/assembly.cpp)
+    add_test(NAME hip.assembly.${architecture}
+             COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_HIP_COMPILER} "-DARGS=${arguments}" -P ${CMAKE_CURRENT_LIST_DIR}/Assembly.cmake)
+  endforeach()
+endif()

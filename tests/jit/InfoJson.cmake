@@ -1,0 +1,12 @@
+# par-info --json must parse, even with a quote and a backslash in a reason.
+cmake_minimum_required(VERSION 3.25)
+set(ENV{CUDA_VISIBLE_DEVICES} "\"\\")
+execute_process(COMMAND ${EMULATOR} ${PROGRAM} --json OUTPUT_VARIABLE json COMMAND_ERROR_IS_FATAL ANY)
+string(JSON count LENGTH "${json}" devices)
+math(EXPR cpu "${count} - 2")
+string(JSON id GET "${json}" devices ${cpu} id)
+string(JSON memory GET "${json}" devices ${cpu} memory_total)
+string(JSON reason GET "${json}" unavailable 0 reason)
+if(NOT id STREQUAL "cpu" OR NOT memory GREATER 0 OR NOT reason MATCHES "is \"\"\\\\\"$")
+  message(FATAL_ERROR "Wrong contents: ${json}")
+endif()
