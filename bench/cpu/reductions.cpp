@@ -44,9 +44,10 @@ void sum(int n) {
     run();
     return std::abs(result - exact) < 1e-5 * exact;
   };
-  bench::contest contest("sum f32", n, 4.0 * n);
+  bench::contest contest("CPU sum f32", n, 4.0 * n);
   contest.enter("par", [&] { result = par::sum<float>(n, [=](int i) { return a[i]; }); }, check);
   contest.enter("std::thread", [&] { result = sum_with_threads(values); }, check);
+  contest.let_pools_rest();
   contest.run();
 }
 
@@ -54,7 +55,7 @@ void sort(int n) {
   const std::vector<float> input = random_floats(n);
   std::vector<float> sorted = input, values(n);
   std::ranges::sort(sorted);
-  bench::contest contest("sort f32", n, 0);
+  bench::contest contest("CPU sort f32", n, 0);
   const auto enter = [&](const char* peer, const bench::action& sort_values) {
     contest.enter(
         peer,
@@ -69,6 +70,7 @@ void sort(int n) {
   };
   enter("par", [&] { par::sort(par::borrow(values)); });
   enter("std::sort", [&] { std::ranges::sort(values); });
+  contest.let_pools_rest();
   contest.run();
 }
 
@@ -76,7 +78,7 @@ void sort(int n) {
 
 void bench::suite() {
   for (const int n : {1 << 16, 1 << 26}) {
-    if (is_wanted("sum f32")) sum(n);
+    if (is_wanted("CPU sum f32")) sum(n);
   }
-  if (is_wanted("sort f32")) sort(1 << 20);
+  if (is_wanted("CPU sort f32")) sort(1 << 20);
 }

@@ -65,8 +65,8 @@ void compare(const char* work, const std::vector<T>& input, const std::vector<T>
           return raw.to_vector() == expected;
         });
   };
-  enter_thrust("thrust", thrust::cuda::par);
-  enter_thrust("thrust, tuned", thrust::cuda::par_nosync(kept_memory{&scratch}));
+  enter_thrust("Thrust", thrust::cuda::par);
+  enter_thrust("Thrust, tuned", thrust::cuda::par_nosync(kept_memory{&scratch}));
   contest.run();
 }
 

@@ -46,7 +46,7 @@ class cub_reduction {
       bench::check(call(scratch_.get(), bytes, result_));
       bench::check(cudaStreamSynchronize(nullptr));
     };
-    contest.enter("cub", run, expect_near(*result_, exact));
+    contest.enter("CUB", run, expect_near(*result_, exact));
   }
 
  private:
@@ -73,7 +73,7 @@ void sum(const inputs& in) {
 
   bench::contest contest("sum f32", n, 4.0 * n, bench::wait_for_gpu);
   contest.enter("par", [&] { result = par::sum<float>(n, item); }, expect_near(result, exact));
-  contest.enter("thrust", [&] { result = thrust::reduce(thrust::device, raw, raw + n); }, expect_near(result, exact));
+  contest.enter("Thrust", [&] { result = thrust::reduce(thrust::device, raw, raw + n); }, expect_near(result, exact));
   cub.enter(contest, exact, [=](void* scratch, std::size_t& bytes, float* out) {
     return cub::DeviceReduce::Sum(scratch, bytes, raw, out, n);
   });
@@ -140,7 +140,7 @@ void four_values(const inputs& in) {
   bench::contest contest("reduce four values", n, 4.0 * n, bench::wait_for_gpu);
   contest.enter("par", [&] { result = par::reduce(n, summary{}, merge{}, item); }, check);
   contest.enter(
-      "thrust",
+      "Thrust",
       [&] { result = thrust::transform_reduce(thrust::device, raw, raw + n, summarise{}, summary{}, merge{}); }, check);
   contest.run();
 }

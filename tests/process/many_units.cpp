@@ -2,16 +2,18 @@
 // is loaded with a copy of par of its own.
 #include <dlfcn.h>
 
+#include <filesystem>
 #include <iostream>
 
 #include "shared_loop.hpp"
 
-int main() try {
+int main(int /*argc*/, char** argv) try {
   const par::array<int> values(1000);
   for (const auto step : {in_optimised_unit, in_plain_unit, in_unoptimised_unit, in_first_library, in_second_library}) {
     step(values);
   }
-  void* const plugin = dlopen(PLUGIN, RTLD_NOW | RTLD_LOCAL);
+  void* const plugin =
+      dlopen(std::filesystem::absolute(argv[0]).replace_filename(PLUGIN).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (plugin == nullptr) throw std::runtime_error(dlerror());
   reinterpret_cast<decltype(&in_plugin)>(dlsym(plugin, "in_plugin"))(values);
   in_plain_unit(values);
