@@ -39,6 +39,8 @@ class backend {
   virtual ~backend() = default;
 
   virtual std::size_t memory_free() = 0;
+  /// Waits for the streams of other libraries too.
+  virtual void wait_for_all_streams() {}
 
   /// An empty queue that nobody else holds.
   queue_lease lease_queue();

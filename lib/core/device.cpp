@@ -3,7 +3,9 @@
 #include "core/failures.hpp"
 #include "core/thread_state.hpp"
 
+#include <par/detail/outside_memory.hpp>
 #include <par/device.hpp>
+#include <par/error.hpp>
 #include <par/stream.hpp>
 
 #include <utility>
@@ -57,6 +59,13 @@ void synchronize() {
   detail::thread_state& me = detail::this_thread();
   me.wait_for_own_work();
   detail::throw_failure_of_thread(me.id);
+}
+
+void detail::wait_for_all_streams(const device& on) noexcept try {
+  backend_of(on).wait_for_all_streams();
+} catch (const no_device&) {  // NOLINT(bugprone-empty-catch): after fork or shutdown, there is nothing to wait for
+} catch (...) {
+  log_unless_seen(std::current_exception());
 }
 
 stream::stream(const par::device& on) : queue_(backend_of(on).lease_queue()) {}

@@ -137,6 +137,11 @@ std::size_t device::memory_free() {
   return free;
 }
 
+void device::wait_for_all_streams() {
+  const scope active(*this);
+  check(api.synchronize_device(), "waiting for another library's work");
+}
+
 kernel device::load(const task& what, const void* entry) {
   const untimed_scope untimed;
   kernel loaded;

@@ -48,6 +48,7 @@ class device final : public backend {
   void note_launch(const std::source_location& where) { last_launch_.store(where, std::memory_order_relaxed); }
 
   std::size_t memory_free() override;
+  void wait_for_all_streams() override;
 
   // The members below need a scope.
 

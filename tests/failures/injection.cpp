@@ -2,9 +2,8 @@
 #include <functional>
 #include <utility>
 
-#include "core/backend.hpp"
+#include "memory/kinds.hpp"
 #include "sim/faults.hpp"
-#include "support/support.hpp"
 
 namespace injection {
 
@@ -23,10 +22,11 @@ struct workload {
     std::function<void()> run;
   };
 
+  par::memory kind;
   values lent = values(count, 100), owned = values(count, 1000);
-  std::vector<par::view<int>> arrays{par::array<int>(values(count, 1)), par::array<int>(count),
-                                     par::array<int>(values(count, 10)), par::borrow(owned)};
-  par::stream other;
+  std::vector<par::view<int>> arrays{par::array<int>(values(count, 1)), par::array<int>(count, kind),
+                                     par::array<int>(values(count, 10), kind), par::borrow(owned)};
+  par::stream other{};
 
   void add(int to, int from) { par::for_each(count, add_to{}, arrays[to], arrays[from]); }
 
@@ -36,7 +36,7 @@ struct workload {
         {2, [this] { arrays[2].slice(0, 8).fill(3); }},
         {3, [this] { add(3, 1); }},
         {0, [this] { arrays[0].set(2, arrays[3].get(5)); }},
-        {1, [this] { arrays[1][4] += 1; }},
+        {1, [this] { kind == par::memory::device ? arrays[1].set(4, 1) : static_cast<void>(arrays[1][4] += 1); }},
         {2, [this] { par::for_each(count, add_to{}, arrays[2], std::as_const(lent)); }},
         {-1, [this] { par::for_each(count, add_to{}, lent, arrays[1]); }},
         {0, [this] { par::copy(arrays[2].clone(), arrays[0]); }},
@@ -62,16 +62,16 @@ struct workload {
 };
 
 /// What the arrays hold after the first `steps` steps, with no fault.
-std::vector<values> contents_after(std::size_t steps) {
-  workload clean;
+std::vector<values> contents_after(par::memory memory, std::size_t steps) {
+  workload clean{memory};
   const auto all = clean.steps();
   for (std::size_t done = 0; done < steps; ++done) all[done].run();
   return clean.contents();
 }
 
 /// Returns false once the workload has fewer than `number` such operations.
-bool survives_fault(sim::operation kind, long number) {
-  workload faulty;
+bool survives_fault(par::memory memory, sim::operation kind, long number) {
+  workload faulty{memory};
   const auto steps = faulty.steps();
   std::size_t done = 0;
   std::string message;
@@ -85,17 +85,17 @@ bool survives_fault(sim::operation kind, long number) {
   }
   if (!sim::clear_fault()) return false;
 
-  CAPTURE(number, done, message);
+  CAPTURE(memory, number, done, message);
   if (done == steps.size()) {
     // An array that was in host memory already has stayed there.
     CHECK(kind == sim::operation::allocation);
-    CHECK(faulty.contents() == contents_after(done));
+    CHECK(faulty.contents() == contents_after(memory, done));
     return true;
   }
   CHECK(was_out_of_memory == (kind == sim::operation::allocation));
   CHECK_THAT(message, mentions(was_out_of_memory ? "wanted" : "injected"));
   CHECK_THAT(message, mentions("array") || mentions("memory") || mentions("injection.cpp"));
-  auto found = faulty.contents(), wanted = contents_after(done);
+  auto found = faulty.contents(), wanted = contents_after(memory, done);
   if (steps[done].written >= 0) found[steps[done].written] = wanted[steps[done].written];
   CHECK(found == wanted);
   CHECK(failure_of([&] { faulty.add(0, 1); }).empty());
@@ -108,17 +108,24 @@ std::size_t live_blocks() {
   return sim::live_blocks();
 }
 
-TEST_CASE("every injected fault gives the right error, leaks nothing and spares the other arrays", "[sim]") {
+void inject_every_fault(par::memory memory) {
   const std::size_t blocks = live_blocks();
+  for (const auto kind : {sim::operation::allocation, sim::operation::copy, sim::operation::launch}) {
+    long number = 1;
+    for (; survives_fault(memory, kind, number); ++number) {
+      CHECK(live_blocks() == blocks);
+      CHECK(par::simulator().memory_held() == 0);
+    }
+    // Where arrays are used in place, one copy is left: the one that the workload asks for.
+    CHECK(number > (kind == sim::operation::copy && !device_copies() ? 1 : 5));
+  }
+}
+
+TEST_CASE("every injected fault gives the right error, leaks nothing and spares the other arrays", "[sim]") {
   for (const std::size_t room : {SIZE_MAX, std::size_t{2} * count * sizeof(int), std::size_t{count} * sizeof(int)}) {
     const memory_limit limit(room);
-    for (const auto kind : {sim::operation::allocation, sim::operation::copy, sim::operation::launch}) {
-      long number = 1;
-      for (; survives_fault(kind, number); ++number) {
-        CHECK(live_blocks() == blocks);
-        CHECK(par::simulator().memory_held() == 0);
-      }
-      CHECK(number > 5);
+    for (const par::memory memory : testable_kinds()) {
+      if (memory != par::memory::device || room == SIZE_MAX) inject_every_fault(memory);
     }
   }
 }

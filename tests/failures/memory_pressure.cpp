@@ -14,10 +14,11 @@ struct add_to {
 void add(const par::array<int>& to, const par::array<int>& from) { par::for_each(to.size(), add_to{to, from}); }
 
 constexpr int count = 1024, bytes = count * sizeof(int);
+constexpr par::memory mirrored = par::memory::mirrored;
 
 TEST_CASE("the array that was used longest ago moves out, and comes back", "[device]") {
   const memory_limit limit(2 * bytes);
-  const par::array<int> a(count), b(count), c(count);
+  const par::array<int> a(count, mirrored), b(count, mirrored), c(count, mirrored);
   add(a, a);
   add(b, b);
   add(a, a);
@@ -29,7 +30,7 @@ TEST_CASE("the array that was used longest ago moves out, and comes back", "[dev
 }
 
 TEST_CASE("a loop whose own arrays do not fit still runs, and they move in once there is room", "[device]") {
-  const par::array<int> a(std::vector(count, 1)), b(std::vector(count, 10));
+  const par::array<int> a(std::vector(count, 1), mirrored), b(std::vector(count, 10), mirrored);
   for (const int room : {0, bytes}) {
     const memory_limit limit(room);
     add(a, b);

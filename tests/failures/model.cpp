@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <random>
 
-#include "support/support.hpp"
+#include "memory/kinds.hpp"
 
 namespace model {
 
@@ -16,13 +16,13 @@ struct mix_in {
 
 class sequence {
  public:
-  explicit sequence(unsigned seed) : random_(seed) {
+  explicit sequence(unsigned seed) : random_(seed), room_(pick(3) == 0 ? SIZE_MAX : pick(4) * sizeof(unsigned) * size) {
     for (int which = 0; which < array_count; ++which) renew(which);
   }
 
   /// Returns whether every value that it read was right.
   bool run() {
-    const memory_limit limit(pick(3) == 0 ? SIZE_MAX : pick(4) * sizeof(unsigned) * size);
+    const memory_limit limit(room_);
     for (int operation = 0; operation < 40 && right_; ++operation) {
       const auto guard = par::use(streams_[pick(pick(8) == 0 ? 4 : 3)]);
       operate(pick(array_count), pick(array_count));
@@ -77,18 +77,22 @@ class sequence {
     expect_in(work.to, result);
   }
 
-  /// Replaces an array by a zeroed one, one made from values, or borrowed memory.
+  /// Replaces an array by a zeroed one or one made from values, of any kind, or by borrowed memory.
   void renew(int which) {
     graph_ = {};
     recorded_.clear();
     arrays_[which] = {};
     if (!owned_[which].empty()) right_ &= owned_[which] == expected_[which];
-    const int kind = pick(3);
-    expected_[which].assign(size, kind == 0 ? 0 : random_());
-    owned_[which] = kind == 2 ? expected_[which] : values{};
-    if (kind == 0) arrays_[which] = par::array<unsigned>(size);
-    if (kind == 1) arrays_[which] = par::array<unsigned>(expected_[which]);
-    if (kind == 2) arrays_[which] = par::borrow(owned_[which]);
+    const int origin = pick(3);
+    const std::vector<par::memory> kinds = testable_kinds();
+    par::memory& kind = kinds_[which] = kinds[pick(static_cast<int>(kinds.size()))];
+    // Device memory never moves out, so under a limit it would be refused.
+    if (origin == 2 || (kind == par::memory::device && room_ != SIZE_MAX)) kind = par::memory::automatic;
+    expected_[which].assign(size, origin == 0 ? 0 : random_());
+    owned_[which] = origin == 2 ? expected_[which] : values{};
+    if (origin == 0) arrays_[which] = par::array<unsigned>(size, kind);
+    if (origin == 1) arrays_[which] = par::array<unsigned>(expected_[which], kind);
+    if (origin == 2) arrays_[which] = par::borrow(owned_[which]);
   }
 
   void operate(int one, int other) {
@@ -96,9 +100,10 @@ class sequence {
     const window part = pick_window(one, pick_count());
     const int i = pick(size);
     const auto value = static_cast<unsigned>(random_());
+    const bool is_indexable = kinds_[one] != par::memory::device;
     switch (pick(17)) {
       case 0:
-        right_ &= array.read_only()[i] == expected_[one][i];
+        if (is_indexable) right_ &= array.read_only()[i] == expected_[one][i];
         break;
       case 1:
         right_ &= array.get(i) == expected_[one][i];
@@ -107,7 +112,7 @@ class sequence {
         right_ &= view_of(part).to_vector() == expected_in(part);
         break;
       case 3:
-        array[i] = expected_[one][i] = value;
+        if (is_indexable) array[i] = expected_[one][i] = value;
         break;
       case 4:
         array.set(i, expected_[one][i] = value);
@@ -168,7 +173,9 @@ class sequence {
   }
 
   std::mt19937 random_;
+  std::size_t room_;
   bool right_ = true;
+  par::memory kinds_[array_count] = {};
   par::stream streams_[4] = {par::current_stream(), {}, {}, par::stream(par::cpu())};
   values expected_[array_count], owned_[array_count];
   par::view<unsigned> arrays_[array_count];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/detail/storage.hpp>
+#include <par/device.hpp>
 #include <par/space.hpp>
 #include <par/view.hpp>
 
@@ -21,6 +22,9 @@ using keeper = std::shared_ptr<const void>;
 reference borrow_memory(const void* first, const layout& shape, side where, keeper owner);
 /// The same for a packed `shape` whose rows are `pitch` bytes apart. It sets the first stride.
 reference borrow_rows(const void* first, layout& shape, index_t pitch, side where, keeper owner);
+
+/// For memory that was lent to a library whose streams par cannot know.
+void wait_for_all_streams(const device& on) noexcept;
 
 template <class T, int Rank>
 geometry<Rank, true> packed_geometry(const ndrange<Rank>& shape) {

@@ -1,0 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/ParFindOpenCV.cmake)
+list(APPEND libraries OpenCV::imgproc)
+if(NOT TARGET OpenCV::imgproc)
+  set(wanted NO)
+endif()

@@ -1,0 +1,10 @@
+if(PAR_CHOSEN_BACKEND STREQUAL "cuda")
+  find_library(PAR_CUBLAS cublas HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}
+               PATH_SUFFIXES lib64 lib lib/x64)
+  mark_as_advanced(PAR_CUBLAS)
+  if(PAR_CUBLAS)
+    par_add_executable(dense_layer dense_layer.cpp)
+    target_link_libraries(dense_layer PRIVATE ${PAR_CUBLAS})
+    par_enable_warnings(dense_layer)
+  endif()
+endif()

@@ -1,0 +1,8 @@
+find_package(dlpack QUIET)
+if(TARGET dlpack::dlpack AND NOT CMAKE_CROSSCOMPILING)
+  add_library(tensor_loops MODULE)
+  par_target_sources(tensor_loops tensor_loops.cpp)
+  target_link_libraries(tensor_loops PRIVATE dlpack::dlpack)
+  set_target_properties(tensor_loops PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  par_enable_warnings(tensor_loops)
+endif()

@@ -1,0 +1,1 @@
+par_misuse_tests(OpenCV::imgproc dlpack::dlpack)

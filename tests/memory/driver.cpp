@@ -1,0 +1,78 @@
+// What the GPU back end asks of a driver for managed and mapped memory, on the stand-in.
+#include "driver/fake_gpu.hpp"
+
+namespace memory_driver {
+
+using calls = std::vector<std::string>;
+calls asked;
+fake::status optional_result = 0, allocation_result = 0;
+
+fake::status note(const char* call, fake::status result = 0) { return asked.emplace_back(call), result; }
+
+par::device new_gpu(bool concurrent, bool integrated) {
+  asked.clear();
+  optional_result = allocation_result = 0;
+  fake::gpu::hardware_facts facts = static_cast<fake::gpu::device&>(backend_of(fake::new_gpu())).hardware;
+  facts.general.unified_memory = true;
+  facts.general.concurrent_managed_access = concurrent;
+  facts.general.shares_host_memory = integrated;
+  static int slot = 56;
+  auto& gpu = *new fake::gpu::device(*new fake::driver, 0, slot++, facts);
+  gpu.api.free = [](void* block) { return delete[] static_cast<std::byte*>(block), note("free"); };
+  auto& api = gpu.memory_api;
+  api.allocate_managed = [](void** block, std::size_t bytes, unsigned) {
+    if (allocation_result == 0) *block = new std::byte[bytes];
+    return note("allocate", allocation_result);
+  };
+  api.advise = [](const void*, std::size_t, int, int) { return note("advise", optional_result); };
+  api.prefetch = [](const void*, std::size_t, int to, auto) {
+    return note(to < 0 ? "to host" : "to device", optional_result);
+  };
+  api.register_host = [](void*, std::size_t, unsigned) { return note("register", optional_result); };
+  api.unregister_host = [](void*) { return note("unregister"); };
+  api.address_on_device = [](void** address, void* start, unsigned) { return *address = start, 0; };
+  return par::device(gpu);
+}
+
+/// Returns the bytes that moved.
+std::int64_t round_trip(par::memory kind) {
+  asked.clear();
+  const par::transfer_totals moved = transfers_of([&] {
+    const par::array<float> a(4, kind);
+    a[1] = 5;
+    for (int launch = 0; launch < 3; ++launch) fake::for_each(4, fake::add{a, a, a});
+    CHECK(std::vector{a[0], a[1]} == std::vector<float>{0, 5});
+  });
+  return moved.bytes_to_device + moved.bytes_to_host;
+}
+
+TEST_CASE("managed memory is prefetched once each way, and a refused hint fails nothing") {
+  const auto guard = par::use(new_gpu(true, false));
+  for (const fake::status result : {0, 101}) {
+    optional_result = result;
+    CHECK(round_trip(par::memory::unified) == 0);
+    CHECK(asked == calls{"allocate", "advise", "to device", "to host", "free"});
+  }
+  allocation_result = fake::gpu::no_memory;
+  CHECK_THAT(failure_of<par::out_of_memory>([] { round_trip(par::memory::unified); }), mentions("16 bytes wanted"));
+}
+
+TEST_CASE("a card without concurrent access is never asked for managed memory") {
+  const auto guard = par::use(new_gpu(false, false));
+  CHECK(round_trip(par::memory::unified) == 32);
+  CHECK(asked.empty());
+}
+
+TEST_CASE("a device that shares the CPU's memory maps by default, and copies if the driver refuses") {
+  const auto guard = par::use(new_gpu(false, true));
+  for (const par::memory kind : {par::memory::automatic, par::memory::unified, par::memory::mapped}) {
+    optional_result = 0;
+    CHECK(round_trip(kind) == 0);
+    CHECK(asked == calls{"register", "unregister"});
+    optional_result = 801;
+    CHECK(round_trip(kind) == 32);
+    CHECK(asked == calls{"register"});
+  }
+}
+
+}  // namespace memory_driver

@@ -1,0 +1,27 @@
+par_test_suite(memory SOURCES kinds.cpp borrowing.cpp device_pointers.cpp files.cpp)
+if(NOT "host" IN_LIST par_builds)
+  return()
+endif()
+
+foreach(profile jetson windows)
+  foreach(suite memory failures)
+    if(TARGET test_${suite}_host)
+      add_test(NAME ${suite}.sim.${profile} COMMAND test_${suite}_host --warn NoAssertions ${par_filter_sim})
+      set_tests_properties(${suite}.sim.${profile} PROPERTIES ENVIRONMENT "PAR_DEVICE=sim;PAR_SIM_PROFILE=${profile}"
+                                                              LABELS sim TIMEOUT 600)
+    endif()
+  endforeach()
+endforeach()
+
+block()
+  set(par_builds host)
+  set(par_devices_host sim)
+  par_test_suite(memory_driver SOURCES driver.cpp)
+  par_test_program(touch_managed touch_managed.cpp)
+  par_expect(memory.touch_managed PROGRAM touch_managed ENV PAR_SIM_PROFILE=discrete OUTPUT "touched during a kernel")
+  foreach(profile jetson WSL)
+    par_expect(memory.touch_managed.${profile} PROGRAM touch_managed ENV PAR_SIM_PROFILE=${profile} FAILS
+               OUTPUT "touched after a wait" "while a kernel was running" ABSENT "touched during")
+  endforeach()
+  par_expect(memory.bad_profile PROGRAM touch_managed ENV PAR_SIM_PROFILE=phone FAILS OUTPUT "discrete, jetson, windows")
+endblock()
