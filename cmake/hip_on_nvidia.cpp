@@ -4,6 +4,7 @@
 #include <hip/hiprtc.h>
 
 #include <array>
+#include <par/detail/gpu/hip_abi.hpp>
 #include <string_view>
 
 namespace {
@@ -32,6 +33,17 @@ hipError_t pointer_attributes(hipPointerAttribute_t* attributes, const void* add
   return hipCUDAErrorTohipError(result);
 }
 
+/// On this platform HIP's struct is CUDA's, and par reads AMD's.
+hipError_t function_attributes(par::detail::gpu::hip::function_properties* properties, const void* function) {
+  hipFuncAttributes found{};
+  const hipError_t result = hipFuncGetAttributes(&found, function);
+  properties->most_threads = found.maxThreadsPerBlock;
+  properties->registers = found.numRegs;
+  properties->local_bytes = found.localSizeBytes;
+  properties->shared_bytes = found.sharedSizeBytes;
+  return result;
+}
+
 }  // namespace
 
 #define PAR_CALL(name) \
@@ -52,7 +64,7 @@ extern "C" void* par_find_hip_call(const char* name) {
       PAR_CALL(hipFree),
       PAR_CALL(hipFreeAsync),
       PAR_CALL(hipFuncGetAttribute),
-      PAR_CALL(hipFuncGetAttributes),
+      call{"hipFuncGetAttributes", address_of(function_attributes)},
       PAR_CALL(hipFuncSetAttribute),
       PAR_CALL(hipGetDevice),
       PAR_CALL(hipGetDeviceCount),

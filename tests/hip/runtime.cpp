@@ -2,9 +2,9 @@
 #include <hip/hip_runtime_api.h>
 
 #include <cstddef>
+#include <par/detail/gpu/hip_abi.hpp>
 
 #include "gpu/driver.hpp"
-#include "gpu/hip_abi.hpp"
 #include "jit/compiler.hpp"
 #include "support/support.hpp"
 

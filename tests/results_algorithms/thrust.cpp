@@ -1,8 +1,8 @@
 // Thrust's own algorithms on par's arrays.
 #include <par/thrust.hpp>
 
+#include <thrust/remove.h>
 #include <thrust/reverse.h>
-#include <thrust/scan.h>
 #include <thrust/unique.h>
 
 #include "support/support.hpp"
@@ -36,27 +36,25 @@ TEST_CASE("host access inside with_thrust is an error", "[device]") {
              mentions("inside a body"));
 }
 
-struct positive_sum {
-  PAR_FN int operator()(int a, int b) const {
-    PAR_ASSERT(b > 0, "not positive");
-    return a + b;
+struct is_zero {
+  PAR_FN bool operator()(int value) const {
+    PAR_ASSERT(value >= 0, "negative");
+    return value == 0;
   }
 };
 
+// The blocks of remove_if wait for each other.
 TEST_CASE("a check that fails in one of Thrust's kernels is an error, and the device lives on") {
   const auto a = par::full<int>(100000, 1);
-  const auto scan = [&] {
-    par::with_thrust(
-        [](const auto& policy, const auto& values) {
-          thrust::inclusive_scan(policy, values.begin(), values.end(), values.begin(), positive_sum{});
-        },
-        a);
+  const auto remove_zeros = [](const auto& policy, const auto& values) {
+    return thrust::remove_if(policy, values.begin(), values.end(), is_zero{}) - values.begin();
   };
-  a.set(1, -1);
-  CHECK_THAT(failure_of<par::kernel_error>(scan), mentions("not positive"));
+  a.set(0, -1);
+  CHECK_THAT(failure_of<par::kernel_error>([&] { par::with_thrust(remove_zeros, a); }), mentions("negative"));
   a.fill(1);
-  CHECK(failure_of(scan).empty());
-  CHECK(a.get(99999) == 100000);
+  a.set(7, 0);
+  CHECK(par::with_thrust(remove_zeros, a) == 99999);
+  CHECK(failure_of([] {}).empty());
 }
 
 }  // namespace thrust_bridge

@@ -60,7 +60,8 @@ inline int load_kernel(const void* kernel, void** function) {
 inline constexpr gpu_toolchain this_toolchain{PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda,
                                               PAR_DETAIL_ARCHITECTURES, load_kernel};
 #ifdef PAR_DETAIL_HIP_RUNTIME
-inline const bool announced = announce_hip_on_nvidia(PAR_DETAIL_HIP_RUNTIME);
+// Before any of the program's static objects, which could otherwise load AMD's runtime.
+__attribute__((constructor(101))) static void announce_runtime() { announce_hip_on_nvidia(PAR_DETAIL_HIP_RUNTIME); }
 #else
 inline const bool announced = announce(this_toolchain.vendor);
 #endif
