@@ -5,6 +5,7 @@
 #include <par/space.hpp>
 #include <par/view.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <type_traits>
@@ -25,18 +26,16 @@ inline constexpr bool is_span = false;
 template <class T, std::size_t Extent>
 inline constexpr bool is_span<std::span<T, Extent>> = true;
 
+template <class T>
+concept count_or_shape = integer<T> || std::same_as<T, ndrange<T::rank()>>;
+
 }  // namespace detail
 
 /// A row-major view of `shape` elements at `start`. Leave that memory alone while the view lives.
 /// It holds the results after flush(), or once the last handle is gone.
-template <class T, int Rank>
-[[nodiscard]] view<T, Rank> borrow(T* start, const ndrange<Rank>& shape) {
-  return detail::borrow_packed(start, shape, detail::side::host);
-}
-
-template <class T, detail::integer Count>
-[[nodiscard]] view<T> borrow(T* start, Count count) {
-  return par::borrow(start, ndrange<1>(count));
+template <class T, detail::count_or_shape Shape>
+[[nodiscard]] auto borrow(T* start, const Shape& shape) {
+  return detail::borrow_packed(start, ndrange(shape), detail::side::host);
 }
 
 /// The items of the first axis start `row_pitch_bytes` apart. The bytes between them are neither read nor written.
@@ -55,14 +54,9 @@ template <detail::host_memory Values>
 
 /// A view of memory on the current device, ordered after the work that the current stream holds.
 /// flush() waits for the loops that use it, and so does the end of the last handle.
-template <class T, int Rank>
-[[nodiscard]] view<T, Rank> borrow_device(T* start, const ndrange<Rank>& shape) {
-  return detail::borrow_packed(start, shape, detail::side::device);
-}
-
-template <class T, detail::integer Count>
-[[nodiscard]] view<T> borrow_device(T* start, Count count) {
-  return par::borrow_device(start, ndrange<1>(count));
+template <class T, detail::count_or_shape Shape>
+[[nodiscard]] auto borrow_device(T* start, const Shape& shape) {
+  return detail::borrow_packed(start, ndrange(shape), detail::side::device);
 }
 
 template <class T, int Rank, detail::integer Bytes>

@@ -17,6 +17,18 @@ void require_access(const allocation& array, const char* operation) {
   if (mode.barred != host_bar::none) require_host_access(text(operation, " of ", array.describe()));
 }
 
+/// Runs `move` with the array locked. `doing` completes "while ...".
+template <class Move>
+void move_part(allocation& array, const char* operation, const char* doing, std::size_t bytes, const Move& move) {
+  require_access(array, operation);
+  const std::scoped_lock lock(array.mutex);
+  try {
+    move();
+  } catch (...) {
+    rethrow_while(text(doing, ' ', bytes_text(bytes), " of ", array.describe()));
+  }
+}
+
 /// The address behind a handle that is bound.
 std::byte* bound_address(reference handle, bool writable) {
   return handle.owner != nullptr ? handle.owner->reach({handle.data, writable}) : handle.data;
@@ -74,26 +86,14 @@ void read_bytes(reference from, void* to, std::size_t bytes) {
   if (bytes == 0) return;
   allocation* const array = allocation_of(from);
   if (array == nullptr) return static_cast<void>(std::memmove(to, bound_address(from, false), bytes));
-  require_access(*array, "a host read");
-  const std::scoped_lock lock(array->mutex);
-  try {
-    array->read(from.offset(), to, bytes);
-  } catch (...) {
-    rethrow_while(text("reading ", bytes_text(bytes), " of ", array->describe()));
-  }
+  move_part(*array, "a host read", "reading", bytes, [&] { array->read(from.offset(), to, bytes); });
 }
 
 void write_bytes(reference to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
   allocation* const array = allocation_of(to);
   if (array == nullptr) return static_cast<void>(std::memmove(bound_address(to, true), from, bytes));
-  require_access(*array, "a host write");
-  const std::scoped_lock lock(array->mutex);
-  try {
-    array->write(to.offset(), from, bytes);
-  } catch (...) {
-    rethrow_while(text("writing ", bytes_text(bytes), " of ", array->describe()));
-  }
+  move_part(*array, "a host write", "writing", bytes, [&] { array->write(to.offset(), from, bytes); });
 }
 
 void copy_bytes(reference from, reference to, std::size_t bytes) {

@@ -59,7 +59,7 @@ void shut_down_devices() {
 device::device(driver& vendor, int ordinal, int slot, const hardware_facts& about)
     : backend(with_memory_facts(about.general, vendor, ordinal)),
       api(vendor),
-      memory_api(vendor),
+      memory_api(vendor, facts),
       ordinal(ordinal),
       slot(slot),
       hardware(about) {}
@@ -207,21 +207,25 @@ std::byte* device::allocate_host(std::size_t bytes) {
 std::byte* device::allocate_unified(std::size_t bytes) {
   void* block = nullptr;
   if (memory_api.allocate_managed == nullptr) return nullptr;
-  const status result = memory_api.allocate_managed(&block, bytes, memory_calls::attached_to_every_stream);
+  const status result =
+      memory_api.settled(memory_api.allocate_managed(&block, bytes, memory_calls::attached_to_every_stream));
   if (result == no_memory) return nullptr;
   check(result, "allocating managed memory");
   // Pages that the host holds are then read in place, and not through a fault. It is only advice.
-  if (memory_api.advise != nullptr) memory_api.advise(block, bytes, memory_calls::advise_accessed_by, ordinal);
+  if (memory_api.advise != nullptr) {
+    memory_api.settled(memory_api.advise(block, bytes, memory_calls::advise_accessed_by, ordinal));
+  }
   return static_cast<std::byte*>(block);
 }
 
 std::byte* device::share(std::byte* start, std::size_t bytes) {
   if (memory_api.register_host == nullptr ||
-      memory_api.register_host(start, bytes, driver::host_memory_mapped_everywhere) != success) {
+      memory_api.settled(memory_api.register_host(start, bytes, driver::host_memory_mapped_everywhere)) != success) {
     return nullptr;
   }
   void* address = nullptr;
-  if (memory_api.address_on_device(&address, start, 0) == success) return static_cast<std::byte*>(address);
+  if (memory_api.settled(memory_api.address_on_device(&address, start, 0)) == success)
+    return static_cast<std::byte*>(address);
   unshare(start);
   return nullptr;
 }

@@ -1,24 +1,22 @@
 #include "gpu/memory_calls.hpp"
 
-#include <par/error.hpp>
-
 #include <climits>
 
 namespace par::detail::gpu {
 namespace {
 
-template <class Function, class... Names>
-bool find_any(const driver& api, Function*& function, Names... names) {
-  const auto find = [&](const char* name) {
-    try {
-      api.symbols->find(function, name);
-      return true;
-    } catch (const no_device&) {
-      return false;
-    }
-  };
-  return api.symbols && (find(names) || ...);
-}
+/// Finds a call under the name that one vendor gives it.
+struct finder {
+  const driver& api;
+  bool is_hip;
+
+  template <class Function>
+  bool operator()(Function*& function, const char* cuda_name, const char* hip_name) const {
+    const char* const name = is_hip ? hip_name : cuda_name;
+    if (name != nullptr && api.symbols && api.symbols->has(name)) api.symbols->find(function, name);
+    return function != nullptr;
+  }
+};
 
 }  // namespace
 
@@ -35,15 +33,23 @@ struct memory_calls::cuda_rectangle {
   std::size_t row_bytes, rows;
 };
 
-memory_calls::memory_calls(const driver& api) {
-  find_any(api, allocate_managed, "cuMemAllocManaged", "hipMallocManaged");
-  find_any(api, prefetch, "cuMemPrefetchAsync", "hipMemPrefetchAsync");
-  find_any(api, advise, "cuMemAdvise", "hipMemAdvise");
-  if (find_any(api, unregister_host, "cuMemHostUnregister", "hipHostUnregister") &&
-      find_any(api, address_on_device, "cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer")) {
-    find_any(api, register_host, "cuMemHostRegister_v2", "hipHostRegister");
+memory_calls::memory_calls(const driver& api, const device_facts& about) {
+  const finder find{api, about.gpu == gpu_vendor::hip};
+  find(allocate_managed, "cuMemAllocManaged", "hipMallocManaged");
+  find(prefetch, "cuMemPrefetchAsync", "hipMemPrefetchAsync");
+  find(advise, "cuMemAdvise", "hipMemAdvise");
+  if (find(unregister_host, "cuMemHostUnregister", "hipHostUnregister") &&
+      find(address_on_device, "cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer")) {
+    find(register_host, "cuMemHostRegister_v2", "hipHostRegister");
   }
-  if (!find_any(api, cuda_copy_, "cuMemcpy2DAsync_v2")) find_any(api, hip_copy_, "hipMemcpy2DAsync");
+  find(cuda_copy_, "cuMemcpy2DAsync_v2", nullptr);
+  find(hip_copy_, nullptr, "hipMemcpy2DAsync");
+  find(take_last_error_, nullptr, "hipGetLastError");
+}
+
+status memory_calls::settled(status result) const {
+  if (result != success && take_last_error_ != nullptr) take_last_error_();
+  return result;
 }
 
 bool memory_calls::can_copy(const row_layout& rows) const {
@@ -62,11 +68,11 @@ status memory_calls::copy(void* to, const void* from, const row_layout& rows, st
 
 device_facts with_memory_facts(device_facts facts, const driver& api, int ordinal) {
   status (*attribute)(int*, int, int) = nullptr;
-  const bool is_cuda = find_any(api, attribute, "cuDeviceGetAttribute");
-  if (!is_cuda && !find_any(api, attribute, "hipDeviceGetAttribute")) return facts;
+  const finder find{api, facts.gpu == gpu_vendor::hip};
+  if (!find(attribute, "cuDeviceGetAttribute", "hipDeviceGetAttribute")) return facts;
   const auto has = [&](int cuda_number, int hip_number) {
     int value = 0;
-    return attribute(&value, is_cuda ? cuda_number : hip_number, ordinal) == success && value != 0;
+    return attribute(&value, find.is_hip ? hip_number : cuda_number, ordinal) == success && value != 0;
   };
   facts.shares_host_memory = has(18, 16);  // integrated
   facts.concurrent_managed_access = has(89, 9);

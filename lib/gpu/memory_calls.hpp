@@ -10,7 +10,10 @@ namespace par::detail::gpu {
 
 /// Each is optional, and null where the driver lacks it.
 struct memory_calls {
-  explicit memory_calls(const driver& api);
+  memory_calls(const driver& api, const device_facts& about);
+
+  /// Returns `result`. HIP keeps a thread's last error, where the program would find one that par has dealt with.
+  status settled(status result) const;
 
   /// False if the driver has no call for it.
   bool can_copy(const row_layout& rows) const;
@@ -30,6 +33,7 @@ struct memory_calls {
 
  private:
   struct cuda_rectangle;
+  status (*take_last_error_)() = nullptr;
   status (*cuda_copy_)(const cuda_rectangle*, stream_handle) = nullptr;
   status (*hip_copy_)(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
                       std::size_t rows, int direction, stream_handle) = nullptr;

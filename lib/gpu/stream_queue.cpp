@@ -78,7 +78,7 @@ void stream_queue::migrate(std::byte* block, std::size_t bytes, direction way) {
   if (device_.memory_api.prefetch == nullptr || device_.has_shut_down) return;
   const gpu::device::scope active(device_);
   const int target = way == direction::to_device ? device_.ordinal : memory_calls::the_host;
-  device_.memory_api.prefetch(block, bytes, target, stream_);
+  device_.memory_api.settled(device_.memory_api.prefetch(block, bytes, target, stream_));
 }
 
 void stream_queue::zero(std::byte* to, std::size_t bytes) {

@@ -13,7 +13,7 @@ foreach(bridge "opencv;OpenCV::imgproc" "dlpack;dlpack::dlpack" "photo;picture_f
     list(APPEND sources ${name}.cpp)
     list(APPEND libraries ${library})
   else()
-    par_skipped_test(bridges.${name} "${library} is not installed")
+    par_skipped_test(bridges.${name} "this build has no ${library}")
   endif()
 endforeach()
 if(sources)

@@ -12,10 +12,11 @@ fake::status note(const char* call, fake::status result = 0) { return asked.empl
 par::device new_gpu(bool concurrent, bool integrated) {
   asked.clear();
   optional_result = allocation_result = 0;
-  fake::gpu::hardware_facts facts = static_cast<fake::gpu::device&>(backend_of(fake::new_gpu())).hardware;
-  facts.general.unified_memory = true;
-  facts.general.concurrent_managed_access = concurrent;
-  facts.general.shares_host_memory = integrated;
+  fake::gpu::hardware_facts facts;
+  facts.general = {"Fake GPU", "cuda:9", "none",     "sm_87",   par::detail::gpu_vendor::cuda, 2, 32, 0,
+                   true,       1 << 30,  integrated, concurrent};
+  facts.threads_per_multiprocessor = 2048;
+  facts.has_pools = true;
   static int slot = 56;
   auto& gpu = *new fake::gpu::device(*new fake::driver, 0, slot++, facts);
   gpu.api.free = [](void* block) { return delete[] static_cast<std::byte*>(block), note("free"); };
