@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::size_t slab_bytes = std::size_t{2} << 20;
 constexpr std::size_t most_lanes = 12;
-/// Less than this is not worth a thread.
-constexpr std::size_t least_share = std::size_t{512} << 10;
 
 constexpr const char* uploading = "copying to it";
 constexpr const char* downloading = "copying from it";
@@ -36,7 +34,7 @@ void staging::download(std::byte* to, const std::byte* from, std::size_t bytes, 
 
 bool staging::run_in_lanes(const transfer& job) {
   const std::size_t wanted =
-      std::min({job.bytes / least_share, most_lanes, static_cast<std::size_t>(host::thread_count())});
+      std::min({job.bytes / slab_bytes, most_lanes, static_cast<std::size_t>(host::thread_count())});
   if (wanted < 2 || device_.api.knows_address(job.is_upload ? job.from : job.to)) return false;
   // The slabs serve every stream, so they must not be held up behind this one's loops.
   if (!job.is_upload) device_.check(device_.api.synchronize_stream(job.stream), downloading);
