@@ -39,8 +39,8 @@ struct file_elements {
 };
 
 /// All of the file if `part` is null.
-file_elements open_file(const file_name& path, const range* part, std::size_t element_size, bool writable);
-reference make_file(const file_name& path, const index_space& shape, std::size_t element_size);
+file_elements open_file(const file_name& name, const range* part, std::size_t element_size, bool writable);
+reference make_file(const file_name& name, const index_space& shape, std::size_t element_size);
 
 template <class T>
 view<T> view_of_file(const file_name& path, const range* part) {
