@@ -68,14 +68,14 @@ template <class T, int Rank, bool Strided, class Predicate>
                 "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
   static_assert(detail::owns_no_host_memory<Predicate>,
                 "par: the predicate captures something that owns host memory; capture a par::array");
-  const auto room = par::empty<value_type>(values.size());
+  auto room = par::empty<value_type>(values.size());
   if (values.empty()) return room;
   const array<index_t> count(1);
   detail::run_native(where, detail::select_step{}, detail::without_gaps(values, where).read_only(), view(room),
                      view(count), predicate);
   const index_t size = count.get(0);
   if (size == room.size()) return room;
-  const auto kept = par::empty<value_type>(size);
+  auto kept = par::empty<value_type>(size);
   if (size > 0) detail::copy_bytes(reference_of(room), reference_of(kept), detail::bytes_of(kept));
   return kept;
 }
@@ -87,7 +87,7 @@ template <class T, int Rank, bool Strided, detail::integer Count>
   static_assert(detail::number<std::remove_const_t<T>>, "par: a histogram counts numbers; par::map can make them");
   const detail::even_bins edges{detail::to_index(bins), low, high};
   detail::check_bins(edges);
-  const array<index_t> counts(edges.count);
+  array<index_t> counts(edges.count);
   if (values.empty()) return counts;
   detail::run_native(where, detail::histogram_step{}, detail::without_gaps(values, where).read_only(), view(counts),
                      edges);

@@ -35,7 +35,7 @@ PAR_FN PAR_DETAIL_INLINE To same_bits(From from) {
 template <class T>
 PAR_FN PAR_DETAIL_INLINE bool is_nan([[maybe_unused]] const T& value) {
   if constexpr (std::is_floating_point_v<T>) {
-    return value != value;  // NOLINT(misc-redundant-expression)
+    return value != value;
   } else {
     return false;
   }
