@@ -64,12 +64,20 @@ TEST_CASE("grid strides visit each index once") {
   CHECK(std::ranges::count(visits, 0) == visits.size() / 2);
 }
 
-TEST_CASE("a global index goes past 32 bits", "[gpu]") {
+/// There, blocks times threads stays below 2^32 along an axis.
+inline bool on_hip() { return par::current_device().id().starts_with("hip"); }
+
+TEST_CASE("a global index goes past 32 bits, or the grid is refused", "[gpu]") {
   const par::array<par::index_t> last(1);
-  par::kernel([=] __device__(par::thread t) {
+  const auto launch = par::kernel([=] __device__(par::thread t) {
     if (t.global_idx().x == t.global_dim().x - 1) last[0] = t.global_idx().x;
-  })[{(1 << 22) + 1, 1024}]();
-  CHECK(last[0] == (par::index_t{1} << 32) + 1023);
+  })[{(1 << 22) + 1, 1024}];
+  if (on_hip()) {
+    CHECK_THAT(failure_of(launch), mentions("0 to 4194303"));
+  } else {
+    launch();
+    CHECK(last[0] == (par::index_t{1} << 32) + 1023);
+  }
 }
 
 TEST_CASE("a read-only table is captured or passed") {
@@ -93,8 +101,9 @@ TEST_CASE("an impossible grid throws at once, with the value and the limit") {
   refused({1, {64, 32}}, "2048 threads", "1 to 1024");
   refused({1, {1, 1, 65}}, "65 threads in a block along z", "1 to 64");
   refused({1, 0}, "0 threads", "1 to 1024");
-  refused({-2, 32}, "-2 blocks", "0 to 2147483647");
-  refused({par::index_t{1} << 32, 32}, "4294967296 blocks", "2147483647");
+  const char* const most_blocks = on_hip() ? "0 to 134217727" : "0 to 2147483647";
+  refused({-2, 32}, "-2 blocks", most_blocks);
+  refused({par::index_t{1} << 32, 32}, "4294967296 blocks", most_blocks);
   refused({{1, 70'000}, 32}, "70000 blocks along y", "65535");
   refused({1, 32, 1 << 20}, "1048576 bytes", "0 to ");
   refused({1, 32, -8}, "-8 bytes", "0 to ");
