@@ -53,7 +53,8 @@ void trim_cache(const fs::path& folder) {
   std::uintmax_t kept = 0;
   for (const auto& [written, file] : files) {
     const std::uintmax_t bytes = fs::file_size(file, gone);
-    if (!gone && (kept += bytes) > most_cached_bytes) fs::remove(file, gone);
+    kept += gone ? 0 : bytes;
+    if (kept > most_cached_bytes) fs::remove(file, gone);
   }
 }
 
