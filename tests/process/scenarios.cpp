@@ -39,7 +39,7 @@ struct late_user {
   }
 } late;
 
-void in_child(const std::function<void()>& work) {
+void in_child([[maybe_unused]] const std::function<void()>& work) {
 #ifndef _WIN32
   std::cout.flush();
   const pid_t child = fork();
