@@ -1,4 +1,4 @@
-// error: remove `mutable`
+// error: remove mutable
 #include <par/par.hpp>
 #include <vector>
 

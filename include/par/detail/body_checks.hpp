@@ -43,7 +43,7 @@ constexpr bool check_body() {
     } else {
       using parameters = parameters_of<closure<Body, Arguments...>, Leading>;
       static_assert(parameters::callable || !parameters::callable_if_mutable,
-                    "par: every index shares the body, so it cannot change itself; remove `mutable`, or make "
+                    "par: every index shares the body, so it cannot change itself; remove mutable, or make "
                     "operator() const, and keep results in a par::array");
       static_assert(parameters::callable || parameters::callable_if_mutable,
                     "par: the body must take one index for each axis (a kernel's takes a par::thread), then the "
