@@ -35,7 +35,8 @@ endif()
 # A host call, or an implicit `this`, inside a body is a mere warning to nvcc, and gives a kernel that does nothing.
 target_compile_options(par INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>"
-  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-diag-error 20011,20013,20014,20015,2908>")
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-diag-error 20011,20013,20014,20015,2908>"
+  "$<$<COMPILE_LANGUAGE:HIP>:-Werror=deprecated-this-capture>")
 
 find_path(PAR_NVTX_DIR nvtx3/nvToolsExt.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ENV CUDA_PATH /usr/local/cuda
           PATH_SUFFIXES include)

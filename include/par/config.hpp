@@ -62,6 +62,14 @@
 #define PAR_DETAIL_FLATTEN
 #endif
 
+// For the steps from a flattened host loop to its body. Clang flattens one level only. GCC flattens all, but may miss
+// a body that is called from a function whose inlining is forced.
+#if defined(__clang__)
+#define PAR_DETAIL_PASSES_ON PAR_DETAIL_FLATTEN PAR_DETAIL_INLINE
+#else
+#define PAR_DETAIL_PASSES_ON inline
+#endif
+
 namespace par {
 
 /// The type of sizes and indices, and what a body's `auto` parameter gets.

@@ -13,9 +13,10 @@ constexpr int kernel_named(std::string_view name) {
   return number;
 }
 
-constexpr int plain = kernel_named("plain"), striped = kernel_named("striped"), wide4 = kernel_named("wide4"),
-              wide16 = kernel_named("wide16"), tile = kernel_named("tile"), tile4x1 = kernel_named("tile4x1"),
-              tile4x4 = kernel_named("tile4x4"), wide4x4 = kernel_named("wide4x4"), wide1x16 = kernel_named("wide1x16");
+constexpr int plain = kernel_named("plain"), striped = kernel_named("striped"), wide2 = kernel_named("wide2"),
+              wide4 = kernel_named("wide4"), wide16 = kernel_named("wide16"), tile = kernel_named("tile"),
+              tile4x1 = kernel_named("tile4x1"), tile4x4 = kernel_named("tile4x4"), wide4x4 = kernel_named("wide4x4"),
+              wide1x16 = kernel_named("wide1x16");
 
 struct candidate {
   shape form;
@@ -27,6 +28,7 @@ constexpr std::array table{
     // One axis. Sixteen adjacent bytes a thread suit streaming; the others suit stencils, gathers and heavy bodies.
     candidate{{.kernel = wide16}, 2},
     candidate{{.kernel = wide4}, 4},
+    candidate{{.kernel = wide2}, 8},
     // More axes. Tiles keep a stencil's neighbours in registers; narrow blocks suit a transpose. A body with
     // branches gets no wide loads, and does better in a tile that leaves its loads free to move.
     candidate{{.kernel = tile4x4, .width = 64}, 1},

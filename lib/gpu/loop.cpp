@@ -13,15 +13,15 @@ namespace par::detail {
 namespace gpu {
 namespace {
 
-/// Up to here a loop costs what its launch does. No shape changes that.
-constexpr index_t largest_small_loop = index_t{1} << 16;
-
 bool is_tuning() {
   static const bool wanted = settings::read_flag("PAR_TUNE", true);
   return wanted;
 }
 
-bool is_small(index_t size) { return size <= largest_small_loop && !forced_kernel(); }
+/// A loop whose indices can all run at once has nothing to gain from another shape.
+bool is_small(index_t size, const device& on) {
+  return size <= index_t{on.facts.multiprocessors} * on.hardware.threads_per_multiprocessor && !forced_kernel();
+}
 
 std::size_t smallest_element(binding& closure) {
   const auto uses = closure.uses();
@@ -40,7 +40,7 @@ class planned_loop {
 
   void run(launcher& on) {
     const index_t size = space_.size();
-    if (is_small(size)) return launch(on, small_loop_shape(size, device_.facts.multiprocessors));
+    if (is_small(size, device_)) return launch(on, small_loop_shape(size, device_.facts.multiprocessors));
     const loop_facts facts = gather_facts();
     if (const auto forced = forced_kernel()) {
       return launch(on, {.kernel = is_allowed(*forced, space_, facts) ? *forced : 0});
@@ -100,7 +100,7 @@ void loop_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
 }
 
 std::optional<std::uint64_t> loop_work::gpu_plan(gpu::device& on, binding& closure) const {
-  if (gpu::is_small(size_)) return 0;
+  if (gpu::is_small(size_, on)) return 0;
   return gpu::planned_loop(on, *code_, space_, closure).plan();
 }
 

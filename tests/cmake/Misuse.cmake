@@ -2,16 +2,21 @@
 #   // error: <text>        for every compiler
 #   // host error: <text>   for a plain compiler only
 #   // gpu error: <text>    for a GPU's compiler only
+#   // nvcc error: <text>   for nvcc only
 function(par_misuse_tests)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     foreach(build IN LISTS par_builds)
-      file(STRINGS ${source} wanted REGEX "^// (${build} )?error: " LIMIT_COUNT 1)
+      set(compilers ${build})
+      if(build STREQUAL "gpu" AND PAR_CHOSEN_LANGUAGE STREQUAL "CUDA")
+        set(compilers "gpu|nvcc")
+      endif()
+      file(STRINGS ${source} wanted REGEX "^// ((${compilers}) )?error: " LIMIT_COUNT 1)
       if(NOT wanted)
         continue()
       endif()
-      string(REGEX REPLACE "^// (${build} )?error: " "" wanted "${wanted}")
+      string(REGEX REPLACE "^// [a-z ]*error: " "" wanted "${wanted}")
       set(target misuse_${name}_${build})
       add_library(${target} OBJECT EXCLUDE_FROM_ALL)
       par_test_sources(${target} ${build} ${source})

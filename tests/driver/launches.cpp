@@ -31,7 +31,7 @@ std::string settled_kernel(const Body& body) {
 
 TEST_CASE("the tuner finds the fastest kernel, and launches each loop once") {
   const par::array<float> a(size), b(size), c(size);
-  for (const std::string fastest : {"plain", "striped", "wide4", "wide16"}) {
+  for (const std::string fastest : {"plain", "striped", "wide2", "wide4", "wide16"}) {
     const auto guard = par::use(fake::new_gpu());
     state.kernel_milliseconds[fake::kernel_number(fastest)] = 0.9F;
     CHECK(settled_kernel(fake::add{a, b, c}) == fastest);

@@ -1,4 +1,4 @@
-// gpu error: calling a __host__ function
+// gpu error: __host__ function
 #include <par/par.hpp>
 #include <vector>
 

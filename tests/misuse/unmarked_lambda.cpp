@@ -1,4 +1,4 @@
-// gpu error: mark the lambda for the GPU
+// nvcc error: mark the lambda for the GPU
 #include <par/par.hpp>
 
 void run(const par::array<int>& out) {

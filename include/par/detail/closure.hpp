@@ -30,7 +30,7 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
 
   // Two functions and not one PAR_FN, so that a body that is missing on one side is a compile error.
   template <class... Indices>
-  PAR_DETAIL_FLATTEN PAR_DETAIL_INLINE decltype(auto) on_host(const Indices&... indices) const {
+  PAR_DETAIL_PASSES_ON decltype(auto) on_host(const Indices&... indices) const {
     return body(indices..., slot<Positions, Arguments>::value...);
   }
 

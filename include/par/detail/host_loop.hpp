@@ -14,8 +14,7 @@
 namespace par::detail {
 
 template <class Use, class Closure>
-PAR_DETAIL_FLATTEN PAR_DETAIL_INLINE void call_catching(const Use& use, const Closure& body,
-                                                        std::exception_ptr& failure) noexcept {
+PAR_DETAIL_PASSES_ON void call_catching(const Use& use, const Closure& body, std::exception_ptr& failure) noexcept {
   try {
     use(body);
   } catch (...) {
@@ -26,7 +25,7 @@ PAR_DETAIL_FLATTEN PAR_DETAIL_INLINE void call_catching(const Use& use, const Cl
 /// Calls `use` with a closure whose handles the optimiser knows to be bound, so that they cost what pointers do.
 /// With `Dense` it also knows that their last strides are 1.
 template <class Closure, bool Dense = false, class Use>
-PAR_DETAIL_FLATTEN PAR_DETAIL_INLINE void with_bound_copy(const void* erased, const Use& use) {
+PAR_DETAIL_PASSES_ON void with_bound_copy(const void* erased, const Use& use) {
   const Closure& shared = *static_cast<const Closure*>(erased);
   if constexpr (std::is_nothrow_copy_constructible_v<Closure>) {
     // Unwinding would call the copy's destructor out of line, and the copy could not stay in registers.
@@ -89,8 +88,8 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
   }
 
   template <bool Dense>
-  PAR_DETAIL_INLINE static void run_rows(const Closure& body, const index_space& space, index_t position, index_t end,
-                                         index_t& failed) {
+  PAR_DETAIL_PASSES_ON static void run_rows(const Closure& body, const index_space& space, index_t position,
+                                            index_t end, index_t& failed) {
     const range axes[Rank] = {space.axes[Outer]..., space.axes[Rank - 1]};
     const range columns = axes[Rank - 1];
     index_t at[Rank];
@@ -120,8 +119,8 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
   }
 
   template <bool Dense>
-  PAR_DETAIL_INLINE static void run_columns(const Closure& body, const range& columns, index_t start,
-                                            counter_type count, counter_type& done, index_type<Outer>... outer) {
+  PAR_DETAIL_PASSES_ON static void run_columns(const Closure& body, const range& columns, index_t start,
+                                               counter_type count, counter_type& done, index_type<Outer>... outer) {
     if constexpr (Dense) {
       const auto first = static_cast<counter_type>(columns.first() + start);
       for (done = 0; done < count; ++done) body.on_host(outer..., static_cast<column_type>(first + done));

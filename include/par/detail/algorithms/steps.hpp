@@ -34,8 +34,8 @@ struct map_body;
 template <std::size_t... Axes>
 struct map_body<std::index_sequence<Axes...>> {
   template <class Target, class Function, class... Sources>
-  PAR_FN PAR_DETAIL_INLINE void operator()(decltype(index_t{Axes})... at, const Target& to, const Function& function,
-                                           const Sources&... from) const {
+  PAR_FN PAR_DETAIL_PASSES_ON void operator()(decltype(index_t{Axes})... at, const Target& to, const Function& function,
+                                              const Sources&... from) const {
     const auto element = [&](const auto& source) -> decltype(auto) { return source(at...); };
     to(at...) = static_cast<typename Target::value_type>(function(element(from)...));
   }

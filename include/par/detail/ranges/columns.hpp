@@ -134,10 +134,10 @@ struct spread_columns;
 template <std::size_t... Axes, std::size_t... AxisOf, class... Columns>
 struct spread_columns<std::index_sequence<Axes...>, std::index_sequence<AxisOf...>, std::tuple<Columns...>> {
   template <class Body, class... Arguments>
-  PAR_FN PAR_DETAIL_INLINE auto operator()([[maybe_unused]] decltype(index_t{Axes})... at,
-                                           [[maybe_unused]] const Body& body,
-                                           [[maybe_unused]] const Columns&... columns,
-                                           [[maybe_unused]] const Arguments&... arguments) const {
+  PAR_FN PAR_DETAIL_PASSES_ON auto operator()([[maybe_unused]] decltype(index_t{Axes})... at,
+                                              [[maybe_unused]] const Body& body,
+                                              [[maybe_unused]] const Columns&... columns,
+                                              [[maybe_unused]] const Arguments&... arguments) const {
     // Only the device pass can see into a __device__ lambda.
     if constexpr (PAR_DETAIL_DEVICE_PASS || !is_device_lambda<Body>) {
       constexpr bool callable = takes<const Body, decltype(columns[0])..., Arguments...>();

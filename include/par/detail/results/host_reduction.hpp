@@ -20,7 +20,7 @@ struct storing_closure {
   mutable value_type* next;
 
   template <class... Indices>
-  PAR_DETAIL_INLINE void on_host(const Indices&... indices) const {
+  PAR_DETAIL_PASSES_ON void on_host(const Indices&... indices) const {
     ::new (static_cast<void*>(next++)) value_type(body.value_on_host(indices...));
   }
 };

@@ -39,11 +39,11 @@ struct reduction_closure : Loop {
   closure<Operation> operation;
 
   template <class... Indices>
-  PAR_DETAIL_INLINE value_type value_on_host(const Indices&... indices) const {
+  PAR_DETAIL_PASSES_ON value_type value_on_host(const Indices&... indices) const {
     require_result<decltype(this->on_host(indices...))>();
     return Keep::of(this->on_host(indices...), indices...);
   }
-  PAR_DETAIL_INLINE value_type combine_on_host(const value_type& left, const value_type& right) const {
+  PAR_DETAIL_PASSES_ON value_type combine_on_host(const value_type& left, const value_type& right) const {
     return value_as<value_type>(operation.on_host(left, right));
   }
 
