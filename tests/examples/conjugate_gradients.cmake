@@ -1,1 +1,5 @@
-par_expect(example.conjugate_gradients PROGRAM conjugate_gradients ARGS 24 OUTPUT "results agree")
+if(MINGW)
+  par_skipped_test(example.conjugate_gradients "its threaded side needs std::barrier, which hangs in MinGW 12")
+else()
+  par_expect(example.conjugate_gradients PROGRAM conjugate_gradients ARGS 24 OUTPUT "results agree")
+endif()
