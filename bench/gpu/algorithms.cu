@@ -73,7 +73,8 @@ void compare(const char* work, const std::vector<T>& input, const std::vector<T>
 void sort(int n) {
   // Made in order and then shuffled, which is far quicker than sorting on the host.
   std::vector<float> sorted(n);
-  for (int i = 0; i < n; ++i) sorted[i] = static_cast<float>(i - n / 2) * 0.37F;
+  const int middle = n / 2;
+  for (int i = 0; i < n; ++i) sorted[i] = static_cast<float>(i - middle) * 0.37F;
   std::vector<float> input = sorted;
   std::ranges::shuffle(input, std::minstd_rand(1));
   compare(

@@ -14,6 +14,7 @@ template <int Width>
 __global__ void cuda_product(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int rows,
                              int columns, int depth) {
   __shared__ float tile_a[Width][Width], tile_b[Width][Width];
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): as CUDA is usually written
   const int tx = threadIdx.x, ty = threadIdx.y, x = blockIdx.x * Width + tx, y = blockIdx.y * Width + ty;
   float total = 0;
   for (int base = 0; base < depth; base += Width) {
@@ -28,6 +29,7 @@ __global__ void cuda_product(const float* __restrict__ a, const float* __restric
 
 __global__ void cuda_halving(const float* __restrict__ values, float* __restrict__ partial, int count) {
   __shared__ float sums[reduction_threads];
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): as CUDA is usually written
   const int own = threadIdx.x, i = blockIdx.x * blockDim.x + own;
   sums[own] = i < count ? values[i] : 0;
   __syncthreads();
@@ -47,6 +49,7 @@ __global__ void cuda_shuffling(const float* __restrict__ values, float* __restri
   __shared__ float warp_sums[reduction_threads / 32];
   const unsigned lane = threadIdx.x % 32, warp = threadIdx.x / 32;
   float sum = 0;
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): as CUDA is usually written
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) sum += values[i];
   sum = cuda_warp_sum(sum);
   if (lane == 0) warp_sums[warp] = sum;

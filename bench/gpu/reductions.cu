@@ -146,6 +146,7 @@ void four_values(const inputs& in) {
 }
 
 __global__ void append_small(int n, const float* __restrict__ values, int* __restrict__ out, int* count) {
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): as CUDA is usually written
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n && values[i] < 0.5F) out[atomicAdd(count, 1)] = i;
 }

@@ -45,8 +45,15 @@
 #define PAR_DETAIL_DEVICE_PASS 0
 #endif
 
+// Clang's rules for device code differ from nvcc's. It also reads CUDA files, as clang-tidy.
+#if PAR_DETAIL_GPU_COMPILER && defined(__clang__) && !defined(__NVCC__)
+#define PAR_DETAIL_CLANG_GPU 1
+#else
+#define PAR_DETAIL_CLANG_GPU 0
+#endif
+
 // Marks the host's version of a function that the device pass has its own of. clang checks device code in both passes.
-#if PAR_DETAIL_AMD
+#if PAR_DETAIL_CLANG_GPU
 #define PAR_DETAIL_HOST_TWIN PAR_FN
 #else
 #define PAR_DETAIL_HOST_TWIN

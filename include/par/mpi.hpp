@@ -181,7 +181,7 @@ class group {
       total += shape[0];
     }
     const auto mine = rows.to_vector();
-    const auto all = par::empty<std::remove_const_t<T>>(with_rows(rows.shape(), rank_ == root ? total : 0));
+    auto all = par::empty<std::remove_const_t<T>>(with_rows(rows.shape(), rank_ == root ? total : 0));
     void* const target = all.data();
     // Counting in rows lets the whole pass 2 GiB.
     MPI_Datatype row = MPI_DATATYPE_NULL;

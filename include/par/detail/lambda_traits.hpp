@@ -17,7 +17,7 @@ template <class T>
 inline constexpr bool is_device_lambda = __nv_is_extended_device_lambda_closure_type(T);
 template <class T>
 inline constexpr bool is_host_device_lambda = __nv_is_extended_host_device_lambda_closure_type(T);
-#elif PAR_DETAIL_AMD
+#elif PAR_DETAIL_CLANG_GPU
 template <class T>
 inline constexpr bool is_device_lambda = !any_handle<T> && only_device_can_call<T>;
 template <class T>
@@ -36,7 +36,7 @@ struct type_list {};
 template <class T>
 struct captures_of {};
 
-#if !PAR_DETAIL_AMD
+#if !PAR_DETAIL_CLANG_GPU
 template <template <class, class...> class Wrapper, class Tag, class... Captures>
   requires is_device_lambda<Wrapper<Tag, Captures...>>
 struct captures_of<Wrapper<Tag, Captures...>> {

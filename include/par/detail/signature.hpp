@@ -33,7 +33,7 @@ PAR_FN constexpr bool takes_between(type_list<Before...>, type_list<After...>) {
 
 template <class Body, class... Values>
 PAR_FN constexpr bool takes() {
-#if PAR_DETAIL_AMD
+#if PAR_DETAIL_CLANG_GPU
   return requires(Body& body) { body(any_value<Values>()...); };
 #else
   return std::is_invocable_v<Body&, const Values&...>;

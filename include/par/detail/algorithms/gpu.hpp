@@ -51,7 +51,7 @@ template <class Key, class Values, class Less>
 void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
              const Values& spare_values, const Less& less) {
 #if PAR_DETAIL_VENDOR_ALGORITHMS
-  if constexpr (radix_sortable<Key, Less>) {
+  if constexpr (radix_sortable<Key, Less>) {  // NOLINT(bugprone-branch-clone): one test is made at compile time
     vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
   } else if (!holds_check<Less, bool, Key, Key>(gpu)) {
     vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
@@ -66,7 +66,7 @@ void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spar
 template <class T, class Initial, class Operation>
 void scan_on(const gpu_access& gpu, const view<T>& values, const Initial& initial, const Operation& operation) {
 #if PAR_DETAIL_VENDOR_ALGORITHMS
-  if constexpr (number<T> && std::is_same_v<Operation, add>) {
+  if constexpr (number<T> && std::is_same_v<Operation, add>) {  // NOLINT(bugprone-branch-clone): as above
     vendor_scan(gpu, values, initial, operation);
   } else if (!holds_check<Operation, T, T, T>(gpu)) {
     vendor_scan(gpu, values, initial, operation);

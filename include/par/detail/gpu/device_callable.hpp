@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#if PAR_DETAIL_AMD
+#if PAR_DETAIL_CLANG_GPU
 namespace par::detail {
 
 struct any_argument {

@@ -81,7 +81,7 @@ __device__ inline fault_record* claim_fault() {
   const int rank = box != nullptr ? box->rank : rank_of_algorithm;
   record->launch = tag;
   record->rank = rank;
-  const auto as_xyz = [](auto of) {
+  const auto as_xyz = [](const auto& of) {
     return xyz<int>{static_cast<int>(of.x), static_cast<int>(of.y), static_cast<int>(of.z)};
   };
   record->thread = {as_xyz(threadIdx), as_xyz(blockIdx), as_xyz(blockDim), as_xyz(gridDim)};
