@@ -1,7 +1,6 @@
 // The errors for a bad index, slice, reshape or copy.
 #include "core/assertion.hpp"
 #include "core/text.hpp"
-#include "core/thread_state.hpp"
 
 #include <par/detail/storage.hpp>
 #include <par/error.hpp>
@@ -16,7 +15,7 @@ std::string array_text(reference array, const layout& shape) {
 }
 
 [[noreturn]] void fail(const std::string& message) {
-  if (mode.barred == host_bar::simulating || this_thread().in_host_body) throw body_fault(message);
+  if (mode.barred == host_bar::simulating || mode.in_host_body) throw body_fault(message);
   throw error(message);
 }
 

@@ -43,7 +43,7 @@ thread_state::thread_state() : id(thread_id) {}
 thread_state::~thread_state() { forget_seen_failures(id); }
 
 backend& thread_state::current_backend() const {
-  if (in_host_body) return host_backend();
+  if (mode.in_host_body) return host_backend();
   backend& wanted = chosen != nullptr ? chosen->device() : default_backend();
   return wanted.has_shut_down.load(std::memory_order_relaxed) ? host_backend() : wanted;
 }

@@ -33,8 +33,6 @@ class thread_state {
   const std::uint32_t id;
   /// Set by par::use.
   queue* chosen = nullptr;
-  /// True while this thread runs the body of a CPU loop.
-  bool in_host_body = false;
   recorder* recording = nullptr;
   std::vector<std::weak_ptr<stopwatch>> timers;
   /// Kept between launches, so that a launch allocates nothing.

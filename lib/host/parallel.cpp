@@ -2,8 +2,9 @@
 
 #include "core/profile.hpp"
 #include "core/text.hpp"
-#include "core/thread_state.hpp"
 #include "host/pool.hpp"
+
+#include <par/detail/storage.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -23,13 +24,12 @@ constexpr float chunk_nanoseconds = 15000;
 
 class body_scope {
  public:
-  body_scope() : flag_(this_thread().in_host_body), outer_(std::exchange(flag_, true)) {}
-  ~body_scope() { flag_ = outer_; }
+  body_scope() : outer_(std::exchange(mode.in_host_body, true)) {}
+  ~body_scope() { mode.in_host_body = outer_; }
   body_scope(const body_scope&) = delete;
   body_scope& operator=(const body_scope&) = delete;
 
  private:
-  bool& flag_;
   bool outer_;
 };
 
@@ -77,7 +77,7 @@ float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chun
 }  // namespace
 
 void run_chunks(site_state& site, index_t count, const chunk_body& chunk) {
-  if (this_thread().in_host_body) return chunk(0, count);
+  if (mode.in_host_body) return chunk(0, count);
 
   float each = site.host_nanoseconds_each.load(std::memory_order_relaxed);
   index_t done = 0;

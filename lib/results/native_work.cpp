@@ -31,7 +31,7 @@ class native_work final : public work {
   void check(const signature& /*body*/) const override {}
 
   void run_on_host(const void* closure) const override {
-    code_->run_on_host(closure, host_team(this_thread().in_host_body ? 1 : host::thread_count()));
+    code_->run_on_host(closure, host_team(mode.in_host_body ? 1 : host::thread_count()));
   }
 
   void simulate(const void* closure, sim::context& checks) const override {

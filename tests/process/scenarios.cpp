@@ -29,6 +29,16 @@ int bumped() {
   return values.get(199999);
 }
 
+/// Slow enough that every worker thread takes a part.
+struct slow_one {
+  PAR_FN int operator()(int i) const {
+    par::rng random(1, i);
+    float total = 0;
+    for (int draw = 0; draw < 20000; ++draw) total += random.uniform<float>();
+    return total > 0 ? 1 : 0;
+  }
+};
+
 /// Made before the library's own state, so it is destroyed after it.
 struct late_user {
   par::array<int> values;
@@ -83,6 +93,11 @@ const std::map<std::string, std::function<void()>> all{
        print_bumped("before");
        in_child([] { print_bumped("child"); });
        print_bumped("parent");
+     }},
+    {"fork_after_teamwork",
+     [] {
+       std::cout << "before " << par::sum<int>(2048, slow_one{}) << '\n';
+       in_child([] { print_bumped("child"); });
      }},
     {"back_and_forth",
      [] {

@@ -45,6 +45,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
     par_scenario(fork_first fork_first OUTPUT "child 1" "status 0" "parent 1")
     par_scenario(fork_later fork_later DEVICES cpu sim OUTPUT "child 1" "status 0" "parent 1")
+    # Under LeakSanitizer, the child fails if the workers that it did not inherit had kept anything.
+    par_scenario(fork_after_teamwork fork_after_teamwork DEVICES cpu ENV PAR_THREADS=4
+                 OUTPUT "before 2048" "child 1" "status 0")
     par_scenario(fork_later fork_later DEVICES gpu OUTPUT "after fork" "status 0" "parent 1")
   endif()
 

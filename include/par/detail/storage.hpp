@@ -84,13 +84,14 @@ struct layout {
 class collector;
 enum class host_bar : std::uint8_t { none, recording, simulating };
 
-/// What this thread is in the middle of.
+/// What this thread is in the middle of. It is all that a CPU worker keeps, so a forked child has lost no memory.
 struct thread_mode {
   collector* collecting = nullptr;  // a launch is copying its body, to find or bind the handles
   bool copying_bound = false;       // a CPU thread is copying a bound body
   bool copying_dense = false;       // and every handle's last stride is 1
   index_t copied_gaps = 0;          // not 0 once a handle with another last stride is copied
   host_bar barred = host_bar::none;
+  bool in_host_body = false;
 };
 extern constinit thread_local thread_mode mode;
 
