@@ -2,15 +2,14 @@
 //   mandelbrot [width] [iterations] [file]
 #include <atomic>
 #include <cstdint>
-#include <fstream>
 #include <iostream>
 #include <par/par.hpp>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "command_line.hpp"
 #include "comparison.hpp"
+#include "image.hpp"
 
 using image = std::vector<std::uint8_t>;
 
@@ -46,15 +45,6 @@ void draw_with_par(const picture& scene, image& pixels) {
   par::copy(out, pixels);
 }
 
-void write_image(const std::string& path, const picture& scene, const image& pixels) {
-  std::ofstream file(path, std::ios::binary);
-  file << "P5\n" << scene.width << ' ' << scene.height << "\n255\n";
-  file.write(reinterpret_cast<const char*>(pixels.data()), std::ssize(pixels));
-  file.close();
-  if (!file) throw std::runtime_error("cannot write " + path + "; name another file as the third argument");
-  std::cout << "Wrote " << path << '\n';
-}
-
 int main(int argc, char** argv) {
   const int width = number_argument(argc, argv, 1, "the width in pixels", 2048, 2, 32768);
   const picture scene{width, width * 3 / 4, number_argument(argc, argv, 2, "the most iterations", 500)};
@@ -62,7 +52,9 @@ int main(int argc, char** argv) {
     image threaded(static_cast<std::size_t>(scene.width) * scene.height), ported = threaded;
     std::cout << scene.width << " x " << scene.height << " pixels\n";
     time_both([&] { draw_with_threads(scene, threaded); }, [&] { draw_with_par(scene, ported); });
-    write_image(argc > 3 ? argv[3] : "mandelbrot.pgm", scene, ported);
+    const std::string path = argc > 3 ? argv[3] : "mandelbrot.pgm";
+    write_pgm(path, par::borrow(ported).reshape(scene.height, scene.width));
+    std::cout << "Wrote " << path << '\n';
     // A GPU fuses multiplications and additions, and on the set's edge the last bit decides.
     std::size_t different = 0;
     for (std::size_t k = 0; k < ported.size(); ++k) different += threaded[k] != ported[k] ? 1 : 0;

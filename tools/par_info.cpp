@@ -42,7 +42,7 @@ device_report examine(const par::device& device) {
   if (!device.is_gpu()) return report;
   try {
     using namespace par::detail::rtc;
-    report.jit = compiler::of(target::of(backend_of(device).facts)).version();
+    report.jit = compiler::of(target::of(par::detail::backend_of(device).facts)).version();
   } catch (const par::error& failure) {
     report.jit = failure.what();
   }

@@ -9,9 +9,13 @@
 #include <vector>
 
 namespace par {
+
+class device;
+
 namespace detail {
 class backend;
 class queue;
+backend& backend_of(const device& of);
 }  // namespace detail
 
 /// A GPU, the CPU's threads, or the simulator.
@@ -43,9 +47,10 @@ class device {
   void set_memory_limit(std::size_t bytes) const;
 
   friend bool operator==(const device&, const device&) = default;
-  friend detail::backend& backend_of(const device& of) { return *of.backend_; }
 
  private:
+  friend detail::backend& detail::backend_of(const device& of);
+
   detail::backend* backend_;
 };
 

@@ -19,6 +19,12 @@ struct dim {
   index_t x, y, z;
 };
 
+class grid;
+
+namespace detail {
+inline const std::source_location& location_of(const grid& of);
+}
+
 /// What goes in a kernel's brackets: `{blocks, threads}`, or `{blocks, threads, dynamic_shared_bytes}`.
 class grid {
  public:
@@ -31,12 +37,14 @@ class grid {
   dim threads() const { return threads_; }
   index_t shared_bytes() const { return shared_bytes_; }
 
-  friend const std::source_location& location_of(const grid& of) { return of.where_; }
-
  private:
+  friend const std::source_location& detail::location_of(const grid& of);
+
   dim blocks_, threads_;
   index_t shared_bytes_;
   std::source_location where_;
 };
+
+inline const std::source_location& detail::location_of(const grid& of) { return of.where_; }
 
 }  // namespace par

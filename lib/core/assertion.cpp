@@ -46,6 +46,12 @@ std::exception_ptr located_failure(const std::string& position) {
   }
 }
 
+std::exception_ptr located_failure(const index_space& space, index_t position, const std::source_location& where) {
+  std::array<index_t, max_rank> index{};
+  space.index_at(position, index.data());
+  return located_failure(loop_position_text(std::span(index).first(space.rank), place_text(where)));
+}
+
 void throw_assertion(const char* condition, const char* text, const char* file, int line) {
   throw body_fault(assertion_text(condition, text, file, line));
 }

@@ -4,8 +4,10 @@
 #include <par/config.hpp>
 #include <par/detail/thread_place.hpp>
 #include <par/error.hpp>
+#include <par/space.hpp>
 
 #include <exception>
+#include <source_location>
 #include <span>
 #include <string>
 
@@ -34,5 +36,7 @@ std::string kernel_position_text(const thread_place& at, const std::string& plac
 
 /// Inside a catch: what the host gets. A body_fault gains `position`; a body's own exception is left alone.
 std::exception_ptr located_failure(const std::string& position);
+/// The same for the body at `position` of a loop's space.
+std::exception_ptr located_failure(const index_space& space, index_t position, const std::source_location& where);
 
 }  // namespace par::detail

@@ -24,7 +24,7 @@ template <class... Reason>
 }
 
 void check_start(const void* first, const layout& shape) {
-  if (mode.barred == host_bar::simulating) require_host_access("par::borrow");
+  refuse_inside_body("par::borrow");
   if (first == nullptr) refuse_borrow(shape, "at a null pointer");
   if (reinterpret_cast<std::uintptr_t>(first) % shape.element_alignment != 0) {
     refuse_borrow(shape, "at an address that is not a multiple of their alignment, ", shape.element_alignment,

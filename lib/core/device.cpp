@@ -51,7 +51,9 @@ device_guard::~device_guard() {
   --target_->users;
 }
 
-device_guard use(const device& target) { return device_guard(detail::this_thread().own_queue(backend_of(target))); }
+device_guard use(const device& target) {
+  return device_guard(detail::this_thread().own_queue(detail::backend_of(target)));
+}
 device_guard use(const stream& target) { return device_guard(*target.queue_); }
 
 void synchronize() {
@@ -61,6 +63,8 @@ void synchronize() {
   detail::throw_failure_of_thread(me.id);
 }
 
+detail::backend& detail::backend_of(const device& of) { return *of.backend_; }
+
 void detail::wait_for_all_streams(const device& on) noexcept try {
   backend_of(on).wait_for_all_streams();
 } catch (const no_device&) {  // NOLINT(bugprone-empty-catch): after fork or shutdown, there is nothing to wait for
@@ -68,7 +72,7 @@ void detail::wait_for_all_streams(const device& on) noexcept try {
   log_unless_seen(std::current_exception());
 }
 
-stream::stream(const par::device& on) : queue_(backend_of(on).lease_queue()) {}
+stream::stream(const par::device& on) : queue_(detail::backend_of(on).lease_queue()) {}
 
 stream::stream(detail::queue& existing) {
   ++existing.users;

@@ -59,7 +59,7 @@ reference map_bytes(const fs::path& path, std::uint64_t offset, std::size_t byte
 
 file_elements open_file(const file_name& name, const range* part, std::size_t element_size, bool writable) try {
   const fs::path path = path_of(name);
-  if (mode.barred == host_bar::simulating) require_host_access("par::map_file");
+  refuse_inside_body("par::map_file");
   const std::uint64_t size = checked_file_size(path, writable);
   const range all(size / element_size);
   if (part == nullptr && size % element_size != 0) {
@@ -83,7 +83,7 @@ file_elements open_file(const file_name& name, const range* part, std::size_t el
 
 reference make_file(const file_name& name, const index_space& shape, std::size_t element_size) try {
   const fs::path path = path_of(name);
-  if (mode.barred == host_bar::simulating) require_host_access("par::create_file");
+  refuse_inside_body("par::create_file");
   const std::size_t bytes = checked_bytes(shape, element_size);
   if (fs::exists(path)) refuse_file("create", path, "it exists already; remove it first, or use par::map_file");
   os::mapped_file::create(path, bytes);

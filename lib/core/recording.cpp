@@ -52,7 +52,7 @@ void recording::replay(index_t times) {
   if (mode.barred == host_bar::none && current.with_memory() != nullptr && std::ranges::all_of(steps_, stays)) {
     return replay_together(*current.with_memory(), times);
   }
-  if (mode.barred == host_bar::simulating) require_host_access("a replay");
+  refuse_inside_body("a replay");
   for (; times > 0; --times) {
     for (const auto& loop : steps_) {
       if (me.recording != nullptr) {

@@ -37,7 +37,7 @@ std::byte* bound_address(reference handle, bool writable) {
 }  // namespace
 
 control* allocate(const index_space& shape, std::size_t element_size, contents initial, memory kind) {
-  if (mode.barred == host_bar::simulating) require_host_access("a new array");
+  refuse_inside_body("a new array");
   const std::size_t bytes = checked_bytes(shape, element_size);
   allocation_ptr array(new allocation(bytes, initial, kind));
   if (kind == memory::unified) {

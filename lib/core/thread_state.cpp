@@ -71,16 +71,20 @@ void thread_state::wait_for_own_work() {
   }
 }
 
-void require_host_access(std::string_view what) {
-  if (mode.barred == host_bar::recording) {
-    throw error(text("par: ", what, " inside par::record. Recording runs nothing, so the host has no values to ",
-                     "work with; move this before or after the recording"));
-  }
+void refuse_inside_body(std::string_view what) {
   if (mode.barred == host_bar::simulating) {
     throw body_fault(text("par: ", what, " inside a body, which a GPU cannot do. A body reaches an array only ",
                           "through a handle that it holds by value: capture with [=] or [*this], or pass the ",
                           "array as an argument, and not by reference or as a global"));
   }
+}
+
+void require_host_access(std::string_view what) {
+  if (mode.barred == host_bar::recording) {
+    throw error(text("par: ", what, " inside par::record. Recording runs nothing, so the host has no values to ",
+                     "work with; move this before or after the recording"));
+  }
+  refuse_inside_body(what);
 }
 
 }  // namespace par::detail

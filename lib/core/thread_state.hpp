@@ -46,7 +46,9 @@ class thread_state {
 /// Works at any time, in static and thread-local destructors too.
 thread_state& this_thread();
 
-/// Throws inside par::record and inside a simulated body, where the host cannot wait for values.
+/// Throws inside a simulated body, for what a GPU's threads cannot do.
+void refuse_inside_body(std::string_view what);
+/// Throws inside par::record too, where the host cannot wait for values.
 void require_host_access(std::string_view what);
 
 }  // namespace par::detail

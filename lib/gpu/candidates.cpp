@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kernel_named(std::string_view name) {
   int number = 0;
-  while (loop_kernel_at(number).name != name) ++number;
+  while (loop_kernels[number].name != name) ++number;
   return number;
 }
 
@@ -48,7 +48,7 @@ constexpr std::array table{
 
 bool is_promising(const shape& form, const index_space& space, const loop_facts& facts) {
   if (form == shape{}) return true;
-  const loop_kernel code = loop_kernel_at(form.kernel);
+  const loop_kernel code = loop_kernels[form.kernel];
   const index_t each = index_t{code.rows} * code.columns * form.per_thread;
   // Too few threads would leave the device idle under a heavy body.
   if (each > 1 && space.size() / each < facts.resident_threads / 4) return false;
@@ -59,7 +59,7 @@ bool is_promising(const shape& form, const index_space& space, const loop_facts&
 }  // namespace
 
 bool is_allowed(int kernel, const index_space& space, const loop_facts& facts) {
-  const loop_kernel code = loop_kernel_at(kernel);
+  const loop_kernel code = loop_kernels[kernel];
   const auto last_axes = std::span(space.axes).first(space.rank).last(std::min(space.rank, 2));
   const bool unit_steps = std::ranges::all_of(last_axes, [](const range& axis) { return axis.step() == 1; });
   return facts.usable.at(kernel) && facts.shown >= code.needs && (!code.tiled || unit_steps);

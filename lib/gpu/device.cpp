@@ -27,11 +27,6 @@ bool ruins_the_device(status result) {
   return std::ranges::find(codes, result) != codes.end();
 }
 
-bool is_missing_code(status result) {
-  constexpr status invalid_function = 98, no_binary = 209, invalid_ptx = 218, ptx_too_new = 222;
-  return result == invalid_function || result == no_binary || result == invalid_ptx || result == ptx_too_new;
-}
-
 constexpr status driver_too_old = 35;
 
 /// Static destructors may still read this much, at the price of copying it out when the program ends.
@@ -150,7 +145,7 @@ kernel device::load(const task& what, const void* entry) {
     throw no_device(
         text("par: the driver of ", facts.name, " is older than the toolkit that built this program; update it"));
   }
-  if (is_missing_code(result)) {
+  if (is_unloadable_code(result)) {
     throw no_device(text("par: ", facts.name, " is ", facts.architecture, ", and the loop at ", place_text(what.where),
                          " was built for ", what.body->toolchain->architectures, ": ", api.explain(result),
                          ". Rebuild with this GPU in ",

@@ -34,7 +34,7 @@ proof prove(device& on, binding& closure, const std::byte* bound) {
 std::optional<int> forced_kernel() {
   static const std::optional<int> forced = []() -> std::optional<int> {
     std::array<std::string_view, loop_kernel_count + 1> names{};
-    for (int number = 0; number < loop_kernel_count; ++number) names.at(number) = loop_kernel_at(number).name;
+    for (int number = 0; number < loop_kernel_count; ++number) names.at(number) = loop_kernels[number].name;
     names.back() = "auto";
     const auto choice = settings::read_choice("PAR_SHAPE", names).value_or(loop_kernel_count);
     if (choice == loop_kernel_count) return {};

@@ -78,7 +78,7 @@ class planned_loop {
       box.tag = on.tag(where);
       box.can_fail = code.facts.static_shared_bytes >= shared_bytes_of_failing_loop;
       geometry.overlapping = code.facts.can_overlap;
-      on.launch(code, geometry, parameters_of({&box}, closure_, bound_, loop_kernel_at(form.kernel).rebuilt()), where);
+      on.launch(code, geometry, parameters_of({&box}, closure_, bound_, loop_kernels[form.kernel].rebuilt()), where);
     });
     if (profile::is_active()) profile::note_shape(shape_name(form));
   }

@@ -29,13 +29,13 @@ index_t planes_of(const index_space& space) {
 }  // namespace
 
 std::string shape_name(const shape& form) {
-  const loop_kernel code = loop_kernel_at(form.kernel);
+  const loop_kernel code = loop_kernels[form.kernel];
   if (code.tiled && code.lowest_rank > 1) return text(code.name, '/', form.width, 'x', form.threads / form.width);
   return text(code.name, form.per_thread > 1 ? text(form.per_thread) : "", '/', form.threads);
 }
 
 grid_size grid_for(const shape& form, const index_space& space) {
-  const loop_kernel code = loop_kernel_at(form.kernel);
+  const loop_kernel code = loop_kernels[form.kernel];
   const index_t threads = form.threads;
   if (!code.tiled) return {divide_up(space.size(), threads * code.columns * form.per_thread), 1, 1, {form.threads}};
 
@@ -56,7 +56,7 @@ grid_size grid_for(const shape& form, const index_space& space) {
 }
 
 double occupancy_of(const shape& form, const index_space& space) {
-  const loop_kernel code = loop_kernel_at(form.kernel);
+  const loop_kernel code = loop_kernels[form.kernel];
   const grid_size grid = grid_for(form, space);
   const index_t lanes = divide_up(index_t{grid.block.x} * grid.block.y * grid.block.z, warp) * warp;
   const index_t slots_in_block = lanes * code.rows * code.columns * form.per_thread;

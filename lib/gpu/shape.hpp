@@ -11,7 +11,7 @@
 namespace par::detail::gpu {
 
 struct shape {
-  /// A number for loop_kernel_at.
+  /// A position in loop_kernels.
   int kernel = 0;
   /// In a block.
   unsigned threads = largest_loop_block;

@@ -1,10 +1,6 @@
 #include "core/assertion.hpp"
 #include "core/loop_work.hpp"
-#include "core/text.hpp"
 #include "host/parallel.hpp"
-
-#include <array>
-#include <span>
 
 namespace par::detail {
 
@@ -14,10 +10,7 @@ void loop_work::run_on_host(const void* closure) const {
     try {
       code_->run_positions(closure, space_, begin, end, failed);
     } catch (const body_fault&) {
-      std::array<index_t, max_rank> index{};
-      space_.index_at(failed, index.data());
-      std::rethrow_exception(
-          located_failure(loop_position_text(std::span(index).first(space_.rank), place_text(what.where))));
+      std::rethrow_exception(located_failure(space_, failed, what.where));
     }
   });
 }

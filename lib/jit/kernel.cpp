@@ -28,8 +28,7 @@ gpu::module_handle module_of(gpu::device& on, const image& compiled, const targe
   if (module != nullptr) return module;
   gpu::module_handle fresh = nullptr;
   const gpu::status result = on.api.load_module(&fresh, compiled.code.c_str());
-  constexpr gpu::status invalid_image = 200, no_binary = 209, invalid_ptx = 218, ptx_too_new = 222;
-  if (result == invalid_image || result == no_binary || result == invalid_ptx || result == ptx_too_new) {
+  if (gpu::is_unloadable_code(result)) {
     throw no_device(text("par: ", on.facts.name, " is ", on.facts.architecture, ", and cannot load what ",
                          compiler::of(wanted).version(), " made for ", wanted.architecture, ": ",
                          on.api.explain(result), ". Name no architecture in the options, or update the driver"));

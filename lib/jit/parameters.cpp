@@ -86,8 +86,8 @@ std::vector<type_facts> read_parameters(const std::string& code, std::size_t pos
 void check_arguments(const std::string& kernel, std::span<const type_facts> parameters,
                      std::span<const argument> arguments, const std::source_location& where) {
   if (parameters.size() != arguments.size()) {
-    throw error(text("par: ", kernel, " takes ", parameters.size(), " arguments, but the call at ", place_text(where),
-                     " gives ", arguments.size()));
+    throw error(text("par: ", kernel, " takes ", parameters.size(), parameters.size() == 1 ? " argument" : " arguments",
+                     ", but the call at ", place_text(where), " gives ", arguments.size()));
   }
   for (std::size_t k = 0; k < parameters.size(); ++k) {
     if (fits(parameters[k], arguments[k].type)) continue;

@@ -1,9 +1,19 @@
 // A function with a stack of its own, which can stop halfway and go on later.
 #pragma once
 
+#include <par/error.hpp>
+
+#include <cstddef>
 #include <memory>
 
 namespace par::detail::os {
+
+/// A GPU gives a thread 512 KiB at most. The rest is for the checks, and for printing.
+inline constexpr std::size_t stack_bytes = std::size_t{640} << 10;
+
+[[noreturn]] inline void refuse_fiber() {
+  throw out_of_memory("par: the host has no room for the stacks of a block's threads; use smaller blocks");
+}
 
 class fiber {
  public:

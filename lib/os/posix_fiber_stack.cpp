@@ -1,6 +1,5 @@
+#include "os/fiber.hpp"
 #include "os/fiber_stack.hpp"
-
-#include <par/error.hpp>
 
 #include <sys/mman.h>
 
@@ -9,8 +8,6 @@
 namespace par::detail::os {
 namespace {
 
-/// A GPU gives a thread 512 KiB at most. The rest is for the checks, and for printing.
-constexpr std::size_t stack_bytes = std::size_t{640} << 10;
 /// A multiple of any page size.
 constexpr std::size_t guard_bytes = std::size_t{64} << 10;
 /// Each guard splits a mapping, and a process can have only so many.
@@ -22,9 +19,7 @@ constinit std::atomic<int> live_stacks{0};
 fiber_stack::fiber_stack() {
   void* const start = mmap(nullptr, guard_bytes + stack_bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) {
-    throw out_of_memory("par: the host has no room for the stacks of a block's threads; use smaller blocks");
-  }
+  if (start == MAP_FAILED) refuse_fiber();
 #ifdef MADV_NOHUGEPAGE
   madvise(start, guard_bytes + stack_bytes, MADV_NOHUGEPAGE);
 #endif

@@ -1,12 +1,11 @@
-#ifndef _WIN32
+#include "os/mapped_file.hpp"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
-
-#include "os/mapped_file.hpp"
 
 namespace par::detail::os {
 namespace {
@@ -60,4 +59,3 @@ void mapped_file::create(const std::filesystem::path& path, std::uint64_t bytes)
 }
 
 }  // namespace par::detail::os
-#endif

@@ -2,17 +2,10 @@
 #include "os/fiber.hpp"
 #include "os/windows_api.hpp"
 
-#include <par/error.hpp>
-
 namespace par::detail::os {
 namespace {
 
-/// A GPU gives a thread 512 KiB at most. The rest is for the checks, and for printing.
-constexpr std::size_t reserved_stack_bytes = std::size_t{640} << 10, first_stack_bytes = std::size_t{8} << 10;
-
-[[noreturn]] void refuse_fiber() {
-  throw out_of_memory("par: the host has no room for the stacks of a block's threads; use smaller blocks");
-}
+constexpr std::size_t first_stack_bytes = std::size_t{8} << 10;
 
 }  // namespace
 
@@ -25,8 +18,7 @@ struct fiber::state {
 };
 
 fiber::fiber(void (*entry)(void*), void* argument) : state_(new state{entry, argument}) {
-  state_->self =
-      CreateFiberEx(first_stack_bytes, reserved_stack_bytes, FIBER_FLAG_FLOAT_SWITCH, state::start, state_.get());
+  state_->self = CreateFiberEx(first_stack_bytes, stack_bytes, FIBER_FLAG_FLOAT_SWITCH, state::start, state_.get());
   if (state_->self == nullptr) refuse_fiber();
 }
 

@@ -1,13 +1,8 @@
-#ifdef _WIN32
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#include <windows.h>
+#include "os/mapped_file.hpp"
+#include "os/windows_api.hpp"
 
 #include <memory>
 #include <system_error>
-
-#include "os/mapped_file.hpp"
 
 namespace par::detail::os {
 namespace {
@@ -69,4 +64,3 @@ void mapped_file::create(const std::filesystem::path& path, std::uint64_t bytes)
 }
 
 }  // namespace par::detail::os
-#endif

@@ -42,7 +42,7 @@ struct reduction_site final : gpu_site {
 };
 
 index_t positions_in_pass(int number) {
-  return index_t{reduction_block} * reduction_kernel_at(number).rows * reduction_kernel_at(number).columns;
+  return index_t{reduction_block} * reduction_kernels[number].rows * reduction_kernels[number].columns;
 }
 
 int choose_kernel(device& on, const reduction_site& site, const index_space& space, binding& closure,
@@ -52,7 +52,7 @@ int choose_kernel(device& on, const reduction_site& site, const index_space& spa
     return site.is_usable(number) && space.size() / positions_in_pass(number) >= on.facts.multiprocessors;
   };
   const range& first = space.axes[0];
-  if (suits(wide_reduction) && first.step() == 1 && first.first() % reduction_kernel_at(wide_reduction).columns == 0 &&
+  if (suits(wide_reduction) && first.step() == 1 && first.first() % reduction_kernels[wide_reduction].columns == 0 &&
       prove(on, closure, bound) == proof::regular) {
     return wide_reduction;
   }
@@ -73,7 +73,7 @@ reduction_plan plan_for(const device& on, int number, const index_space& space) 
 }
 
 bool can_fail(const device& on, const kernel& code, int number, std::size_t value_size) {
-  const unsigned each_warp = 1 + (reduction_kernel_at(number).rows > 1 ? most_reduction_passes : 0);
+  const unsigned each_warp = 1 + (reduction_kernels[number].rows > 1 ? most_reduction_passes : 0);
   const auto warp_values =
       static_cast<int>(reduction_block / on.facts.warp_size * each_warp * words_in(value_size) * 4);
   return code.facts.static_shared_bytes - warp_values >= shared_bytes_of_failing_loop;
@@ -114,7 +114,7 @@ void reduction_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
       .block = {reduction_block},
       .overlapping = !rebuilt && size_ <= gpu::largest_overlapping_reduction && code.facts.can_overlap};
   on.launch(code, geometry, gpu::parameters_of({&box, &plan, value_}, closure, bound, rebuilt), what.where);
-  if (profile::is_active()) profile::note_shape(reduction_kernel_at(number).name);
+  if (profile::is_active()) profile::note_shape(reduction_kernels[number].name);
 }
 
 }  // namespace par::detail

@@ -1,17 +1,14 @@
 // A reduction on the CPU and on the simulator.
 #include "core/assertion.hpp"
-#include "core/text.hpp"
 #include "host/parallel.hpp"
 #include "host/pool.hpp"
 #include "results/reduction_work.hpp"
 #include "sim/context.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 #include <memory>
-#include <span>
 
 namespace par::detail {
 namespace {
@@ -106,10 +103,7 @@ void reduction_work::run_on_host(const void* closure) const {
     try {
       code_->run_positions(closure, space_, first, first + count, failed, to);
     } catch (const body_fault&) {
-      std::array<index_t, max_rank> index{};
-      space_.index_at(failed, index.data());
-      const std::string position = loop_position_text(std::span(index).first(space_.rank), place_text(what.where));
-      std::rethrow_exception(located_failure(position));
+      std::rethrow_exception(located_failure(space_, failed, what.where));
     }
   };
 

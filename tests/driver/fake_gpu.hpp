@@ -119,7 +119,7 @@ void for_each(const par::detail::space<1>& over, const Body& body) {
     loop_code made = compile_loop<closure<Body>, 1>();
     made.body.toolchain = &toolchain;
     for (int number = 0; number < loop_kernel_count; ++number) {
-      if (loop_kernel_at(number).lowest_rank == 1) made.kernels[number] = kernels + number;
+      if (loop_kernels[number].lowest_rank == 1) made.kernels[number] = kernels + number;
     }
     return made;
   }();
@@ -129,11 +129,11 @@ void for_each(const par::detail::space<1>& over, const Body& body) {
 
 inline int kernel_number(std::string_view name) {
   int number = 0;
-  while (par::detail::loop_kernel_at(number).name != name) ++number;
+  while (par::detail::loop_kernels[number].name != name) ++number;
   return number;
 }
 
-inline std::string last_kernel() { return par::detail::loop_kernel_at(state.last_kernel).name; }
+inline std::string last_kernel() { return par::detail::loop_kernels[state.last_kernel].name; }
 
 struct add {
   par::view<float> a, b, c;

@@ -26,7 +26,7 @@ TEST_CASE("every shape covers a huge space within the limits of a grid") {
                                 erase_rank(ndrange(70000, 70000, 1, 2))};
   for (const index_space& space : spaces) {
     for (int number = 0; number < loop_kernel_count; ++number) {
-      const loop_kernel kernel = loop_kernel_at(number);
+      const loop_kernel kernel = loop_kernels[number];
       if (space.rank < kernel.lowest_rank || space.rank > kernel.highest_rank) continue;
       par::index_t covered = 0;
       bool within_limits = true;

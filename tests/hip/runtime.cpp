@@ -40,6 +40,8 @@ static_assert(same(hip::function_attribute::registers, HIP_FUNC_ATTRIBUTE_NUM_RE
 static_assert(same(hip::copy_in_any_direction, hipMemcpyDefault));
 static_assert(same(hip::dynamic_shared_limit, hipFuncAttributeMaxDynamicSharedMemorySize));
 static_assert(same(gpu::no_memory, hipErrorOutOfMemory) && same(gpu::not_ready, hipErrorNotReady));
+static_assert(gpu::is_unloadable_code(hipErrorInvalidDeviceFunction) && gpu::is_unloadable_code(hipErrorInvalidImage) &&
+              gpu::is_unloadable_code(hipErrorNoBinaryForGpu));
 static_assert(same(gpu::driver::stream_apart_from_default, hipStreamNonBlocking));
 static_assert(same(gpu::driver::event_without_timing, hipEventDisableTiming));
 static_assert(same(gpu::driver::host_memory_mapped_everywhere, hipHostMallocPortable | hipHostMallocMapped));

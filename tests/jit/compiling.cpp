@@ -76,7 +76,7 @@ TEST_CASE("a loop's mistakes are named", "[cpu]") {
   const par::array<int> a(4);
   CHECK_THAT(failure_of([&] { fill(par::ndrange(2, 2), a); }), mentions(accepted));
   CHECK_THAT(failure_of([&] { fill(4, a); }), mentions("names 2 indices, but its space has 1"));
-  CHECK_THAT(failure_of([&] { fill(par::ndrange(2, 2)); }), mentions("takes 1 arguments"));
+  CHECK_THAT(failure_of([&] { fill(par::ndrange(2, 2)); }), mentions("takes 1 argument,"));
   CHECK_THAT(failure_of<par::compile_error>([&] { par::jit::loop("i", "", "\noops;", how); }), mentions("body(2)"));
   for (const char* const indices : {"", "int i", "i,", "a, b, c, d, e"}) {
     CHECK_THAT(failure_of([&] { par::jit::loop(indices, "", "", how); }), mentions("1 to 4 names"));

@@ -62,7 +62,7 @@ TEST_CASE("bad grids and arguments are refused before the launch") {
   const auto recall = program().kernel("recall");
   const par::array<int> a{-1};
   CHECK_THAT(failure_of([&] { recall[{1, 4096}](a); }), mentions("threads in a block"));
-  CHECK_THAT(failure_of([&] { recall[{1, 1}](a, 1); }), mentions("takes 1 arguments"));
+  CHECK_THAT(failure_of([&] { recall[{1, 1}](a, 1); }), mentions("takes 1 argument,"));
   recall[{0, 1}](a);
   CHECK(a[0] == -1);
 }

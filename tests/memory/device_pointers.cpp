@@ -10,16 +10,10 @@ constexpr int one_in_each_byte = 0x01010101;
 
 /// What another library might do with device_data().
 void set_bytes_to_one(int* on_device, std::size_t count) {
-#ifdef __CUDACC__
-  const auto stream = static_cast<cudaStream_t>(par::current_stream().native());
+#if PAR_DETAIL_GPU_COMPILER
   if (par::current_device().is_gpu()) {
-    REQUIRE(cudaMemsetAsync(on_device, 1, count * sizeof(int), stream) == cudaSuccess);
-    return;
-  }
-#elif defined(__HIPCC__)
-  const auto stream = static_cast<hipStream_t>(par::current_stream().native());
-  if (par::current_device().is_gpu()) {
-    REQUIRE(hipMemsetAsync(on_device, 1, count * sizeof(int), stream) == hipSuccess);
+    const auto stream = static_cast<PAR_DETAIL_RUNTIME(Stream_t)>(par::current_stream().native());
+    REQUIRE(PAR_DETAIL_RUNTIME(MemsetAsync)(on_device, 1, count * sizeof(int), stream) == PAR_DETAIL_RUNTIME(Success));
     return;
   }
 #endif

@@ -7,19 +7,33 @@ using calls = std::vector<std::string>;
 calls asked;
 fake::status optional_result = 0, allocation_result = 0;
 
-fake::status note(const char* call, fake::status result = 0) { return asked.emplace_back(call), result; }
+fake::status note(const char* call, fake::status result = 0) {
+  asked.emplace_back(call);
+  return result;
+}
 
 par::device new_gpu(bool concurrent, bool integrated) {
   asked.clear();
   optional_result = allocation_result = 0;
   fake::gpu::hardware_facts facts;
-  facts.general = {"Fake GPU", "cuda:9", "none",     "sm_87",   par::detail::gpu_vendor::cuda, 2, 32, 0,
-                   true,       1 << 30,  integrated, concurrent};
+  facts.general = {.name = "Fake GPU",
+                   .id = "cuda:9",
+                   .vendor = "none",
+                   .architecture = "sm_87",
+                   .gpu = par::detail::gpu_vendor::cuda,
+                   .multiprocessors = 2,
+                   .unified_memory = true,
+                   .memory_total = 1 << 30,
+                   .shares_host_memory = integrated,
+                   .concurrent_managed_access = concurrent};
   facts.threads_per_multiprocessor = 2048;
   facts.has_pools = true;
   static int slot = 56;
   auto& gpu = *new fake::gpu::device(*new fake::driver, 0, slot++, facts);
-  gpu.api.free = [](void* block) { return delete[] static_cast<std::byte*>(block), note("free"); };
+  gpu.api.free = [](void* block) {
+    delete[] static_cast<std::byte*>(block);
+    return note("free");
+  };
   auto& api = gpu.memory_api;
   api.allocate_managed = [](void** block, std::size_t bytes, unsigned) {
     if (allocation_result == 0) *block = new std::byte[bytes];
@@ -31,7 +45,10 @@ par::device new_gpu(bool concurrent, bool integrated) {
   };
   api.register_host = [](void*, std::size_t, unsigned) { return note("register", optional_result); };
   api.unregister_host = [](void*) { return note("unregister"); };
-  api.address_on_device = [](void** address, void* start, unsigned) { return *address = start, 0; };
+  api.address_on_device = [](void** address, void* start, unsigned) {
+    *address = start;
+    return fake::gpu::success;
+  };
   return par::device(gpu);
 }
 

@@ -12,7 +12,7 @@ inline std::vector<par::memory> testable_kinds() {
   return all;
 }
 
-inline const par::detail::device_facts& current_facts() { return backend_of(par::current_device()).facts; }
+inline const par::detail::device_facts& current_facts() { return par::detail::backend_of(par::current_device()).facts; }
 
 /// Whether memory of the default kind, and borrowed memory, has to be copied.
 inline bool device_copies() { return par::current_device() != par::cpu() && !current_facts().shares_host_memory; }

@@ -24,6 +24,8 @@
 
 namespace par::detail {
 
+inline constexpr bool has_vendor_algorithms = PAR_DETAIL_VENDOR_ALGORITHMS;
+
 /// It never runs. Its shared memory shows whether the function holds a check.
 template <class Function, class Result, class... Values>
 __global__ void call_once(Function function, Result* result, const Values*... values) {
@@ -50,14 +52,13 @@ inline no_values* spare_address(no_values /*none*/) { return nullptr; }
 template <class Key, class Values, class Less>
 void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
              const Values& spare_values, const Less& less) {
-#if PAR_DETAIL_VENDOR_ALGORITHMS
-  if constexpr (radix_sortable<Key, Less>) {  // NOLINT(bugprone-branch-clone): one test is made at compile time
+  if constexpr (has_vendor_algorithms && radix_sortable<Key, Less>) {
     vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
-  } else if (!holds_check<Less, bool, Key, Key>(gpu)) {
-    vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
-  } else
-#endif
-  {
+  } else {
+    if constexpr (has_vendor_algorithms) {
+      if (!holds_check<Less, bool, Key, Key>(gpu))
+        return vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
+    }
     own_sort(gpu, keys.size(), gpu_address(keys), spare_address(spare_keys), gpu_address(values),
              spare_address(spare_values), order_for<Key>(less));
   }
@@ -65,14 +66,12 @@ void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spar
 
 template <class T, class Initial, class Operation>
 void scan_on(const gpu_access& gpu, const view<T>& values, const Initial& initial, const Operation& operation) {
-#if PAR_DETAIL_VENDOR_ALGORITHMS
-  if constexpr (number<T> && std::is_same_v<Operation, add>) {  // NOLINT(bugprone-branch-clone): as above
+  if constexpr (has_vendor_algorithms && number<T> && std::is_same_v<Operation, add>) {
     vendor_scan(gpu, values, initial, operation);
-  } else if (!holds_check<Operation, T, T, T>(gpu)) {
-    vendor_scan(gpu, values, initial, operation);
-  } else
-#endif
-  {
+  } else {
+    if constexpr (has_vendor_algorithms) {
+      if (!holds_check<Operation, T, T, T>(gpu)) return vendor_scan(gpu, values, initial, operation);
+    }
     own_scan(gpu, gpu_address(values), values.size(), initial, returning<T, Operation>{operation});
   }
 }
@@ -80,9 +79,9 @@ void scan_on(const gpu_access& gpu, const view<T>& values, const Initial& initia
 template <class T, class Predicate>
 void select_on(const gpu_access& gpu, const view<const T>& values, const view<T>& kept, const view<index_t>& count,
                const Predicate& predicate) {
-#if PAR_DETAIL_VENDOR_ALGORITHMS
-  if (!holds_check<Predicate, bool, T>(gpu)) return vendor_select(gpu, values, kept, count, predicate);
-#endif
+  if constexpr (has_vendor_algorithms) {
+    if (!holds_check<Predicate, bool, T>(gpu)) return vendor_select(gpu, values, kept, count, predicate);
+  }
   own_select(gpu, gpu_address(values), values.size(), gpu_address(kept), gpu_address(count),
              returning<bool, Predicate>{predicate});
 }

@@ -47,8 +47,6 @@ inline constexpr loop_kernel loop_kernels[] = {
 };
 inline constexpr int loop_kernel_count = std::extent_v<decltype(loop_kernels)>;
 
-constexpr const loop_kernel& loop_kernel_at(int number) { return loop_kernels[number]; }
-
 /// A larger closure spills to local memory when it is rebuilt.
 inline constexpr std::size_t largest_rebuilt_closure = 256;
 inline constexpr unsigned largest_loop_block = 256;

@@ -34,10 +34,8 @@ enum reduction_kernel_number : std::uint8_t {
   reduction_kernel_count
 };
 
-PAR_FN constexpr reduction_kernel reduction_kernel_at(int number) {
-  constexpr reduction_kernel table[reduction_kernel_count] = {{"plain", 1, 1}, {"striped", 4, 1}, {"wide", 4, 4}};
-  return table[number];
-}
+inline constexpr reduction_kernel reduction_kernels[reduction_kernel_count] = {
+    {"plain", 1, 1}, {"striped", 4, 1}, {"wide", 4, 4}};
 
 /// Values cross between threads, and to the host, as 32-bit words.
 PAR_FN constexpr std::size_t words_in(std::size_t bytes) { return (bytes + 3) / 4; }

@@ -27,7 +27,7 @@ struct body_source;
 template <class Closure, int Rank, int Number, std::size_t... Axes>
 struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
   using T = typename Closure::value_type;
-  static constexpr int rows = reduction_kernel_at(Number).rows, columns = reduction_kernel_at(Number).columns;
+  static constexpr int rows = reduction_kernels[Number].rows, columns = reduction_kernels[Number].columns;
 
   static constexpr bool padded = false;
   static constexpr int column_bits = std::countr_zero(unsigned{columns});
