@@ -20,9 +20,12 @@ void allow_large_shared_memory(gpu::device& on, const gpu::kernel& code) {
 }
 
 grid_limits gpu_limits(gpu::device& on, const gpu::kernel& code, bool cooperative) {
-  grid_limits limits{on.facts.name, code.facts.most_threads, as_dim(on.hardware.largest_block),
-                     as_dim(on.hardware.largest_grid), dynamic_shared_room(on, code)};
-  if (on.facts.gpu == gpu_vendor::hip) limits.threads_along_axis = UINT32_MAX;
+  grid_limits limits{on.facts.name,
+                     code.facts.most_threads,
+                     as_dim(on.hardware.largest_block),
+                     as_dim(on.hardware.largest_grid),
+                     dynamic_shared_room(on, code),
+                     on.hardware.threads_along_axis};
   if (!cooperative) return limits;
   limits.resident_blocks = [&on, &code](const grid& shape) -> index_t {
     if (!on.hardware.can_cooperate) return 0;

@@ -1,5 +1,6 @@
-// NVIDIA's driver API. Its numbers and layouts are part of a stable ABI, so building this needs no toolkit.
+// NVIDIA's driver API.
 #include "core/text.hpp"
+#include "gpu/cuda_abi.hpp"
 #include "gpu/driver.hpp"
 #include "gpu/library.hpp"
 
@@ -10,88 +11,47 @@
 namespace par::detail::gpu {
 namespace {
 
-enum class device_attribute : int {
-  block_x = 2,
-  block_y = 3,
-  block_z = 4,
-  grid_x = 5,
-  grid_y = 6,
-  grid_z = 7,
-  warp_size = 10,
-  clock_khz = 13,
-  multiprocessors = 16,
-  threads_per_multiprocessor = 39,
-  major = 75,
-  minor = 76,
-  managed_memory = 83,
-  pageable_memory_access = 88,
-  cooperative_launch = 95,
-  shared_bytes_on_request = 97,
-  memory_pools = 115,
-};
-
-enum class function_attribute : int {
-  most_threads = 0,
-  shared_bytes = 1,
-  local_bytes = 3,
-  registers = 4,
-  ptx_version = 5
-};
-
-struct launch_attribute {
-  static constexpr int cooperative = 2, overlapping = 6;
-  int id;
-  alignas(8) std::array<int, 16> value;
-};
-
-struct launch_config {
-  extent3 grid, block;
-  unsigned shared_bytes;
-  stream_handle stream;
-  launch_attribute* attributes;
-  unsigned attribute_count;
-};
-
-constexpr int pointer_device_address = 3, function_dynamic_shared_limit = 8;
 constexpr int first_ptx_with_overlap = 90;
 
 class cuda_driver final : public driver {
  public:
   cuda_driver() {
-    const library& cuda = symbols.emplace(library("NVIDIA's driver", {"libcuda.so.1", "nvcuda.dll"}));
-    find_shared_calls(cuda);
-    find_own_calls(cuda);
+    find_shared_calls();
+    find_own_calls();
     if (const status result = initialise_(0)) throw no_device(text("NVIDIA's driver did not start: ", explain(result)));
   }
 
   status count_devices(int& count) override { return count_devices_(&count); }
 
   status describe(int ordinal, hardware_facts& facts) override {
+    using enum cuda::attribute;
     std::array<char, 256> name{};
     device_facts& general = facts.general;
     if (const status result = device_name_(name.data(), static_cast<int>(name.size()), ordinal)) return result;
     if (const status result = total_memory_(&general.memory_total, ordinal)) return result;
-    const auto read = [&](device_attribute which) {
+    const auto read = [&](cuda::attribute which) {
       int value = 0;
       return device_attribute_(&value, which, ordinal) == success ? value : 0;
     };
     general.name = name.data();
     general.id = text("cuda:", ordinal);
     general.vendor = "NVIDIA";
-    general.architecture = text("sm_", read(device_attribute::major), read(device_attribute::minor));
+    general.architecture = text("sm_", read(major), read(minor));
     general.gpu = gpu_vendor::cuda;
-    general.multiprocessors = read(device_attribute::multiprocessors);
-    general.warp_size = read(device_attribute::warp_size);
-    general.clock_mhz = read(device_attribute::clock_khz) / 1000;
-    general.unified_memory = read(device_attribute::managed_memory) != 0;
-    facts.threads_per_multiprocessor = read(device_attribute::threads_per_multiprocessor);
+    general.multiprocessors = read(multiprocessors);
+    general.warp_size = read(warp_size);
+    general.clock_mhz = read(clock_khz) / 1000;
+    general.unified_memory = read(managed_memory) != 0;
+    general.shares_host_memory = read(integrated) != 0;
+    general.concurrent_managed_access = read(concurrent_managed_access) != 0;
+    facts.threads_per_multiprocessor = read(threads_per_multiprocessor);
     const auto read_extent = [&](auto... axes) { return extent3{static_cast<unsigned>(read(axes))...}; };
-    facts.largest_block = read_extent(device_attribute::block_x, device_attribute::block_y, device_attribute::block_z);
-    facts.largest_grid = read_extent(device_attribute::grid_x, device_attribute::grid_y, device_attribute::grid_z);
-    facts.shared_bytes_per_block = read(device_attribute::shared_bytes_on_request);
-    facts.can_cooperate = read(device_attribute::cooperative_launch) != 0;
-    facts.has_pools = read(device_attribute::memory_pools) != 0;
-    facts.reads_pageable_memory = read(device_attribute::pageable_memory_access) != 0;
+    facts.largest_block = read_extent(block_x, block_y, block_z);
+    facts.largest_grid = read_extent(grid_x, grid_y, grid_z);
+    facts.shared_bytes_per_block = read(shared_bytes_on_request);
+    facts.can_cooperate = read(cooperative_launch) != 0;
+    facts.has_pools = read(memory_pools) != 0;
+    facts.reads_pageable_memory = read(pageable_memory_access) != 0;
     return success;
   }
 
@@ -121,14 +81,21 @@ class cuda_driver final : public driver {
     return copy_(to, from, bytes, stream);
   }
 
+  status copy_rows(void* to, const void* from, const row_layout& rows, stream_handle stream) override {
+    const cuda::rectangle_copy rectangle{
+        {.address = from, .pitch = rows.pitch}, {.address = to, .pitch = rows.pitch}, rows.row_bytes, rows.count};
+    return copy_rows_(&rectangle, stream);
+  }
+
   bool knows_address(const void* address) override {
     void* on_device = nullptr;
     // The form that takes a list does not call an unknown address an error, which tools would report.
     void* answer = static_cast<void*>(&on_device);
-    return pointer_attributes_(1, &pointer_device_address, &answer, address) == success && on_device != nullptr;
+    return pointer_attributes_(1, &cuda::pointer_device_address, &answer, address) == success && on_device != nullptr;
   }
 
   status describe(function_handle function, kernel_facts& facts) override {
+    using cuda::function_attribute;
     int ptx_version = 0;
     for (const auto& [value, which] : {std::pair{&facts.most_threads, function_attribute::most_threads},
                                        {&facts.registers, function_attribute::registers},
@@ -142,16 +109,17 @@ class cuda_driver final : public driver {
   }
 
   status allow_dynamic_shared(function_handle function, int bytes) override {
-    return set_function_attribute_(function, function_dynamic_shared_limit, bytes);
+    return set_function_attribute_(function, cuda::dynamic_shared_limit, bytes);
   }
 
   status launch(function_handle function, const launch_geometry& geometry, stream_handle stream,
                 void** parameters) override {
+    using cuda::launch_attribute;
     launch_attribute attribute{geometry.cooperative ? launch_attribute::cooperative : launch_attribute::overlapping,
                                {1}};
     const unsigned attribute_count = geometry.cooperative || geometry.overlapping ? 1 : 0;
-    const launch_config config{geometry.grid, geometry.block, geometry.shared_bytes,
-                               stream,        &attribute,     attribute_count};
+    const cuda::launch_config config{geometry.grid, geometry.block, geometry.shared_bytes,
+                                     stream,        &attribute,     attribute_count};
     return launch_(&config, function, parameters, nullptr);
   }
 
@@ -160,73 +128,82 @@ class cuda_driver final : public driver {
   }
 
  private:
-  void find_shared_calls(const library& cuda) {
-    cuda.find(synchronize_device, "cuCtxSynchronize");
-    cuda.find(memory_info, "cuMemGetInfo_v2");
-    cuda.find(allocate, "cuMemAlloc_v2");
-    cuda.find(free, "cuMemFree_v2");
-    cuda.find(allocate_host, "cuMemHostAlloc");
-    cuda.find(free_host, "cuMemFreeHost");
-    cuda.find(allocate_from_pool, "cuMemAllocFromPoolAsync");
-    cuda.find(free_to_pool, "cuMemFreeAsync");
-    cuda.find(trim_pool, "cuMemPoolTrimTo");
-    cuda.find(set_bytes, "cuMemsetD8Async");
-    cuda.find(load_module, "cuModuleLoadData");
-    cuda.find(resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
-    cuda.find(create_stream, "cuStreamCreate");
-    cuda.find(synchronize_stream, "cuStreamSynchronize");
-    cuda.find(query_stream, "cuStreamQuery");
-    cuda.find(wait_for_event, "cuStreamWaitEvent");
-    cuda.find(create_event, "cuEventCreate");
-    cuda.find(record_event, "cuEventRecord");
-    cuda.find(query_event, "cuEventQuery");
-    cuda.find(synchronize_event, "cuEventSynchronize");
-    cuda.find(milliseconds_between, "cuEventElapsedTime");
-    cuda.find(begin_capture, "cuStreamBeginCapture_v2");
-    cuda.find(end_capture, "cuStreamEndCapture");
-    cuda.find(instantiate_graph, "cuGraphInstantiateWithFlags");
-    cuda.find(launch_graph, "cuGraphLaunch");
-    cuda.find(destroy_graph, "cuGraphDestroy");
-    cuda.find(destroy_executable, "cuGraphExecDestroy");
+  void find_shared_calls() {
+    symbols_.find(synchronize_device, "cuCtxSynchronize");
+    symbols_.find(memory_info, "cuMemGetInfo_v2");
+    symbols_.find(allocate, "cuMemAlloc_v2");
+    symbols_.find(free, "cuMemFree_v2");
+    symbols_.find(allocate_host, "cuMemHostAlloc");
+    symbols_.find(free_host, "cuMemFreeHost");
+    symbols_.find(allocate_from_pool, "cuMemAllocFromPoolAsync");
+    symbols_.find(free_to_pool, "cuMemFreeAsync");
+    symbols_.find(trim_pool, "cuMemPoolTrimTo");
+    symbols_.find(set_bytes, "cuMemsetD8Async");
+    symbols_.find(allocate_managed, "cuMemAllocManaged");
+    symbols_.find(prefetch, "cuMemPrefetchAsync");
+    symbols_.find(advise, "cuMemAdvise");
+    symbols_.find(register_host, "cuMemHostRegister_v2");
+    symbols_.find(unregister_host, "cuMemHostUnregister");
+    symbols_.find(address_on_device, "cuMemHostGetDevicePointer_v2");
+    symbols_.find(load_module, "cuModuleLoadData");
+    symbols_.find(resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+    symbols_.find(create_stream, "cuStreamCreate");
+    symbols_.find(synchronize_stream, "cuStreamSynchronize");
+    symbols_.find(query_stream, "cuStreamQuery");
+    symbols_.find(wait_for_event, "cuStreamWaitEvent");
+    symbols_.find(create_event, "cuEventCreate");
+    symbols_.find(record_event, "cuEventRecord");
+    symbols_.find(query_event, "cuEventQuery");
+    symbols_.find(synchronize_event, "cuEventSynchronize");
+    symbols_.find(milliseconds_between, "cuEventElapsedTime");
+    symbols_.find(begin_capture, "cuStreamBeginCapture_v2");
+    symbols_.find(end_capture, "cuStreamEndCapture");
+    symbols_.find(instantiate_graph, "cuGraphInstantiateWithFlags");
+    symbols_.find(launch_graph, "cuGraphLaunch");
+    symbols_.find(destroy_graph, "cuGraphDestroy");
+    symbols_.find(destroy_executable, "cuGraphExecDestroy");
   }
 
-  void find_own_calls(const library& cuda) {
-    cuda.find(initialise_, "cuInit");
-    cuda.find(error_text_, "cuGetErrorString");
-    cuda.find(count_devices_, "cuDeviceGetCount");
-    cuda.find(device_name_, "cuDeviceGetName");
-    cuda.find(total_memory_, "cuDeviceTotalMem_v2");
-    cuda.find(device_attribute_, "cuDeviceGetAttribute");
-    cuda.find(retain_primary_context_, "cuDevicePrimaryCtxRetain");
-    cuda.find(get_context_, "cuCtxGetCurrent");
-    cuda.find(set_context_, "cuCtxSetCurrent");
-    cuda.find(create_pool_, "cuMemPoolCreate");
-    cuda.find(set_pool_attribute_, "cuMemPoolSetAttribute");
-    cuda.find(copy_, "cuMemcpyAsync");
-    cuda.find(pointer_attributes_, "cuPointerGetAttributes");
-    cuda.find(function_attribute_, "cuFuncGetAttribute");
-    cuda.find(set_function_attribute_, "cuFuncSetAttribute");
-    cuda.find(find_function_, "cuModuleGetFunction");
-    cuda.find(launch_, "cuLaunchKernelEx");
+  void find_own_calls() {
+    symbols_.find(initialise_, "cuInit");
+    symbols_.find(error_text_, "cuGetErrorString");
+    symbols_.find(count_devices_, "cuDeviceGetCount");
+    symbols_.find(device_name_, "cuDeviceGetName");
+    symbols_.find(total_memory_, "cuDeviceTotalMem_v2");
+    symbols_.find(device_attribute_, "cuDeviceGetAttribute");
+    symbols_.find(retain_primary_context_, "cuDevicePrimaryCtxRetain");
+    symbols_.find(get_context_, "cuCtxGetCurrent");
+    symbols_.find(set_context_, "cuCtxSetCurrent");
+    symbols_.find(create_pool_, "cuMemPoolCreate");
+    symbols_.find(set_pool_attribute_, "cuMemPoolSetAttribute");
+    symbols_.find(copy_, "cuMemcpyAsync");
+    symbols_.find(copy_rows_, "cuMemcpy2DAsync_v2");
+    symbols_.find(pointer_attributes_, "cuPointerGetAttributes");
+    symbols_.find(function_attribute_, "cuFuncGetAttribute");
+    symbols_.find(set_function_attribute_, "cuFuncSetAttribute");
+    symbols_.find(find_function_, "cuModuleGetFunction");
+    symbols_.find(launch_, "cuLaunchKernelEx");
   }
 
+  const library symbols_{"NVIDIA's driver", {"libcuda.so.1", "nvcuda.dll"}};
   status (*initialise_)(unsigned) = nullptr;
   status (*error_text_)(status, const char**) = nullptr;
   status (*count_devices_)(int*) = nullptr;
   status (*device_name_)(char*, int, int) = nullptr;
   status (*total_memory_)(std::size_t*, int) = nullptr;
-  status (*device_attribute_)(int*, device_attribute, int) = nullptr;
+  status (*device_attribute_)(int*, cuda::attribute, int) = nullptr;
   status (*retain_primary_context_)(void**, int) = nullptr;
   status (*get_context_)(void**) = nullptr;
   status (*set_context_)(void*) = nullptr;
   status (*create_pool_)(pool_handle*, const pool_properties*) = nullptr;
   status (*set_pool_attribute_)(pool_handle, int, void*) = nullptr;
   status (*copy_)(void*, const void*, std::size_t, stream_handle) = nullptr;
+  status (*copy_rows_)(const cuda::rectangle_copy*, stream_handle) = nullptr;
   status (*pointer_attributes_)(unsigned, const int*, void**, const void*) = nullptr;
-  status (*function_attribute_)(int*, function_attribute, function_handle) = nullptr;
+  status (*function_attribute_)(int*, cuda::function_attribute, function_handle) = nullptr;
   status (*set_function_attribute_)(function_handle, int, int) = nullptr;
   status (*find_function_)(function_handle*, module_handle, const char*) = nullptr;
-  status (*launch_)(const launch_config*, function_handle, void**, void**) = nullptr;
+  status (*launch_)(const cuda::launch_config*, function_handle, void**, void**) = nullptr;
 };
 
 }  // namespace

@@ -52,12 +52,7 @@ void shut_down_devices() {
 }  // namespace
 
 device::device(driver& vendor, int ordinal, int slot, const hardware_facts& about)
-    : backend(with_memory_facts(about.general, vendor, ordinal)),
-      api(vendor),
-      memory_api(vendor, facts),
-      ordinal(ordinal),
-      slot(slot),
-      hardware(about) {}
+    : backend(about.general), api(vendor), ordinal(ordinal), slot(slot), hardware(about) {}
 
 device::~device() = default;
 
@@ -201,31 +196,23 @@ std::byte* device::allocate_host(std::size_t bytes) {
 
 std::byte* device::allocate_unified(std::size_t bytes) {
   void* block = nullptr;
-  if (memory_api.allocate_managed == nullptr) return nullptr;
-  const status result =
-      memory_api.settled(memory_api.allocate_managed(&block, bytes, memory_calls::attached_to_every_stream));
+  const status result = api.allocate_managed(&block, bytes, driver::managed_for_every_stream);
   if (result == no_memory) return nullptr;
   check(result, "allocating managed memory");
   // Pages that the host holds are then read in place, and not through a fault. It is only advice.
-  if (memory_api.advise != nullptr) {
-    memory_api.settled(memory_api.advise(block, bytes, memory_calls::advise_accessed_by, ordinal));
-  }
+  api.advise(block, bytes, driver::advise_accessed_by, ordinal);
   return static_cast<std::byte*>(block);
 }
 
 std::byte* device::share(std::byte* start, std::size_t bytes) {
-  if (memory_api.register_host == nullptr ||
-      memory_api.settled(memory_api.register_host(start, bytes, driver::host_memory_mapped_everywhere)) != success) {
-    return nullptr;
-  }
+  if (api.register_host(start, bytes, driver::host_memory_mapped_everywhere) != success) return nullptr;
   void* address = nullptr;
-  if (memory_api.settled(memory_api.address_on_device(&address, start, 0)) == success)
-    return static_cast<std::byte*>(address);
+  if (api.address_on_device(&address, start, 0) == success) return static_cast<std::byte*>(address);
   unshare(start);
   return nullptr;
 }
 
-void device::unshare(std::byte* start) { check(memory_api.unregister_host(start), "unpinning host memory"); }
+void device::unshare(std::byte* start) { check(api.unregister_host(start), "unpinning host memory"); }
 
 bool device::can_reach(const void* address) {
   // A pointer may be one past the end.

@@ -3,7 +3,6 @@
 
 #include "core/backend.hpp"
 #include "gpu/driver.hpp"
-#include "gpu/memory_calls.hpp"
 
 #include <atomic>
 #include <cstddef>
@@ -76,7 +75,6 @@ class device final : public backend {
   static void watch_fork();
 
   driver& api;
-  memory_calls memory_api;
   const int ordinal, slot;
   const hardware_facts hardware;
 

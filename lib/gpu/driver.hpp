@@ -3,13 +3,13 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "core/row_layout.hpp"
 #include "gpu/library.hpp"
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 
 namespace par::detail::gpu {
@@ -56,6 +56,8 @@ struct hardware_facts {
   device_facts general;
   int threads_per_multiprocessor = 0;
   extent3 largest_block, largest_grid;
+  /// Blocks times threads.
+  index_t threads_along_axis = INT64_MAX;
   /// Static and dynamic together, for a kernel that asks for all there is.
   int shared_bytes_per_block = 0;
   bool can_cooperate = false;
@@ -91,6 +93,8 @@ class driver {
   /// A pool that keeps freed blocks for reuse.
   virtual status create_pool(int ordinal, pool_handle& pool) = 0;
   virtual status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) = 0;
+  /// Both sides have the same pitch. The pitch and the count must each fit in an int.
+  virtual status copy_rows(void* to, const void* from, const row_layout& rows, stream_handle stream) = 0;
   virtual bool knows_address(const void* address) = 0;
 
   virtual status describe(function_handle function, kernel_facts& facts) = 0;
@@ -101,12 +105,10 @@ class driver {
   /// A kernel of code that was compiled at run time.
   virtual status find_function(module_handle module, const char* name, function_handle& function) = 0;
 
-  /// Where a feature looks up calls of its own.
-  std::optional<library> symbols;
-
   // Flags that mean the same to both vendors.
   static constexpr unsigned stream_apart_from_default = 1, event_without_timing = 2, host_memory_mapped_everywhere = 3;
-  static constexpr int capture_without_restrictions = 2;
+  static constexpr unsigned managed_for_every_stream = 1;
+  static constexpr int capture_without_restrictions = 2, advise_accessed_by = 5, ordinal_of_host = -1;
 
   status (*synchronize_device)() = nullptr;
   status (*memory_info)(std::size_t* free, std::size_t* total) = nullptr;
@@ -118,6 +120,13 @@ class driver {
   status (*free_to_pool)(void* block, stream_handle) = nullptr;
   status (*trim_pool)(pool_handle, std::size_t keep) = nullptr;
   status (*set_bytes)(void* to, unsigned char value, std::size_t bytes, stream_handle) = nullptr;
+
+  status (*allocate_managed)(void** block, std::size_t bytes, unsigned flags) = nullptr;
+  status (*prefetch)(const void* block, std::size_t bytes, int ordinal, stream_handle) = nullptr;
+  status (*advise)(const void* block, std::size_t bytes, int advice, int ordinal) = nullptr;
+  status (*register_host)(void* start, std::size_t bytes, unsigned flags) = nullptr;
+  status (*unregister_host)(void* start) = nullptr;
+  status (*address_on_device)(void** address, void* start, unsigned flags) = nullptr;
 
   status (*load_module)(module_handle*, const void* image) = nullptr;
   /// On one multiprocessor.

@@ -41,9 +41,8 @@ function_handle flip_module_bit(function_handle function) {
 class hip_driver final : public driver {
  public:
   hip_driver() {
-    symbols.emplace(open_hip_runtime());
-    symbols->find(take_last_hip_error, "hipGetLastError");
-    symbols->find(error_text_, "hipGetErrorString");
+    symbols_.find(take_last_hip_error, "hipGetLastError");
+    symbols_.find(error_text_, "hipGetErrorString");
     find_shared_calls();
     find_own_calls();
   }
@@ -76,10 +75,13 @@ class hip_driver final : public driver {
     general.warp_size = read(warp_size);
     general.clock_mhz = read(clock_khz) / 1000;
     general.unified_memory = read(managed_memory) != 0;
+    general.shares_host_memory = read(integrated) != 0;
+    general.concurrent_managed_access = read(concurrent_managed_access) != 0;
     facts.threads_per_multiprocessor = read(threads_per_multiprocessor);
     const auto read_extent = [&](auto... axes) { return extent3{static_cast<unsigned>(read(axes))...}; };
     facts.largest_block = read_extent(block_x, block_y, block_z);
     facts.largest_grid = read_extent(grid_x, grid_y, grid_z);
+    facts.threads_along_axis = UINT32_MAX;
     facts.shared_bytes_per_block = std::max(read(shared_bytes), read(shared_bytes_on_request));
     facts.can_cooperate = read(cooperative_launch) != 0;
     facts.has_pools = read(memory_pools) != 0;
@@ -118,6 +120,10 @@ class hip_driver final : public driver {
 
   status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) override {
     return copy_(to, from, bytes, hip::copy_in_any_direction, stream);
+  }
+
+  status copy_rows(void* to, const void* from, const row_layout& rows, stream_handle stream) override {
+    return copy_rows_(to, rows.pitch, from, rows.pitch, rows.row_bytes, rows.count, hip::copy_in_any_direction, stream);
   }
 
   bool knows_address(const void* address) override {
@@ -170,7 +176,7 @@ class hip_driver final : public driver {
   template <auto Slot>
   void find(const char* name) {
     [&]<class... Parameters>(status (*&slot)(Parameters...)) {
-      symbols->find(hip_call<Slot, Parameters...>::real, name);
+      symbols_.find(hip_call<Slot, Parameters...>::real, name);
       slot = hip_call<Slot, Parameters...>::leaving_no_error;
     }(this->*Slot);
   }
@@ -186,6 +192,12 @@ class hip_driver final : public driver {
     find<&driver::free_to_pool>("hipFreeAsync");
     find<&driver::trim_pool>("hipMemPoolTrimTo");
     find<&driver::set_bytes>("hipMemsetD8Async");
+    find<&driver::allocate_managed>("hipMallocManaged");
+    find<&driver::prefetch>("hipMemPrefetchAsync");
+    find<&driver::advise>("hipMemAdvise");
+    find<&driver::register_host>("hipHostRegister");
+    find<&driver::unregister_host>("hipHostUnregister");
+    find<&driver::address_on_device>("hipHostGetDevicePointer");
     find<&driver::load_module>("hipModuleLoadData");
     find<&driver::resident_blocks>("hipOccupancyMaxActiveBlocksPerMultiprocessor");
     find<&driver::create_stream>("hipStreamCreateWithFlags");
@@ -215,6 +227,7 @@ class hip_driver final : public driver {
     find<&hip_driver::create_pool_>("hipMemPoolCreate");
     find<&hip_driver::set_pool_attribute_>("hipMemPoolSetAttribute");
     find<&hip_driver::copy_>("hipMemcpyAsync");
+    find<&hip_driver::copy_rows_>("hipMemcpy2DAsync");
     find<&hip_driver::pointer_properties_>("hipPointerGetAttributes");
     find<&hip_driver::function_properties_>("hipFuncGetAttributes");
     find<&hip_driver::function_attribute_>("hipFuncGetAttribute");
@@ -225,6 +238,7 @@ class hip_driver final : public driver {
     find<&hip_driver::launch_in_module_>("hipModuleLaunchKernel");
   }
 
+  const library symbols_ = open_hip_runtime();
   const char* (*error_text_)(status) = nullptr;
   status (*count_devices_)(int*) = nullptr;
   status (*device_properties_)(hip::device_properties*, int) = nullptr;
@@ -235,6 +249,8 @@ class hip_driver final : public driver {
   status (*create_pool_)(pool_handle*, const pool_properties*) = nullptr;
   status (*set_pool_attribute_)(pool_handle, int, void*) = nullptr;
   status (*copy_)(void*, const void*, std::size_t, int, stream_handle) = nullptr;
+  status (*copy_rows_)(void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t, int,
+                       stream_handle) = nullptr;
   status (*pointer_properties_)(hip::pointer_properties*, const void*) = nullptr;
   status (*function_properties_)(hip::function_properties*, const void*) = nullptr;
   status (*function_attribute_)(int*, hip::function_attribute, function_handle) = nullptr;

@@ -6,6 +6,8 @@
 #include "gpu/replay.hpp"
 #include "gpu/staging.hpp"
 
+#include <climits>
+
 namespace par::detail::gpu {
 
 stream_queue::stream_queue(gpu::device& on) : device_queue(on), device_(on) {
@@ -75,10 +77,9 @@ void stream_queue::unshare(std::byte* start) {
 }
 
 void stream_queue::migrate(std::byte* block, std::size_t bytes, direction way) {
-  if (device_.memory_api.prefetch == nullptr || device_.has_shut_down) return;
+  if (device_.has_shut_down) return;
   const gpu::device::scope active(device_);
-  const int target = way == direction::to_device ? device_.ordinal : memory_calls::the_host;
-  device_.memory_api.settled(device_.memory_api.prefetch(block, bytes, target, stream_));
+  device_.api.prefetch(block, bytes, way == direction::to_device ? device_.ordinal : driver::ordinal_of_host, stream_);
 }
 
 void stream_queue::zero(std::byte* to, std::size_t bytes) {
@@ -102,9 +103,10 @@ void stream_queue::download(void* to, const std::byte* from, std::size_t bytes) 
 }
 
 void stream_queue::transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) {
-  if (!rows.has_gaps() || !device_.memory_api.can_copy(rows)) return device_queue::transfer(to, from, rows, way);
+  const bool is_one_call = rows.has_gaps() && rows.pitch <= INT_MAX && rows.count <= INT_MAX;
+  if (!is_one_call) return device_queue::transfer(to, from, rows, way);
   const gpu::device::scope active(device_);
-  device_.check(device_.memory_api.copy(to, from, rows, stream_), "copying rows");
+  device_.check(device_.api.copy_rows(to, from, rows, stream_), "copying rows");
   drain();
 }
 

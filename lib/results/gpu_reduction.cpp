@@ -1,10 +1,16 @@
 // A reduction on a GPU: pick a kernel and a grid. Neither changes the result.
+#include "core/failures.hpp"
+#include "core/launch.hpp"
 #include "core/profile.hpp"
 #include "core/site.hpp"
+#include "core/text.hpp"
 #include "gpu/fast_path.hpp"
 #include "gpu/launcher.hpp"
+#include "gpu/stream_queue.hpp"
 #include "results/mailbox.hpp"
 #include "results/reduction_work.hpp"
+
+#include <par/error.hpp>
 
 #include <algorithm>
 #include <array>
@@ -115,6 +121,18 @@ void reduction_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
       .overlapping = !rebuilt && size_ <= gpu::largest_overlapping_reduction && code.facts.can_overlap};
   on.launch(code, geometry, gpu::parameters_of({&box, &plan, value_}, closure, bound, rebuilt), what.where);
   if (profile::is_active()) profile::note_shape(reduction_kernels[number].name);
+}
+
+void reduction_work::run_and_wait_on_gpu(queue& on) {
+  auto& stream = static_cast<gpu::stream_queue&>(on);
+  const gpu::mailbox::lease mailbox = gpu::mailbox::take(stream);
+  mailbox_ = mailbox.get();
+  submit_to(on, *this);
+  const mark launched{&on, on.next_sequence() - 1};
+  const bool arrived = mailbox->receive(stream, value_, code_->value_size);
+  throw_failure_behind(launched);
+  // A stream reports one failure at a time, and another thread has had this one.
+  if (!arrived) throw kernel_error(text("par: a body failed in the reduction at ", place_text(what.where)));
 }
 
 }  // namespace par::detail

@@ -5,10 +5,6 @@
 #include "core/text.hpp"
 #include "core/thread_state.hpp"
 #include "gpu/shape.hpp"
-#include "gpu/stream_queue.hpp"
-#include "results/mailbox.hpp"
-
-#include <par/error.hpp>
 
 #include <algorithm>
 
@@ -21,21 +17,11 @@ index_t first_look(const queue& on) { return on.device().facts.gpu ? index_t{1} 
 }  // namespace
 
 void reduction_work::run_and_wait(queue& on) {
-  if (on.with_memory() == nullptr) return submit_to(on, *this);
-  if (!on.device().facts.gpu) {
-    submit_to(on, *this);
-    on.wait();
-    return throw_failure_behind({&on, on.next_sequence() - 1});
-  }
-  auto& stream = static_cast<gpu::stream_queue&>(on);
-  const gpu::mailbox::lease mailbox = gpu::mailbox::take(stream);
-  mailbox_ = mailbox.get();
+  if (on.device().facts.gpu) return run_and_wait_on_gpu(on);
   submit_to(on, *this);
-  const mark launched{&on, on.next_sequence() - 1};
-  const bool arrived = mailbox->receive(stream, value_, code_->value_size);
-  throw_failure_behind(launched);
-  // A stream reports one failure at a time, and another thread has had this one.
-  if (!arrived) throw kernel_error(text("par: a body failed in the reduction at ", place_text(what.where)));
+  if (on.with_memory() == nullptr) return;
+  on.wait();
+  throw_failure_behind({&on, on.next_sequence() - 1});
 }
 
 void launch_reduction(const task& what, const reduction_code& code, const index_space& space, void* value) {

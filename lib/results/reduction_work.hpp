@@ -32,6 +32,8 @@ class reduction_work final : public work {
   void run_and_wait(queue& on);
 
  private:
+  void run_and_wait_on_gpu(queue& on);
+
   const reduction_code* code_;
   const index_space* whole_;
   index_space space_;

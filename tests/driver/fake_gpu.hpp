@@ -16,7 +16,7 @@ using gpu::status;
 
 /// What the driver has been asked, and how it will answer.
 struct script {
-  long calls = 0, launches = 0, graph_launches = 0, trims = 0;
+  long calls = 0, launches = 0, graph_launches = 0, trims = 0, row_copies = 0;
   int last_kernel = -1;
   /// The device's clock, and what a launch of each kernel adds to it.
   float milliseconds = 0;
@@ -60,6 +60,14 @@ class driver final : public gpu::driver {
   status create_pool(int /*ordinal*/, gpu::pool_handle& pool) override { return make(&pool); }
   status copy(void* to, const void* from, std::size_t bytes, gpu::stream_handle /*stream*/) override {
     return std::memcpy(to, from, bytes), state.wait_result;
+  }
+  status copy_rows(void* to, const void* from, const par::detail::row_layout& rows,
+                   gpu::stream_handle stream) override {
+    ++state.row_copies;
+    for (std::size_t start = 0; start < rows.span(); start += rows.pitch) {
+      copy(static_cast<std::byte*>(to) + start, static_cast<const std::byte*>(from) + start, rows.row_bytes, stream);
+    }
+    return state.wait_result;
   }
   bool knows_address(const void* /*address*/) override { return ++state.calls, false; }
   status describe(gpu::function_handle /*function*/, gpu::kernel_facts& /*facts*/) override { return 0; }

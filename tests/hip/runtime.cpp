@@ -20,6 +20,8 @@ static_assert(same(hip::attribute::cooperative_launch, hipDeviceAttributeCoopera
 static_assert(same(hip::attribute::major, hipDeviceAttributeComputeCapabilityMajor));
 static_assert(same(hip::attribute::minor, hipDeviceAttributeComputeCapabilityMinor));
 static_assert(same(hip::attribute::managed_memory, hipDeviceAttributeManagedMemory));
+static_assert(same(hip::attribute::integrated, hipDeviceAttributeIntegrated));
+static_assert(same(hip::attribute::concurrent_managed_access, hipDeviceAttributeConcurrentManagedAccess));
 static_assert(same(hip::attribute::block_x, hipDeviceAttributeMaxBlockDimX));
 static_assert(same(hip::attribute::block_y, hipDeviceAttributeMaxBlockDimY));
 static_assert(same(hip::attribute::block_z, hipDeviceAttributeMaxBlockDimZ));
@@ -46,6 +48,9 @@ static_assert(same(gpu::driver::stream_apart_from_default, hipStreamNonBlocking)
 static_assert(same(gpu::driver::event_without_timing, hipEventDisableTiming));
 static_assert(same(gpu::driver::host_memory_mapped_everywhere, hipHostMallocPortable | hipHostMallocMapped));
 static_assert(same(gpu::driver::capture_without_restrictions, hipStreamCaptureModeRelaxed));
+static_assert(same(gpu::driver::managed_for_every_stream, hipMemAttachGlobal));
+static_assert(same(gpu::driver::advise_accessed_by, hipMemAdviseSetAccessedBy));
+static_assert(same(gpu::driver::ordinal_of_host, hipCpuDeviceId));
 static_assert(same(gpu::pool_properties::release_threshold, hipMemPoolAttrReleaseThreshold));
 static_assert(sizeof(gpu::pool_properties) == sizeof(hipMemPoolProps));
 static_assert(sizeof(hip::function_properties) == sizeof(hipFuncAttributes));

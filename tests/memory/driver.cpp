@@ -1,4 +1,6 @@
-// What the GPU back end asks of a driver for managed and mapped memory, on the stand-in.
+// What the GPU back end asks of a driver for managed, mapped and pitched memory, on the stand-in.
+#include <utility>
+
 #include "driver/fake_gpu.hpp"
 
 namespace memory_driver {
@@ -30,11 +32,11 @@ par::device new_gpu(bool concurrent, bool integrated) {
   facts.has_pools = true;
   static int slot = 56;
   auto& gpu = *new fake::gpu::device(*new fake::driver, 0, slot++, facts);
-  gpu.api.free = [](void* block) {
+  auto& api = gpu.api;
+  api.free = [](void* block) {
     delete[] static_cast<std::byte*>(block);
     return note("free");
   };
-  auto& api = gpu.memory_api;
   api.allocate_managed = [](void** block, std::size_t bytes, unsigned) {
     if (allocation_result == 0) *block = new std::byte[bytes];
     return note("allocate", allocation_result);
@@ -91,6 +93,18 @@ TEST_CASE("a device that shares the CPU's memory maps by default, and copies if 
     CHECK(round_trip(kind) == 32);
     CHECK(asked == calls{"register"});
   }
+}
+
+TEST_CASE("rows with gaps go each way in one call") {
+  const auto guard = par::use(new_gpu(false, false));
+  std::vector<float> frame{1, 2, 3, 4, 5, 6};
+  const auto region = par::borrow(frame.data(), par::ndrange(2, 2), 3 * sizeof(float));
+  const long before = fake::state.row_copies;
+  float* const on_device = region.row(1).device_data();
+  CHECK(std::exchange(on_device[1], 50) == 5);
+  region.flush();
+  CHECK(frame == std::vector<float>{1, 2, 3, 4, 50, 6});
+  CHECK(fake::state.row_copies - before == 2);
 }
 
 }  // namespace memory_driver

@@ -8,7 +8,9 @@ namespace par::detail::gpu::hip {
 
 enum class attribute : int {
   clock_khz = 5,
+  concurrent_managed_access = 9,
   cooperative_launch = 10,
+  integrated = 16,
   major = 23,
   managed_memory = 24,
   block_x = 26,
