@@ -42,7 +42,7 @@ block::block(const host_launch& launch, crew& workers)
 block::~block() {
   unwinding_ = true;
   for (block_thread& each : threads_) {
-    if (each.runner != nullptr) resume(*each.runner);
+    if (each.runner != nullptr) workers_.home().switch_to(each.runner->fiber);
   }
 }
 
@@ -81,19 +81,20 @@ void block::run_ready() {
       runner = &workers_.take_idle();
       runner->job = this;
     }
-    resume(*runner);
+    workers_.home().switch_to(runner->fiber);
   }
   if (failure_) std::rethrow_exception(failure_);
   ready_.clear();
   next_ = 0;
 }
 
-void block::resume(worker& runner) {
-  runner.fiber.resume();
-  if (runner.job == nullptr) workers_.give_back(runner);
+// Going straight to the next thread halves the switches, and the processor predicts its returns from the last one's.
+os::fiber& block::next_fiber() {
+  const bool is_waiting = next_ < ready_.size() && ready_[next_]->runner != nullptr && !failure_ && !unwinding_;
+  return is_waiting ? ready_[next_++]->runner->fiber : workers_.home();
 }
 
-void block::start_threads(worker& self) {
+os::fiber& block::start_threads(worker& self) {
   while (next_ < ready_.size() && ready_[next_]->runner == nullptr && !failure_ && !unwinding_) {
     block_thread& started = *ready_[next_++];
     started.runner = &self;
@@ -108,7 +109,8 @@ void block::start_threads(worker& self) {
     started.at = stop::returned;
     started.runner = nullptr;
   }
-  self.job = nullptr;
+  workers_.give_back(self);
+  return next_fiber();
 }
 
 std::uint64_t block::wait(block_thread& self, stop at, const std::source_location& where) {
@@ -117,7 +119,7 @@ std::uint64_t block::wait(block_thread& self, stop at, const std::source_locatio
     self.at = at;
     self.where = where;
     if (at == stop::warp) ++waiting_lanes_;
-    self.runner->fiber.suspend();
+    self.runner->fiber.switch_to(next_fiber());
   }
   if (unwinding_) throw abandoned{};
   if (checks_ != nullptr) checks_->order.switch_to(self.number);

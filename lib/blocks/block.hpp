@@ -51,8 +51,9 @@ class block {
 
   // Called on a worker's stack
 
-  /// Runs threads that have yet to start, for as long as they are next.
-  void start_threads(worker& self);
+  /// Runs threads that have yet to start, for as long as they are next. The worker is then idle, and has to switch to
+  /// the result.
+  os::fiber& start_threads(worker& self);
   /// Returns the thread's answer, once the others have come.
   std::uint64_t wait(block_thread& self, stop at, const std::source_location& where);
   void pass_fence();
@@ -62,7 +63,7 @@ class block {
 
  private:
   void run_ready();
-  void resume(worker& runner);
+  os::fiber& next_fiber();
   void release_all();
   /// Returns whether any lane can go on.
   bool release_warps();

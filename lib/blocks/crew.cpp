@@ -16,10 +16,7 @@ std::vector<std::unique_ptr<crew::roster>>& spare_rosters() {
 
 [[noreturn]] void serve(void* erased) {
   worker& self = *static_cast<worker*>(erased);
-  for (;;) {
-    self.job->start_threads(self);
-    self.fiber.suspend();
-  }
+  for (;;) self.fiber.switch_to(self.job->start_threads(self));
 }
 
 }  // namespace

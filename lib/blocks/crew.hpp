@@ -24,6 +24,7 @@ class crew {
   struct roster {
     std::vector<std::unique_ptr<worker>> all;
     std::vector<worker*> idle;
+    os::fiber home;
   };
 
   crew();
@@ -34,6 +35,8 @@ class crew {
 
   worker& take_idle();
   void give_back(worker& idle) { members_->idle.push_back(&idle); }
+  /// The host thread's own stack.
+  os::fiber& home() { return members_->home; }
 
  private:
   std::unique_ptr<roster> members_;

@@ -5,6 +5,7 @@
 #ifdef PAR_BOOST_FIBERS
 #include <boost/context/fiber.hpp>
 
+#include <optional>
 #include <utility>
 
 namespace par::detail::os {
@@ -26,23 +27,30 @@ struct lent_stack {
 }  // namespace
 
 struct fiber::state {
-  fiber_stack stack;
-  boost::context::fiber caller, self;
+  std::optional<fiber_stack> stack;
+  /// Where it goes on. Boost hands that to the fiber that it switched to.
+  boost::context::fiber rest;
+  state* came_from = nullptr;
 };
 
-fiber::fiber(void (*entry)(void*), void* argument) : state_(std::make_unique<state>()) {
-  state_->self = {std::allocator_arg, lent_stack{&state_->stack}, [=, this](boost::context::fiber&& caller) {
-                    state_->caller = std::move(caller);
-                    entry(argument);
-                    return std::move(state_->caller);
-                  }};
+fiber::fiber() : state_(std::make_unique<state>()) {}
+
+fiber::fiber(void (*entry)(void*), void* argument) : fiber() {
+  const auto start = [=, this](boost::context::fiber&& left) {
+    state_->came_from->rest = std::move(left);
+    entry(argument);
+    return boost::context::fiber();
+  };
+  state_->rest = {std::allocator_arg, lent_stack{&state_->stack.emplace()}, start};
 }
 
 fiber::~fiber() = default;
 
-void fiber::resume() { state_->self = std::move(state_->self).resume(); }
-
-void fiber::suspend() { state_->caller = std::move(state_->caller).resume(); }
+void fiber::switch_to(fiber& next) {
+  next.state_->came_from = state_.get();
+  boost::context::fiber left = std::move(next.state_->rest).resume();
+  state_->came_from->rest = std::move(left);
+}
 
 }  // namespace par::detail::os
 #endif

@@ -17,16 +17,17 @@ inline constexpr std::size_t stack_bytes = std::size_t{640} << 10;
 
 class fiber {
  public:
-  /// `entry` starts at the first resume(), and never returns. Throws out_of_memory if there is no room for a stack.
+  /// Stands for whatever stack it is first switched from, so that others can come back there.
+  fiber();
+  /// `entry` starts at the first switch to it, and never returns. Throws out_of_memory if there is no room for a stack.
   fiber(void (*entry)(void*), void* argument);
-  /// It must be suspended where nothing on its stack needs destroying.
+  /// It must have stopped where nothing on its stack needs destroying.
   ~fiber();
   fiber(const fiber&) = delete;
   fiber& operator=(const fiber&) = delete;
 
-  /// Returns when the fiber calls suspend().
-  void resume();
-  void suspend();
+  /// For the running fiber. Returns when any other switches back to it.
+  void switch_to(fiber& next);
 
  private:
   struct state;

@@ -10,27 +10,29 @@ constexpr std::size_t first_stack_bytes = std::size_t{8} << 10;
 }  // namespace
 
 struct fiber::state {
-  void (*entry)(void*);
-  void* argument;
-  void *caller = nullptr, *self = nullptr;
+  void (*entry)(void*) = nullptr;
+  void* argument = nullptr;
+  void* self = nullptr;
 
   static void WINAPI start(void* own) { static_cast<state*>(own)->entry(static_cast<state*>(own)->argument); }
 };
+
+fiber::fiber() : state_(new state) {}
 
 fiber::fiber(void (*entry)(void*), void* argument) : state_(new state{entry, argument}) {
   state_->self = CreateFiberEx(first_stack_bytes, stack_bytes, FIBER_FLAG_FLOAT_SWITCH, state::start, state_.get());
   if (state_->self == nullptr) refuse_fiber();
 }
 
-fiber::~fiber() { DeleteFiber(state_->self); }
-
-void fiber::resume() {
-  // Only a fiber can switch to another. The thread stays one, which changes nothing else about it.
-  if (!IsThreadAFiber() && ConvertThreadToFiberEx(nullptr, FIBER_FLAG_FLOAT_SWITCH) == nullptr) refuse_fiber();
-  state_->caller = GetCurrentFiber();
-  SwitchToFiber(state_->self);
+fiber::~fiber() {
+  if (state_->entry != nullptr) DeleteFiber(state_->self);
 }
 
-void fiber::suspend() { SwitchToFiber(state_->caller); }
+void fiber::switch_to(fiber& next) {
+  // Only a fiber can switch to another. The thread stays one, which changes nothing else about it.
+  if (!IsThreadAFiber() && ConvertThreadToFiberEx(nullptr, FIBER_FLAG_FLOAT_SWITCH) == nullptr) refuse_fiber();
+  state_->self = GetCurrentFiber();
+  SwitchToFiber(next.state_->self);
+}
 
 }  // namespace par::detail::os
