@@ -1,20 +1,10 @@
 // Any Thrust algorithm on par's arrays: on the GPU under nvcc or HIP, and on one host thread under a plain compiler.
 #pragma once
 
-#include <par/detail/algorithms/native.hpp>
+#include <par/detail/algorithms/thrust_step.hpp>
 #include <par/par.hpp>
 
-#if !PAR_DETAIL_GPU_COMPILER && !defined(THRUST_DEVICE_SYSTEM)
-#define THRUST_DEVICE_SYSTEM THRUST_DEVICE_SYSTEM_CPP
-#endif
-#include <thrust/execution_policy.h>
-#if PAR_DETAIL_GPU_COMPILER
-#include <par/detail/algorithms/thrust_policy.hpp>
-#endif
-
-#include <cstddef>
 #include <optional>
-#include <source_location>
 #include <type_traits>
 #include <utility>
 
@@ -34,61 +24,6 @@ class thrust_range {
   T* first_;
   index_t size_;
 };
-
-namespace detail {
-inline namespace PAR_DETAIL_COMPILER {
-
-#if PAR_DETAIL_GPU_COMPILER
-using thrust_place = gpu_access;
-
-template <class T>
-thrust_range<T> range_for(const view<T>& bound) {
-  return {gpu_address(bound), bound.size()};
-}
-#else
-using thrust_place = host_team;
-
-inline auto policy_for(const host_team& /*team*/) { return thrust::host; }
-
-template <class T>
-thrust_range<T> range_for(const view<T>& bound) {
-  return {bound.data(), bound.size()};
-}
-#endif
-
-/// It holds the caller's code by address, which may then capture whatever it likes.
-template <class Call>
-struct thrust_step {
-  const Call* call;
-
-  template <class... Elements>
-  void operator()(const thrust_place& place, const view<Elements>&... arrays) const {
-#if PAR_DETAIL_GPU_COMPILER
-    const launch_tag tag = place.tag();
-    place.check(PAR_DETAIL_RUNTIME(MemcpyToSymbolAsync)(static_cast<const void*>(&tag_of_foreign_kernels), &tag,
-                                                        sizeof tag, 0, PAR_DETAIL_RUNTIME(MemcpyHostToDevice),
-                                                        stream_of(place)));
-#endif
-    (*call)(policy_for(place), range_for(arrays)...);
-  }
-};
-
-template <class Call, class... Elements>
-void run_thrust(const Call& call, const view<Elements>&... arrays) {
-  // Under nvcc, Thrust's host code would call a __device__ lambda, which silently does nothing.
-  if (PAR_DETAIL_GPU_COMPILER && !current_device().is_gpu()) {
-    throw no_device(
-        "par: with_thrust in a file that a GPU's compiler built runs only on a GPU, but the current device is " +
-        current_device().id() + ". For the CPU, build with -DPAR_BACKEND=cpu");
-  }
-  using closure_type = closure<thrust_step<Call>, view<Elements>...>;
-  const closure_type whole{{arrays}..., {&call}};
-  const native_code& code = compile_native<closure_type, !PAR_DETAIL_GPU_COMPILER>();
-  launch_native_now({&code.body, &whole, std::source_location::current()}, code);
-}
-
-}  // namespace PAR_DETAIL_COMPILER
-}  // namespace detail
 
 inline namespace PAR_DETAIL_COMPILER {
 

@@ -98,22 +98,6 @@ TEST_CASE("a fence and a counter hand results to the last block") {
   CHECK(total[0] == blocks * (blocks + 1));
 }
 
-TEST_CASE("a lock with fences guards plain updates", "[host]") {
-  const par::array<int> lock(1), count(1);
-#if !PAR_DETAIL_GPU_COMPILER
-  par::kernel([=](par::thread t) {
-    while (par::atomic_cas(lock[0], 0, 1) != 0) {
-    }
-    t.fence_system();
-    count[0] += 1;
-    t.fence_block();
-    t.fence();
-    par::atomic_store(lock[0], 0);
-  })[{7, 9}]();
-#endif
-  CHECK(count[0] == 63);
-}
-
 TEST_CASE("a cooperative kernel waits for its whole grid") {
   const int count = 500, rounds = 5;
   const auto values = par::arange<int>(count), spare = par::empty<int>(count);
@@ -152,6 +136,20 @@ TEST_CASE("sync_grid in an ordinary kernel is an error") {
 
 // On a GPU these would hang, or are undefined.
 #if !PAR_DETAIL_GPU_COMPILER
+
+TEST_CASE("a lock with fences guards plain updates", "[host]") {
+  const par::array<int> lock(1), count(1);
+  par::kernel([=](par::thread t) {
+    while (par::atomic_cas(lock[0], 0, 1) != 0) {
+    }
+    t.fence_system();
+    count[0] += 1;
+    t.fence_block();
+    t.fence();
+    par::atomic_store(lock[0], 0);
+  })[{7, 9}]();
+  CHECK(count[0] == 63);
+}
 
 TEST_CASE("threads that disagree on a barrier are named", "[host]") {
   const auto failure_in = [](const auto& kernel) { return failure_of<par::kernel_error>([&] { kernel[{2, 64}](); }); };
