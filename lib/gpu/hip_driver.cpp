@@ -1,5 +1,6 @@
 // HIP's runtime: AMD's own library, or the one that par builds from HIP's headers for NVIDIA's GPUs.
 #include "core/text.hpp"
+#include "gpu/attributes.hpp"
 #include "gpu/driver.hpp"
 #include "gpu/library.hpp"
 #include "os/os.hpp"
@@ -71,21 +72,9 @@ class hip_driver final : public driver {
     general.architecture = is_amd ? target.substr(0, target.find(':')) : text("sm_", read(major), read(minor));
     general.name = properties.name[0] != '\0' ? properties.name.data() : text("AMD ", general.architecture);
     general.gpu = gpu_vendor::hip;
-    general.multiprocessors = read(multiprocessors);
-    general.warp_size = read(warp_size);
-    general.clock_mhz = read(clock_khz) / 1000;
-    general.unified_memory = read(managed_memory) != 0;
-    general.shares_host_memory = read(integrated) != 0;
-    general.concurrent_managed_access = read(concurrent_managed_access) != 0;
-    facts.threads_per_multiprocessor = read(threads_per_multiprocessor);
-    const auto read_extent = [&](auto... axes) { return extent3{static_cast<unsigned>(read(axes))...}; };
-    facts.largest_block = read_extent(block_x, block_y, block_z);
-    facts.largest_grid = read_extent(grid_x, grid_y, grid_z);
+    read_attributes<hip::attribute>(read, facts);
     facts.threads_along_axis = UINT32_MAX;
     facts.shared_bytes_per_block = std::max(read(shared_bytes), read(shared_bytes_on_request));
-    facts.can_cooperate = read(cooperative_launch) != 0;
-    facts.has_pools = read(memory_pools) != 0;
-    facts.reads_pageable_memory = read(pageable_memory_access) != 0;
     return success;
   }
 
