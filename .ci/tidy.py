@@ -6,7 +6,6 @@ import os
 import pathlib
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,12 @@ def units(build):
     for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text()):
         flags = re.findall(r" (-[ID]\S+|-isystem[ =]\S+|-fopenmp)", entry["command"])
         yield entry["file"], shlex.split(" ".join(flags).replace("-isystem=", "-isystem ")), "nvcc" in entry["command"]
+
+
+def toolkit_of(build):
+    """CMake asked nvcc for it. The nvcc on the PATH may be a script that lies somewhere else."""
+    facts = next(pathlib.Path(build).glob("CMakeFiles/*/CMakeCUDACompiler.cmake")).read_text()
+    return re.search(r'CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "(.+)"', facts)[1]
 
 
 def sources_of(unit):
@@ -34,7 +39,7 @@ def check(job):
 
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
-toolkit = pathlib.Path(shutil.which("nvcc")).resolve().parent.parent
+toolkit = toolkit_of(sys.argv[-1])
 with tempfile.TemporaryDirectory() as stand_ins:
     # Clang includes this header, which the toolkit no longer has.
     pathlib.Path(stand_ins, "texture_fetch_functions.h").touch()
