@@ -31,7 +31,7 @@ def sources_of(unit):
 
 def check(job):
     unit, flags = job
-    result = subprocess.run(["clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", unit, "--", "-std=c++20", *flags],
+    result = subprocess.run(["clang-tidy-22", "--quiet", f"--config-file={ROOT}/.clang-tidy", unit, "--", "-std=c++20", *flags],
                             capture_output=True, text=True, check=False)
     print(("FAILED " if result.returncode else "clean  ") + os.path.relpath(unit), flush=True)
     print(result.stdout, end="", flush=True)

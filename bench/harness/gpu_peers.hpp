@@ -107,9 +107,9 @@ class gpu_contest : public contest {
     const std::size_t total = static_cast<std::size_t>(posed_.bytes()) / 2;
     const auto from = std::make_shared<device_buffer<T>>(total / sizeof(T)),
                to = std::make_shared<device_buffer<T>>(from->size());
-    for (std::size_t done = 0; done < total; done += expected_.bytes()) {
-      const std::size_t part = std::min(expected_.bytes(), total - done);
-      check(cudaMemcpy(from->get() + done / sizeof(T), expected_.get(), part, cudaMemcpyDeviceToDevice));
+    for (std::size_t done = 0; done < from->size(); done += expected_.size()) {
+      const std::size_t part = std::min(expected_.size(), from->size() - done);
+      check(cudaMemcpy(from->get() + done, expected_.get(), part * sizeof(T), cudaMemcpyDeviceToDevice));
     }
     enter(
         "device copy", [=] { cudaMemcpyAsync(to->get(), from->get(), total, cudaMemcpyDeviceToDevice); },

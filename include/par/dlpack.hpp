@@ -124,7 +124,7 @@ struct exported_tensor {
   view<T, Rank> values;
   device on;
   std::array<std::int64_t, Rank> shape{}, strides{};
-  Managed managed{};
+  Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): to_dlpack sets the device
 };
 
 }  // namespace detail

@@ -22,7 +22,10 @@ std::string bytes_text(std::size_t bytes) {
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   double amount = static_cast<double>(bytes) / 1024;
   std::size_t unit = 0;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  while (amount >= 1024) {
+    amount /= 1024;
+    ++unit;
+  }
   return text(std::setprecision(amount < 1000 ? 3 : 4), amount, ' ', units.at(unit));
 }
 

@@ -72,6 +72,7 @@ void print_bumped(const char* who) {
   std::cout << who << ' ' << result << '\n';
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): a throw fails the test, as it should
 const std::map<std::string, std::function<void()>> all{
     {"settings",
      [] {

@@ -118,7 +118,7 @@ TEST_CASE("no value of a small element is taken for unwritten") {
   CHECK(sums[205] == 4 * 205);
 }
 
-const par::array<int> global_values(4);
+const par::array<int> global_values(4);  // NOLINT(bugprone-throwing-static-initialization): under test
 
 TEST_CASE("an array reached by reference or as a global, and a host pointer, are reported") {
   const auto local = par::array<int>(4).named("local");
