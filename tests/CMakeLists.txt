@@ -11,7 +11,7 @@ if(NOT TARGET Catch2::Catch2WithMain AND CMAKE_CROSSCOMPILING)
     file(GENERATE OUTPUT catch_main.cpp CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
     add_library(catch_main STATIC ${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp)
     target_include_directories(catch_main SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
-    target_compile_options(catch_main PRIVATE -O0)
+    target_compile_options(catch_main PRIVATE -O1)  # unoptimised, it takes GNU ld half a minute to link for Windows
     add_library(Catch2::Catch2WithMain ALIAS catch_main)
   endif()
 endif()

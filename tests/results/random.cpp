@@ -74,11 +74,10 @@ TEST_CASE("a body draws what the host does, in the right distributions") {
 }
 
 TEST_CASE("the highest words give a float below 1, and a finite normal", "[cpu]") {
-  par::rng r(1), before = r;
-  for (par::rng next = r; next() < 0xFFFF'FF80; before = next) {
-  }
-  CHECK(par::rng(before).uniform<float>() == 1 - 0x1p-24F);
-  CHECK(std::isfinite(before.normal<float>()));
+  par::rng r(16'390'493);  // the first seed that starts with such a word
+  REQUIRE(par::rng(r)() >= 0xFFFF'FF80);
+  CHECK(par::rng(r).uniform<float>() == 1 - 0x1p-24F);
+  CHECK(std::isfinite(r.normal<float>()));
   CHECK(r.below(1) == 0);
   CHECK_THAT(failure_of([&] { r.below(0); }), mentions("1 or more"));
 }
