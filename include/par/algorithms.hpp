@@ -6,7 +6,6 @@
 
 #include <source_location>
 #include <type_traits>
-#include <utility>
 
 namespace par {
 inline namespace PAR_DETAIL_COMPILER {
@@ -95,19 +94,29 @@ template <class T, int Rank, bool Strided, detail::integer Count>
 }
 
 /// A new array of `function(elements...)`, from arrays of one shape.
-template <class T, class Function, detail::any_handle First, detail::any_handle... Others>
-[[nodiscard]] array<T, First::rank()> map(const Function& function, const First& first, const Others&... others) {
-  constexpr int rank = First::rank();
-  static_assert(((Others::rank() == rank) && ...), "par: the arrays of a map must have the same number of axes");
-  for (const ndrange<rank>& shape : {first.shape(), others.shape()...}) {
-    if (shape != first.shape()) {
-      detail::refuse_shapes("map", detail::erase_rank(first.shape()), detail::erase_rank(shape));
-    }
-  }
-  const auto results = par::empty<T>(first.shape());
-  par::for_each(first.shape(), detail::map_body<std::make_index_sequence<rank>>{}, results, function, first.read_only(),
-                others.read_only()...);
-  return results;
+template <class T, class Function, detail::any_handle A>
+[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a,
+                                      std::source_location where = std::source_location::current()) {
+  return detail::map_arrays<T>(where, function, a);
+}
+
+template <class T, class Function, detail::any_handle A, detail::any_handle B>
+[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a, const B& b,
+                                      std::source_location where = std::source_location::current()) {
+  return detail::map_arrays<T>(where, function, a, b);
+}
+
+template <class T, class Function, detail::any_handle A, detail::any_handle B, detail::any_handle C>
+[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a, const B& b, const C& c,
+                                      std::source_location where = std::source_location::current()) {
+  return detail::map_arrays<T>(where, function, a, b, c);
+}
+
+// No default argument can follow a pack, so this one does not learn its caller's line.
+template <class T, class Function, detail::any_handle A, detail::any_handle... Others>
+  requires(sizeof...(Others) > 2)
+[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a, const Others&... others) {
+  return detail::map_arrays<T>(std::source_location::current(), function, a, others...);
 }
 
 }  // namespace PAR_DETAIL_COMPILER

@@ -51,14 +51,26 @@ void for_each(View&& view, const Body& body, std::source_location where = std::s
   detail::run_loop_over(view, where, body);
 }
 
-template <detail::iterable View, class Body, class Argument>
-void for_each(View&& view, const Body& body, Argument&& argument,
-              std::source_location where = std::source_location::current()) {
-  detail::run_loop_over(view, where, body, argument);
+template <detail::iterable View, class Body, class A>
+void for_each(View&& view, const Body& body, A&& a, std::source_location where = std::source_location::current()) {
+  detail::run_loop_over(view, where, body, a);
 }
 
+template <detail::iterable View, class Body, class A, class B>
+void for_each(View&& view, const Body& body, A&& a, B&& b,
+              std::source_location where = std::source_location::current()) {
+  detail::run_loop_over(view, where, body, a, b);
+}
+
+template <detail::iterable View, class Body, class A, class B, class C>
+void for_each(View&& view, const Body& body, A&& a, B&& b, C&& c,
+              std::source_location where = std::source_location::current()) {
+  detail::run_loop_over(view, where, body, a, b, c);
+}
+
+// No default argument can follow a pack, so this one does not learn its caller's line.
 template <detail::iterable View, class Body, class... Arguments>
-  requires(sizeof...(Arguments) > 1)
+  requires(sizeof...(Arguments) > 3)
 void for_each(View&& view, const Body& body, Arguments&&... arguments) {
   detail::run_loop_over(view, std::source_location::current(), body, arguments...);
 }

@@ -4,8 +4,7 @@
 #include <par/detail/algorithms/thrust_step.hpp>
 #include <par/par.hpp>
 
-#include <optional>
-#include <type_traits>
+#include <source_location>
 #include <utility>
 
 namespace par {
@@ -31,17 +30,28 @@ inline namespace PAR_DETAIL_COMPILER {
 using thrust_policy = decltype(detail::policy_for(std::declval<const detail::thrust_place&>()));
 
 /// Makes the arrays current on the device, and returns `call(policy, ranges...)`, with a thrust_range for each.
+template <class Call, detail::any_handle A>
+auto with_thrust(const Call& call, const A& a, std::source_location where = std::source_location::current()) {
+  return detail::call_thrust(where, call, a.flat());
+}
+
+template <class Call, detail::any_handle A, detail::any_handle B>
+auto with_thrust(const Call& call, const A& a, const B& b,
+                 std::source_location where = std::source_location::current()) {
+  return detail::call_thrust(where, call, a.flat(), b.flat());
+}
+
+template <class Call, detail::any_handle A, detail::any_handle B, detail::any_handle C>
+auto with_thrust(const Call& call, const A& a, const B& b, const C& c,
+                 std::source_location where = std::source_location::current()) {
+  return detail::call_thrust(where, call, a.flat(), b.flat(), c.flat());
+}
+
+// No default argument can follow a pack, so this one does not learn its caller's line.
 template <class Call, detail::any_handle... Arrays>
+  requires(sizeof...(Arrays) == 0 || sizeof...(Arrays) > 3)
 auto with_thrust(const Call& call, const Arrays&... arrays) {
-  using result_type =
-      std::invoke_result_t<const Call&, const thrust_policy&, thrust_range<typename Arrays::element_type>...>;
-  if constexpr (std::is_void_v<result_type>) {
-    detail::run_thrust(call, arrays.flat()...);
-  } else {
-    std::optional<std::decay_t<result_type>> result;
-    detail::run_thrust([&](const auto&... all) { result.emplace(call(all...)); }, arrays.flat()...);
-    return *std::move(result);
-  }
+  return detail::call_thrust(std::source_location::current(), call, arrays.flat()...);
 }
 
 }  // namespace PAR_DETAIL_COMPILER

@@ -153,6 +153,23 @@ TEST_CASE("map takes arrays and views of one shape") {
              mentions("2 x 3 and 3 x 2"));
 }
 
+struct checked_total {
+  PAR_FN int operator()(int first, auto... others) const {
+    PAR_ASSERT(first >= 0);
+    return (first + ... + others);
+  }
+};
+
+TEST_CASE("map takes any number of arrays, and its failure names the caller") {
+  const par::array<int> a{1, 2}, bad{1, -1};
+  CHECK(par::map<int>(checked_total{}, a, a, a).to_vector() == std::vector{3, 6});
+  CHECK(par::map<int>(checked_total{}, a, a, a, a).to_vector() == std::vector{4, 8});
+  const auto caller = mentions("the loop at " __FILE__);
+  CHECK_THAT(failure_of([&] { (void)par::map<int>(checked_total{}, bad); }), caller);
+  CHECK_THAT(failure_of([&] { (void)par::map<int>(checked_total{}, bad, a); }), caller);
+  CHECK_THAT(failure_of([&] { (void)par::map<int>(checked_total{}, bad, a, a); }), caller);
+}
+
 TEST_CASE("algorithms leave their arrays on the device", "[device]") {
   const auto a = par::arange<float>(10'000);
   const auto moved = transfers_of([&] {

@@ -22,4 +22,17 @@ TEST_CASE("an array or a vector is a space of its elements") {
   CHECK(par::sum<int>(par::array(values), [] __device__(int value) { return value; }) == 60);
 }
 
+struct expect_total {
+  PAR_FN void operator()(int wanted, auto... terms) const { PAR_ASSERT(wanted == (0 + ... + terms)); }
+};
+
+TEST_CASE("a loop over a view takes any number of arguments, and its failure names the caller") {
+  const par::array<int> ten{10};
+  CHECK(failure_of([&] { par::for_each(ten, expect_total{}, 1, 2, 3, 4); }).empty());
+  const auto caller = mentions("the loop at " __FILE__);
+  CHECK_THAT(failure_of([&] { par::for_each(ten, expect_total{}, 1); }), caller);
+  CHECK_THAT(failure_of([&] { par::for_each(ten, expect_total{}, 1, 2); }), caller);
+  CHECK_THAT(failure_of([&] { par::for_each(ten, expect_total{}, 1, 2, 3); }), caller);
+}
+
 }  // namespace standard_views

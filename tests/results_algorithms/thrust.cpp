@@ -22,6 +22,16 @@ TEST_CASE("Thrust sees a loop's results, and a loop sees Thrust's") {
   CHECK(a.slice(0, kept).to_vector() == std::vector{12, 11, 10});
 }
 
+TEST_CASE("with_thrust takes any number of arrays, in order") {
+  const par::array<int> a(1), b(2), c(3);
+  const auto sizes = [](const auto& /*policy*/, const auto&... all) {
+    return std::vector<par::index_t>{all.size()...};
+  };
+  CHECK(par::with_thrust(sizes, a, b) == std::vector<par::index_t>{1, 2});
+  CHECK(par::with_thrust(sizes, a, b, c) == std::vector<par::index_t>{1, 2, 3});
+  CHECK(par::with_thrust(sizes, c, b, a, c) == std::vector<par::index_t>{3, 2, 1, 3});
+}
+
 TEST_CASE("with_thrust refuses gaps, and passes on an exception") {
   const par::array<int> a{1, 2, 3, 4};
   const auto fail = [](const auto& /*policy*/, const auto& /*values*/) { throw std::range_error("mine"); };
@@ -50,7 +60,8 @@ TEST_CASE("a check that fails in one of Thrust's kernels is an error, and the de
     return thrust::remove_if(policy, values.begin(), values.end(), is_zero{}) - values.begin();
   };
   a.set(0, -1);
-  CHECK_THAT(failure_of<par::kernel_error>([&] { par::with_thrust(remove_zeros, a); }), mentions("negative"));
+  CHECK_THAT(failure_of<par::kernel_error>([&] { par::with_thrust(remove_zeros, a); }),
+             mentions("negative") && mentions(" at " __FILE__));
   a.fill(1);
   a.set(7, 0);
   CHECK(par::with_thrust(remove_zeros, a) == 99999);

@@ -101,5 +101,19 @@ void scan(const array_base<T, Rank, Strided>& values, const Initial& initial, co
   }
 }
 
+template <class T, class Function, class First, class... Others>
+array<T, First::rank()> map_arrays(const std::source_location& where, const Function& function, const First& first,
+                                   const Others&... others) {
+  constexpr int rank = First::rank();
+  static_assert(((Others::rank() == rank) && ...), "par: the arrays of a map must have the same number of axes");
+  for (const ndrange<rank>& shape : {first.shape(), others.shape()...}) {
+    if (shape != first.shape()) refuse_shapes("map", erase_rank(first.shape()), erase_rank(shape));
+  }
+  const auto results = par::empty<T>(first.shape());
+  par::for_each(space<rank>(first.shape(), where), map_body<std::make_index_sequence<rank>>{}, results, function,
+                first.read_only(), others.read_only()...);
+  return results;
+}
+
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace par::detail

@@ -16,7 +16,10 @@
 #include <par/detail/algorithms/thrust_policy.hpp>
 #endif
 
+#include <optional>
 #include <source_location>
+#include <type_traits>
+#include <utility>
 
 namespace par {
 
@@ -62,7 +65,7 @@ struct thrust_step {
 };
 
 template <class Call, class... Elements>
-void run_thrust(const Call& call, const view<Elements>&... arrays) {
+void run_thrust(const std::source_location& where, const Call& call, const view<Elements>&... arrays) {
   // Under nvcc, Thrust's host code would call a __device__ lambda, which silently does nothing.
   if (PAR_DETAIL_GPU_COMPILER && !current_device().is_gpu()) {
     throw no_device(
@@ -72,7 +75,20 @@ void run_thrust(const Call& call, const view<Elements>&... arrays) {
   using closure_type = closure<thrust_step<Call>, view<Elements>...>;
   const closure_type whole{{arrays}..., {&call}};
   const native_code& code = compile_native<closure_type, !PAR_DETAIL_GPU_COMPILER>();
-  launch_native_now({&code.body, &whole, std::source_location::current()}, code);
+  launch_native_now({&code.body, &whole, where}, code);
+}
+
+/// Returns what the call does.
+template <class Call, class... Elements>
+auto call_thrust(const std::source_location& where, const Call& call, const view<Elements>&... arrays) {
+  using result_type = decltype(call(policy_for(std::declval<const thrust_place&>()), range_for(arrays)...));
+  if constexpr (std::is_void_v<result_type>) {
+    run_thrust(where, call, arrays...);
+  } else {
+    std::optional<std::decay_t<result_type>> result;
+    run_thrust(where, [&](const auto&... all) { result.emplace(call(all...)); }, arrays...);
+    return *std::move(result);
+  }
 }
 
 }  // namespace PAR_DETAIL_COMPILER
