@@ -135,7 +135,7 @@ class array_base : public handle<T, Rank, Strided> {
     if constexpr (PAR_DETAIL_DEVICE_PASS && checks_bounds) {
       PAR_ASSERT(first >= 0 && first <= last && last <= extent(0) && step > 0, "slice() is out of bounds");
     }
-    geometry<Rank, true> window = with_strides();
+    geometry<Rank, true> window = strided_geometry_of(*this);
     window.extent.on[0] = first == last ? 0 : (last - first - 1) / step + 1;
     if (window.extent.on[0] > 1) window.strides.on[0] *= step;
     return {this->window_at(first * stride(0)), window};
@@ -210,7 +210,7 @@ class array_base : public handle<T, Rank, Strided> {
   std::string name() const { return name_of(this->to_); }
 
   PAR_FN PAR_DETAIL_INLINE friend geometry<Rank, true> strided_geometry_of(const array_base& of) {
-    return of.with_strides();
+    return of.with_strides(std::make_integer_sequence<int, Rank>{});
   }
 
  private:
@@ -219,10 +219,10 @@ class array_base : public handle<T, Rank, Strided> {
     return ndrange<Rank>(this->shape_.extent.on[Axes]...);
   }
 
-  PAR_FN PAR_DETAIL_INLINE geometry<Rank, true> with_strides() const {
-    geometry<Rank, true> window{this->shape_.extent, {}};
-    for (int axis = 0; axis < Rank; ++axis) window.strides.on[axis] = this->shape_.stride(axis);
-    return window;
+  // Not a loop, which would still be inside a body's loop when g++ decides whether to vectorise that.
+  template <int... Axes>
+  PAR_FN PAR_DETAIL_INLINE geometry<Rank, true> with_strides(std::integer_sequence<int, Axes...>) const {
+    return {{{this->shape_.extent.on[Axes]...}}, {{this->shape_.stride(Axes)...}}};
   }
 
   template <int Dropped>

@@ -28,6 +28,14 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
 
   Body body;
 
+  // Left to itself, clang copies and destroys a lambda with several arrays out of line, and they stay in memory.
+  PAR_DETAIL_PASSES_ON ~basic_closure() = default;
+  PAR_DETAIL_PASSES_ON basic_closure copy_in_line() const { return {{slot<Positions, Arguments>::value}..., body}; }
+  template <class Derived, class Extra>
+  PAR_DETAIL_PASSES_ON Derived copy_in_line_with(const Extra& extra) const {
+    return {{{slot<Positions, Arguments>::value}..., body}, extra};
+  }
+
   // Two functions and not one PAR_FN, so that a body that is missing on one side is a compile error.
   template <class... Indices>
   PAR_DETAIL_PASSES_ON decltype(auto) on_host(const Indices&... indices) const {

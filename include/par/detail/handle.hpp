@@ -84,7 +84,8 @@ class handle {
   PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle(const handle& other) noexcept
       : handle({other.to_.data, owner_for_copy(other.to_.owner)}, copy_of(other.shape_)) {}
 
-  PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle(handle&& other) noexcept : to_(other.to_), shape_(other.shape_) {
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle(handle&& other) noexcept
+      : to_{other.to_.data, other.to_.owner}, shape_(copy_of(other.shape_)) {
     if (!has_control(to_)) return;
     report_birth();
     other.exchange({}, {});

@@ -1,13 +1,13 @@
 // The loops that call a body on the host.
 #pragma once
 
-#include <exception>
 #include <par/config.hpp>
 #include <par/detail/signature.hpp>
 #include <par/detail/storage.hpp>
 #include <par/space.hpp>
 
 #include <cstddef>
+#include <exception>
 #include <type_traits>
 #include <utility>
 
@@ -22,6 +22,24 @@ PAR_DETAIL_PASSES_ON void call_catching(const Use& use, const Closure& body, std
   }
 }
 
+// Its inlining is not forced, so clang simplifies it first. Otherwise the handles would become plain values only after
+// the vectoriser had run.
+template <bool Dense, class Closure>
+inline Closure bound_copy(const Closure& shared) noexcept {
+  struct scope {
+    PAR_DETAIL_INLINE ~scope() { mode.copying_bound = mode.copying_dense = false; }
+  } const until_copied;
+  mode.copying_bound = true;
+  mode.copying_dense = Dense;
+  return shared.copy_in_line();
+}
+
+/// Keeps its caller's flattening away from bound_copy.
+template <bool Dense, class Closure>
+PAR_DETAIL_INLINE Closure call_bound_copy(const Closure& shared) noexcept {
+  return bound_copy<Dense>(shared);
+}
+
 /// Calls `use` with a closure whose handles the optimiser knows to be bound, so that they cost what pointers do.
 /// With `Dense` it also knows that their last strides are 1.
 template <class Closure, bool Dense = false, class Use>
@@ -31,10 +49,7 @@ PAR_DETAIL_PASSES_ON void with_bound_copy(const void* erased, const Use& use) {
     // Unwinding would call the copy's destructor out of line, and the copy could not stay in registers.
     std::exception_ptr failure;
     {
-      mode.copying_bound = true;
-      mode.copying_dense = Dense;
-      const Closure own = shared;
-      mode.copying_bound = mode.copying_dense = false;
+      const Closure own = call_bound_copy<Dense>(shared);
       call_catching(use, own, failure);
     }
     if (failure) std::rethrow_exception(failure);

@@ -19,6 +19,15 @@ struct storing_closure {
   Held body;
   mutable value_type* next;
 
+  PAR_DETAIL_PASSES_ON ~storing_closure() = default;
+  PAR_DETAIL_PASSES_ON storing_closure copy_in_line() const {
+    if constexpr (std::is_reference_v<Held>) {
+      return *this;
+    } else {
+      return {body.copy_in_line(), next};
+    }
+  }
+
   template <class... Indices>
   PAR_DETAIL_PASSES_ON void on_host(const Indices&... indices) const {
     ::new (static_cast<void*>(next++)) value_type(body.value_on_host(indices...));

@@ -38,6 +38,11 @@ struct reduction_closure : Loop {
 
   closure<Operation> operation;
 
+  PAR_DETAIL_PASSES_ON ~reduction_closure() = default;
+  PAR_DETAIL_PASSES_ON reduction_closure copy_in_line() const {
+    return Loop::template copy_in_line_with<reduction_closure>(operation);
+  }
+
   template <class... Indices>
   PAR_DETAIL_PASSES_ON value_type value_on_host(const Indices&... indices) const {
     require_result<decltype(this->on_host(indices...))>();
