@@ -33,8 +33,8 @@ inline const char kernels[par::detail::loop_kernel_count] = {};
 class driver final : public gpu::driver {
  public:
   driver() {
-    succeed(synchronize_device, free_host, create_stream, query_stream, wait_for_event, synchronize_event,
-            destroy_graph, destroy_executable, free_to_pool);
+    succeed(synchronize_device, free_host, query_stream, wait_for_event, synchronize_event, destroy_graph,
+            destroy_executable, free_to_pool);
     memory_info = [](std::size_t* free, std::size_t* total) { return *free = *total = 1 << 30, 0; };
     allocate_host = [](void** block, std::size_t bytes, unsigned) { return take(block, bytes); };
     allocate_from_pool = [](void** block, std::size_t bytes, auto, auto) { return take(block, bytes); };

@@ -130,12 +130,12 @@ TEST_CASE("a failed assertion names its thread and block, and the device lives o
   CHECK(reached[0] == 48);
 }
 
+#if !PAR_DETAIL_GPU_COMPILER
 TEST_CASE("a kernel runs inside a CPU loop", "[cpu]") {
   const par::array<int, 2> visits(6, 40);
-#if !PAR_DETAIL_GPU_COMPILER
   par::for_each(6, [=](int y) { par::kernel(par::fn<count_visit>)[{2, 32}](visits.row(y)); });
-#endif
   CHECK(std::ranges::count(visits, 1) == visits.size());
 }
+#endif
 
 }  // namespace launches

@@ -1,5 +1,6 @@
 // Streams, timers and host threads.
 #include <atomic>
+#include <chrono>
 #include <thread>
 
 #include "step.hpp"
@@ -61,8 +62,14 @@ TEST_CASE("a timer measures work, and restarts") {
   const double first = watch.seconds();
   CHECK(first > 0);
   CHECK(watch.milliseconds() >= 1e3 * first);
+
+  // However slow the machine is, only a timer that kept running can count the pause.
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  const auto before_restart = std::chrono::steady_clock::now();
   watch.restart();
-  CHECK(watch.seconds() >= 0);
+  const double counted = watch.milliseconds();
+  const std::chrono::duration<double, std::milli> passed = std::chrono::steady_clock::now() - before_restart;
+  CHECK(counted < passed.count() + 25);
 }
 
 TEST_CASE("host threads launch at once, sharing a read-only array") {
