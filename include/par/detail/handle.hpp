@@ -37,11 +37,12 @@ struct geometry {
     return product;
   }
 
-  /// Where the row that holds `index` starts.
-  PAR_FN PAR_DETAIL_INLINE index_t row_start(const per_axis<Rank>& index) const {
-    index_t start = 0;
-    for (int axis = 0; axis + 1 < Rank; ++axis) start = (start + index.on[axis]) * extent.on[axis + 1];
-    return start;
+  /// Where the row that holds `index` starts, if an element takes `size`. Scaling the row's length, and not the
+  /// result, is work that the compiler can do outside a loop over rows.
+  PAR_FN PAR_DETAIL_INLINE index_t row_start(const per_axis<Rank>& index, index_t size) const {
+    index_t row = 0;
+    for (int axis = 0; axis + 1 < Rank; ++axis) row = row * extent.on[axis] + index.on[axis];
+    return row * (extent.on[Rank - 1] * size);
   }
 };
 
@@ -51,9 +52,9 @@ struct geometry<Rank, true> {
 
   PAR_FN PAR_DETAIL_INLINE index_t stride(int axis) const { return strides.on[axis]; }
 
-  PAR_FN PAR_DETAIL_INLINE index_t row_start(const per_axis<Rank>& index) const {
+  PAR_FN PAR_DETAIL_INLINE index_t row_start(const per_axis<Rank>& index, index_t size) const {
     index_t start = 0;
-    for (int axis = 0; axis + 1 < Rank; ++axis) start += index.on[axis] * strides.on[axis];
+    for (int axis = 0; axis + 1 < Rank; ++axis) start += index.on[axis] * (strides.on[axis] * size);
     return start;
   }
 };
@@ -134,12 +135,12 @@ class handle {
     const index_t column = index.on[Rank - 1];
 #if PAR_DETAIL_DEVICE_PASS
     // The row is found in bytes, or the compiler folds its start into the column and loses sight of neighbours.
-    T* row = reinterpret_cast<T*>(to_.data + shape_.row_start(index) * index_t{sizeof(T)});
+    T* row = reinterpret_cast<T*>(to_.data + shape_.row_start(index, sizeof(T)));
     const bool regular = in_wide_kernel() & (!Strided || reinterpret_cast<std::uintptr_t>(to_.owner) != irregular);
     static_cast<void>(__builtin_assume_aligned(regular ? row : nullptr, wide_bytes));
     return row[column * (regular ? 1 : shape_.stride(Rank - 1))];
 #else
-    const index_t element = shape_.row_start(index) + column * shape_.stride(Rank - 1);
+    const index_t element = shape_.row_start(index, 1) + column * shape_.stride(Rank - 1);
     if (to_.owner == nullptr) return reinterpret_cast<T*>(to_.data)[element];
     if (std::byte* host = open_host_copy()) [[likely]] {
       return reinterpret_cast<T*>(host + to_.offset())[element];
