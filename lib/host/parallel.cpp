@@ -19,8 +19,8 @@ using chunk_body = std::function<void(index_t, index_t)>;
 
 /// Handing work to the pool costs about this much.
 constexpr float inline_nanoseconds = 4000;
-/// Short enough to balance uneven bodies, and long enough to hide the cost of taking a chunk.
-constexpr float chunk_nanoseconds = 15000;
+/// Short enough to balance uneven bodies and uneven cores, and long enough to hide the cost of taking a chunk.
+constexpr float chunk_nanoseconds = 4000;
 
 class body_scope {
  public:
