@@ -24,6 +24,7 @@ class loop_work final : public work {
   void load_on_gpu(gpu::device& on) const override;
   void run_on_gpu(gpu::launcher& on, binding& closure) const override;
   std::optional<std::uint64_t> gpu_plan(gpu::device& on, binding& closure) const override;
+  bool is_small_loop(const gpu::device& on) const override;
 
  private:
   const loop_code* code_;

@@ -39,6 +39,8 @@ class work {
   /// Names the kernels and grid that run_on_gpu would use now, so that a graph knows when it is out of date.
   /// Nothing while the work has to be launched directly.
   virtual std::optional<std::uint64_t> gpu_plan(gpu::device& /*on*/, binding& /*closure*/) const { return 0; }
+  /// Whether it is one launch of the plain kernel, whose threads all run at once.
+  virtual bool is_small_loop(const gpu::device& /*on*/) const { return false; }
 
   task what;
 };

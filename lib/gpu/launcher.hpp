@@ -25,6 +25,9 @@ class launcher {
   gpu::device& device;
   const stream_handle stream;
   const bool capturing;
+  /// Known only inside a graph. Any other kernel may have read-only loads, which a compiler is free to move ahead of
+  /// the wait, so it must not start while the one before it still writes.
+  bool small_loop_follows = false;
 };
 
 }  // namespace par::detail::gpu

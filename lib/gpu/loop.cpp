@@ -40,7 +40,9 @@ class planned_loop {
 
   void run(launcher& on) {
     const index_t size = space_.size();
-    if (is_small(size, device_)) return launch(on, small_loop_shape(size, device_.facts.multiprocessors));
+    if (is_small(size, device_)) {
+      return launch(on, small_loop_shape(size, device_.facts.multiprocessors), on.small_loop_follows);
+    }
     const loop_facts facts = gather_facts();
     if (const auto forced = forced_kernel()) {
       return launch(on, {.kernel = is_allowed(*forced, space_, facts) ? *forced : 0});
@@ -71,12 +73,13 @@ class planned_loop {
  private:
   loop_facts gather_facts() { return site_.facts_for(prove(device_, closure_, bound_), smallest_element(closure_)); }
 
-  void launch(launcher& on, const shape& form) {
+  void launch(launcher& on, const shape& form, bool hands_over = false) {
     const kernel& code = site_.kernels.at(form.kernel);
     const std::source_location& where = closure_.what().where;
     for_each_box(form, space_, [&](gpu_box&& box, launch_geometry&& geometry) {
       box.tag = on.tag(where);
       box.can_fail = code.facts.static_shared_bytes >= shared_bytes_of_failing_loop;
+      box.hands_over = hands_over;
       geometry.overlapping = code.facts.can_overlap;
       on.launch(code, geometry, parameters_of({&box}, closure_, bound_, loop_kernels[form.kernel].rebuilt()), where);
     });
@@ -99,8 +102,10 @@ void loop_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
   gpu::planned_loop(on.device, *code_, space_, closure).run(on);
 }
 
+bool loop_work::is_small_loop(const gpu::device& on) const { return gpu::is_small(size_, on); }
+
 std::optional<std::uint64_t> loop_work::gpu_plan(gpu::device& on, binding& closure) const {
-  if (gpu::is_small(size_, on)) return 0;
+  if (is_small_loop(on)) return 0;
   return gpu::planned_loop(on, *code_, space_, closure).plan();
 }
 

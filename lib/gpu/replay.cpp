@@ -19,8 +19,13 @@ namespace {
 constexpr index_t loops_in_a_long_graph = 128;
 constexpr const char* building = "building a graph";
 
-void run_steps(launcher& on, std::span<const replay_step> steps) {
-  for (const replay_step& step : steps) step.job->run_on_gpu(on, *step.closure);
+void capture_rounds(launcher& on, std::span<const replay_step> steps, index_t rounds) {
+  const std::size_t count = steps.size() * static_cast<std::size_t>(rounds);
+  for (std::size_t at = 0; at < count; ++at) {
+    const replay_step &step = steps[at % steps.size()], &next = steps[(at + 1) % steps.size()];
+    on.small_loop_follows = at + 1 < count && next.job->is_small_loop(on.device);
+    step.job->run_on_gpu(on, *step.closure);
+  }
 }
 
 class graph_cache final : public replay_cache {
@@ -72,7 +77,7 @@ class graph_cache final : public replay_cache {
     graph_handle graph = nullptr;
     device_.check(api.begin_capture(side_stream, driver::capture_without_restrictions), building);
     try {
-      for (index_t round = 0; round < rounds; ++round) run_steps(capturing, steps);
+      capture_rounds(capturing, steps, rounds);
     } catch (...) {
       if (api.end_capture(side_stream, &graph) == success) api.destroy_graph(graph);
       throw;
@@ -106,7 +111,7 @@ void replay(stream_queue& on, std::span<const replay_step> steps, index_t times,
     if (graphs.refresh(on, steps)) {
       times -= graphs.launch(on, steps, times);
     } else {
-      run_steps(direct, steps);
+      for (const replay_step& step : steps) step.job->run_on_gpu(direct, *step.closure);
       --times;
     }
   }

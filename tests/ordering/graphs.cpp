@@ -1,4 +1,5 @@
 // record and replay.
+#include <algorithm>
 #include <functional>
 
 #include "step.hpp"
@@ -28,6 +29,26 @@ TEST_CASE("a replay runs exactly as often as asked") {
     for (const int times : {1, 127, 128, 300}) once.replay(times);
     CHECK((count.to_vector() == std::vector(size, 556)));
   }
+}
+
+TEST_CASE("each replayed loop sees what other threads of the one before wrote") {
+  // A GPU starts a small loop while a small one before it still runs.
+  const int small = std::min(length(), 2000), rounds = 150;
+  const par::array<int> a(small), b(small), wide(length());
+  const auto mirror = [small](const par::array<int>& from, const par::array<int>& to) {
+    par::for_each(to.size(), [=] __device__(int i) { to[i] = from[small - 1 - i % small] + (from[0] == from[1]); });
+  };
+  par::record([&] {
+    mirror(a, b);
+    mirror(b, a);
+  }).replay(rounds);
+  CHECK((a.to_vector() == std::vector(small, 2 * rounds)));
+  par::record([&] {
+    mirror(a, b);
+    mirror(b, wide);
+    mirror(wide, a);
+  }).replay(3);
+  CHECK((a.to_vector() == std::vector(small, 2 * rounds + 9)));
 }
 
 TEST_CASE("a graph keeps its arrays alive, and can be part of another") {

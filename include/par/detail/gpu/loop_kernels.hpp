@@ -40,6 +40,12 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
       return;
     }
     const std::uint32_t stop = end < box.total ? end : box.total;
+    if constexpr (Unrolled == 1) {
+      if (first >= stop) return;
+      // As late as is safe. Were it inside the loop, the compiler would lift read-only loads out of it and ahead of it.
+      overlap_with_neighbours();
+      if (box.hands_over) hand_over();
+    }
 #pragma unroll 1
     for (std::uint32_t position = first; position < stop; position += blockDim.x) {
       note_position(box, position);
@@ -165,7 +171,8 @@ template <class Closure, int Rank, int Number>
 __global__ void __launch_bounds__(largest_loop_block)
     plain_loop(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE Closure body) {
   declare_wide_kernel<false>();
-  overlap_with_neighbours();
+  // With one column, run_striped waits.
+  if constexpr (loop_kernels[Number].tiled || loop_kernels[Number].columns > 1) overlap_with_neighbours();
   run_shape<Closure, Rank, Number>(body, box);
 }
 

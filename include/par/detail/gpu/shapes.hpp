@@ -88,6 +88,8 @@ struct gpu_box {
   box_axis axes[max_rank];
   /// Each thread has to keep a note of its position.
   bool can_fail = false;
+  /// For the plain kernel: the next kernel may start while this one runs.
+  bool hands_over = false;
 };
 
 }  // namespace par::detail

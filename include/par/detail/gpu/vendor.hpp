@@ -73,6 +73,13 @@ __device__ PAR_DETAIL_INLINE void overlap_with_neighbours() {
 #endif
 }
 
+/// Lets the next kernel start now, and run as far as its own wait.
+__device__ PAR_DETAIL_INLINE void hand_over() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 #if PAR_DETAIL_AMD
 __device__ std::uint64_t amd_dispatch_id() __asm("llvm.amdgcn.dispatch.id");
 
