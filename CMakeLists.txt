@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(par VERSION 0.1.0 DESCRIPTION "Parallel loops for GPUs and CPU threads" LANGUAGES CXX)
+file(STRINGS include/par/config.hpp version REGEX "^#define PAR_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(par VERSION ${version} DESCRIPTION "Parallel loops for GPUs and CPU threads" LANGUAGES CXX)
 
 set(PAR_BACKEND auto CACHE STRING "What par_add_executable builds for: auto, cpu, cuda or hip")
 option(PAR_CHECKED "Check array bounds on the GPU too" OFF)

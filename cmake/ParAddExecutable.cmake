@@ -3,10 +3,22 @@
 # par_target_sources(<target> <sources>...)
 #   The same for sources of a target that exists, such as a library. Its other sources stay plain C++.
 
+# OpenMP's target gives its flag to C++ sources alone, and par's have become CUDA's. It may be found after they are added.
+function(_par_pass_openmp_to_nvcc)
+  if(TARGET OpenMP::OpenMP_CXX)
+    set_property(TARGET OpenMP::OpenMP_CXX APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
+                 "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:$<TARGET_PROPERTY:PAR_HAS_SOURCES>>>:-Xcompiler=${OpenMP_CXX_FLAGS}>")
+  endif()
+endfunction()
+
 function(par_target_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   # As a property, so that the caller may use either form of target_link_libraries.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES par::par)
+  get_target_property(kind ${target} TYPE)
+  if(kind MATCHES "STATIC|OBJECT")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:par::par>)
+  endif()
 
   get_property(backend GLOBAL PROPERTY PAR_CHOSEN_BACKEND)
   get_property(language GLOBAL PROPERTY PAR_CHOSEN_LANGUAGE)
@@ -14,6 +26,13 @@ function(par_target_sources target)
   list(FILTER compiled INCLUDE REGEX "\\.(cpp|cc|cxx|cu|hip)$")
   if(backend STREQUAL "hip")
     _par_use_hip(${target} ${language})
+  endif()
+  if(language STREQUAL "CUDA")
+    set_target_properties(${target} PROPERTIES PAR_HAS_SOURCES ON)
+    cmake_language(DEFER CALL _par_pass_openmp_to_nvcc)
+    if(CMAKE_CXX_FLAGS MATCHES "(^| )-fopenmp( |$)")
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
+    endif()
   endif()
   set_source_files_properties(${compiled} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE ${language})
 endfunction()

@@ -98,6 +98,7 @@ extern "C" void* par_find_hip_call(const char* name) {
       PAR_CALL(hipModuleLaunchKernel),
       PAR_CALL(hipModuleLoadData),
       PAR_OVERLOAD(hipOccupancyMaxActiveBlocksPerMultiprocessor, int*, const void*, int, size_t),
+      PAR_CALL(hipPeekAtLastError),
       call{"hipPointerGetAttributes", address_of(pointer_attributes)},
       PAR_CALL(hipSetDevice),
       PAR_CALL(hipStreamBeginCapture),

@@ -4,10 +4,21 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <system_error>
 #include <thread>
 #include <vector>
 
 inline int thread_count() { return static_cast<int>(std::max(1U, std::thread::hardware_concurrency())); }
+
+/// Starts a thread for `work`, or does it here if the system allows no more.
+template <class Work>
+void start_or_run(std::vector<std::jthread>& threads, const Work& work) {
+  try {
+    threads.emplace_back(work);
+  } catch (const std::system_error&) {
+    work();
+  }
+}
 
 /// Splits 0 to `n` evenly, and calls `work(thread, begin, end)` on one thread for each core.
 template <class Work>
@@ -16,7 +27,9 @@ void in_chunks(int n, const Work& work) {
   const auto edge = [=](int thread) { return static_cast<int>(std::int64_t{n} * thread / count); };
   std::vector<std::jthread> threads;
   threads.reserve(count);
-  for (int thread = 0; thread < count; ++thread) threads.emplace_back(work, thread, edge(thread), edge(thread + 1));
+  for (int thread = 0; thread < count; ++thread) {
+    start_or_run(threads, [=, &work] { work(thread, edge(thread), edge(thread + 1)); });
+  }
 }
 
 /// The fastest of several runs, so that neither side is charged for starting up. `work` must wait for its results.

@@ -23,10 +23,10 @@ bool one_thread_for_each_element() {
   const int n = 1000;
   const std::vector<float> a(n, 1), b(n, 2);
   std::vector<float> c(n);
-  std::vector<std::thread> threads;
+  std::vector<std::jthread> threads;
   threads.reserve(n);
-  for (int i = 0; i < n; ++i) threads.emplace_back([&, i] { add(i, a, b, c); });
-  for (std::thread& thread : threads) thread.join();
+  for (int i = 0; i < n; ++i) start_or_run(threads, [&, i] { add(i, a, b, c); });
+  threads.clear();  // joins them
 
   const par::array<float> sum(n);
   add_with_par(par::array(a), par::array(b), sum);

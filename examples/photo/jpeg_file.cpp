@@ -47,23 +47,32 @@ struct jpeg_reader {
     std::longjmp(self.way_out, 1);
   }
 
+  /// Bytes that are left over after the pixels are what damage looks like too, but padding is one value throughout.
+  static bool skipped_padding(const jpeg_decompress_struct& jpeg) {
+    if (jpeg.input_scan_number == 0) return true;
+    const JOCTET* const marker = jpeg.src->next_input_byte - 2;
+    const JOCTET* end = marker;
+    while (end[-1] == 0xFF) --end;
+    return std::all_of(end - jpeg.err->msg_parm.i[0], end, [&](JOCTET each) { return each == end[-1]; });
+  }
+
   /// libjpeg only warns of missing or corrupt data, and paints it grey.
   static void fail_on_damage(j_common_ptr jpeg, int level) {
     const int code = jpeg->err->msg_code;
     const bool is_padding =
-        code == JWRN_EXTRANEOUS_DATA && reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number == 0;
+        level < 0 && code == JWRN_EXTRANEOUS_DATA && skipped_padding(*reinterpret_cast<j_decompress_ptr>(jpeg));
     if (level < 0 && !is_padding && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL && code != JWRN_ADOBE_XFORM)
       fail(jpeg);
   }
 
-  bool read(std::FILE* file, picture& image) {
+  bool read(const std::vector<JOCTET>& bytes, picture& image) {
     jpeg.err = jpeg_std_error(&errors);
     jpeg.client_data = this;
     errors.error_exit = fail;
     errors.emit_message = fail_on_damage;
     if (setjmp(way_out) != 0) return false;
     jpeg_create_decompress(&jpeg);
-    jpeg_stdio_src(&jpeg, file);
+    jpeg_mem_src(&jpeg, bytes.data(), bytes.size());
     jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xFFFF);
     jpeg_read_header(&jpeg, TRUE);
     for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
@@ -93,6 +102,8 @@ struct jpeg_reader {
 picture read_jpeg(std::FILE* file) {
   picture image;
   jpeg_reader reader;
-  if (reader.read(file, image)) return image;
+  std::vector<JOCTET> bytes;
+  for (int each = 0; (each = std::getc(file)) != EOF;) bytes.push_back(static_cast<JOCTET>(each));
+  if (reader.read(bytes, image)) return image;
   throw std::runtime_error("the JPEG is damaged or cut short (" + std::string(reader.failure.data()) + ')');
 }

@@ -33,11 +33,11 @@ void sort_by_key(const detail::array_base<Key, KeyRank, KeysStrided>& keys,
     detail::refuse_shapes("sort_by_key", detail::erase_rank(keys.shape()), detail::erase_rank(values.shape()));
   }
   if (keys.size() < 2) return;
-  const view<Key> packed_keys = detail::without_gaps(keys, where);
-  const view<Value> packed_values = detail::without_gaps(values, where);
-  if (detail::share_bytes(packed_keys, packed_values)) {
+  if (detail::lines_overlap(reference_of(keys), layout_of(keys), reference_of(values), layout_of(values))) {
     detail::refuse("the keys and values of sort_by_key overlap; clone() one of them, or use par::sort");
   }
+  const view<Key> packed_keys = detail::without_gaps(keys, where);
+  const view<Value> packed_values = detail::without_gaps(values, where);
   detail::sort_packed(packed_keys, packed_values, less, where);
   detail::write_back(packed_keys, keys, where);
   detail::write_back(packed_values, values, where);
@@ -84,13 +84,50 @@ template <class T, int Rank, bool Strided, detail::integer Count>
 [[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins, double low,
                                        double high, std::source_location where = std::source_location::current()) {
   static_assert(detail::number<std::remove_const_t<T>>, "par: a histogram counts numbers; par::map can make them");
-  const detail::even_bins edges{detail::to_index(bins), low, high};
-  detail::check_bins(edges);
+  const detail::even_bins edges(detail::to_index(bins), low, high);
   array<index_t> counts(edges.count);
   if (values.empty()) return counts;
   detail::run_native(where, detail::histogram_step{}, detail::without_gaps(values, where).read_only(), view(counts),
                      edges);
   return counts;
+}
+
+// The same for vectors and spans, which hold the results when the call returns.
+
+template <detail::host_memory Values, class Less = detail::ascending>
+void sort(Values&& values, const Less& less = {}, std::source_location where = std::source_location::current()) {
+  detail::with_handles([&](const auto& all) { par::sort(all, less, where); }, values);
+}
+
+template <detail::handle_or_host_memory Keys, detail::handle_or_host_memory Values, class Less = detail::ascending>
+  requires detail::host_memory<Keys> || detail::host_memory<Values>
+void sort_by_key(Keys&& keys, Values&& values, const Less& less = {},
+                 std::source_location where = std::source_location::current()) {
+  detail::with_handles([&](const auto&... both) { par::sort_by_key(both..., less, where); }, keys, values);
+}
+
+template <detail::host_memory Values, class Operation = detail::add>
+void inclusive_scan(Values&& values, const Operation& operation = {},
+                    std::source_location where = std::source_location::current()) {
+  detail::with_handles([&](const auto& all) { par::inclusive_scan(all, operation, where); }, values);
+}
+
+template <detail::host_memory Values, class Operation = detail::add>
+void exclusive_scan(Values&& values, const typename detail::span_for<Values>::value_type& initial = {},
+                    const Operation& operation = {}, std::source_location where = std::source_location::current()) {
+  detail::with_handles([&](const auto& all) { par::exclusive_scan(all, initial, operation, where); }, values);
+}
+
+template <detail::host_memory Values, class Predicate>
+[[nodiscard]] auto copy_if(const Values& values, const Predicate& predicate,
+                           std::source_location where = std::source_location::current()) {
+  return par::copy_if(detail::as_handle(values), predicate, where);
+}
+
+template <detail::host_memory Values, detail::integer Count>
+[[nodiscard]] array<index_t> histogram(const Values& values, Count bins, double low, double high,
+                                       std::source_location where = std::source_location::current()) {
+  return par::histogram(detail::as_handle(values), bins, low, high, where);
 }
 
 /// A new array of `function(elements...)`, from arrays of one shape.

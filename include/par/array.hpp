@@ -71,11 +71,23 @@ class array : public detail::array_base<T, Rank, false> {
     requires(Rank == 1 && !detail::any_handle<Values> &&
              std::convertible_to<const Values&, std::span<const value_type>>)
   explicit array(const Values& values, memory kind = memory::automatic)
-      : array(std::span<const value_type>(values).size(), kind) {
+      : array(values, ndrange<1>(std::span<const value_type>(values).size()), kind) {}
+
+  /// Copies contiguous values into rows: `array<T, 2>(vector, h, w)`.
+  template <class Values>
+    requires(!detail::any_handle<Values> && std::convertible_to<const Values&, std::span<const value_type>>)
+  array(const Values& values, const ndrange<Rank>& shape, memory kind = memory::automatic) : array(shape, kind) {
     const std::span<const value_type> source(values);
+    if (std::ssize(source) != this->size()) {
+      detail::refuse_copy(detail::erase_rank(ndrange(source.size())), detail::erase_rank(shape));
+    }
     this->flush();  // start on the host: making an array calls no driver
     detail::write_bytes(this->to_, source.data(), source.size_bytes());
   }
+
+  template <class Values, detail::integer... Extents>
+    requires(sizeof...(Extents) == Rank && std::convertible_to<const Values&, std::span<const value_type>>)
+  array(const Values& values, Extents... extents) : array(values, ndrange<Rank>(extents...)) {}
 
   /// Adds const.
   template <class U>

@@ -8,7 +8,7 @@
 
 #include <cstddef>
 #include <cstring>
-#include <memory>
+#include <new>
 #include <source_location>
 #include <span>
 #include <type_traits>
@@ -77,9 +77,7 @@ struct array_loops {
     if (!recording && from.is_contiguous() && to.is_contiguous()) {
       copy_bytes(reference_of(from), reference_of(to), bytes_of(from));
     } else if (!recording && to.is_contiguous() && is_on_host(reference_of(from))) {
-      const auto packed = std::make_unique_for_overwrite<std::byte[]>(bytes_of(from));
-      gather(from, packed.get());
-      write_bytes(reference_of(to), packed.get(), bytes_of(from));
+      write_gathered(from, to.flat());
     } else {
       overwrite(to, copy_body<T, Rank>{from, to}, where);
     }
@@ -113,11 +111,33 @@ struct array_loops {
       const auto values = clone(from, where).read_only();
       return std::vector<value_type>(values.begin(), values.end());
     } else {
-      std::vector<value_type> values(count);
+      auto values = vector_of<value_type>(count);
       read(from, values.data(), where);
       return values;
     }
   }
+
+  template <class T>
+  static std::vector<T> vector_of(std::size_t count) try {
+    return std::vector<T>(count);
+  } catch (const std::bad_alloc&) {
+    refuse_host_memory(count * sizeof(T));
+  }
+
+  template <class T, int Rank>
+  static void write_gathered(const view<const T, Rank>& from, const view<T>& to) {
+    const index_t most = from.size() < piece_length<T> ? from.size() : piece_length<T>;
+    auto piece = vector_of<std::byte>(most * sizeof(T));
+    const auto values = from.begin();
+    for (index_t first = 0; first < from.size(); first += most) {
+      const index_t count = from.size() - first < most ? from.size() - first : most;
+      for (index_t k = 0; k < count; ++k) std::memcpy(&piece[k * sizeof(T)], &values[first + k], sizeof(T));
+      write_bytes(reference_of(to.slice(first, first + count)), piece.data(), count * sizeof(T));
+    }
+  }
+
+  template <class T>
+  static constexpr index_t piece_length = copy_piece_bytes / sizeof(T) + 1;
 
   template <class T, int Rank>
   static void gather(const view<const T, Rank>& from, std::byte* to) {
@@ -162,7 +182,7 @@ void copy(const detail::array_base<From, Rank, FromStrided>& from, const detail:
   static_assert(std::is_same_v<std::remove_const_t<From>, To>,
                 "par: copy needs a writable target with the source's element type; convert in a par::for_each");
   if (from.shape() != to.shape()) detail::refuse_copy(detail::erase_rank(from.shape()), detail::erase_rank(to.shape()));
-  if (reference_of(from).owner == reference_of(to).owner) {
+  if (detail::share_memory(reference_of(from), reference_of(to))) {
     detail::array_loops::copy<To, Rank>(from.clone(where), to, where);
   } else {
     detail::array_loops::copy<To, Rank>(from, to, where);
@@ -192,6 +212,9 @@ void copy(const detail::array_base<T, Rank, Strided>& from, Values&& to,
   const std::span<std::remove_const_t<T>> values(to);
   if (std::ssize(values) != from.size()) {
     detail::refuse_copy(detail::erase_rank(from.shape()), detail::erase_rank(ndrange(values.size())));
+  }
+  if (detail::open_if_within(reference_of(from), values.data(), values.size_bytes()) && !from.is_contiguous()) {
+    return detail::array_loops::read(from.clone(where), values.data(), where);
   }
   detail::array_loops::read(from, values.data(), where);
 }

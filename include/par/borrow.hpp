@@ -48,7 +48,7 @@ template <detail::host_memory Values>
 [[nodiscard]] auto borrow(Values&& values) {
   static_assert(std::is_lvalue_reference_v<Values> || detail::is_span<std::remove_cvref_t<Values>>,
                 "par: a temporary would be gone before its view; write par::array(values) to copy it");
-  const std::span elements(values);
+  const detail::span_for<Values> elements(values);
   return par::borrow(elements.data(), elements.size());
 }
 
@@ -64,4 +64,28 @@ template <class T, int Rank, detail::integer Bytes>
   return detail::borrow_pitched(start, shape, detail::to_index(row_pitch_bytes), detail::side::device);
 }
 
+namespace detail {
+
+template <class Values>
+concept handle_or_host_memory = any_handle<Values> || host_memory<Values>;
+
+template <handle_or_host_memory Values>
+auto as_handle(Values& values) {
+  if constexpr (any_handle<Values>) {
+    return values;
+  } else {
+    return par::borrow(values);
+  }
+}
+
+/// Calls `use` with a handle for each. Host memory holds the results afterwards.
+template <class Use, class... Values>
+void with_handles(const Use& use, Values&... values) {
+  [&](const auto&... handles) {
+    use(handles...);
+    ((any_handle<Values> ? void() : handles.flush()), ...);
+  }(detail::as_handle(values)...);
+}
+
+}  // namespace detail
 }  // namespace par

@@ -1,4 +1,5 @@
 // Complex numbers that work in a body. std::complex does not compile to working GPU code.
+// Infinities, NaNs and signed zeros follow it, which is to say Annex G of the C standard.
 #pragma once
 
 #include <par/config.hpp>
@@ -7,6 +8,7 @@
 #include <cmath>
 #include <complex>
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
 namespace par {
@@ -34,27 +36,81 @@ class alignas(2 * sizeof(T)) complex {
   PAR_FN friend constexpr complex operator-(complex a) { return {-a.real_, -a.imag_}; }
   PAR_FN friend constexpr complex operator+(complex a, complex b) { return {a.real_ + b.real_, a.imag_ + b.imag_}; }
   PAR_FN friend constexpr complex operator-(complex a, complex b) { return {a.real_ - b.real_, a.imag_ - b.imag_}; }
+
+  // A real number has no imaginary part, which is not the same as +0: adding that would move -0 across a branch cut.
+  PAR_FN friend constexpr complex operator+(complex a, T b) { return {a.real_ + b, a.imag_}; }
+  PAR_FN friend constexpr complex operator+(T a, complex b) { return b + a; }
+  PAR_FN friend constexpr complex operator-(complex a, T b) { return {a.real_ - b, a.imag_}; }
+  PAR_FN friend constexpr complex operator-(T a, complex b) { return {a - b.real_, -b.imag_}; }
   PAR_FN friend constexpr complex operator*(complex a, T b) { return {a.real_ * b, a.imag_ * b}; }
   PAR_FN friend constexpr complex operator*(T a, complex b) { return b * a; }
   PAR_FN friend constexpr complex operator/(complex a, T b) { return {a.real_ / b, a.imag_ / b}; }
 
   PAR_FN friend constexpr complex operator*(complex a, complex b) {
-    return {a.real_ * b.real_ - a.imag_ * b.imag_, a.real_ * b.imag_ + a.imag_ * b.real_};
+    const complex product = plain_product(a, b);
+    if (product.is_nan()) [[unlikely]] {
+      return product_with_infinity(a, b);
+    }
+    return product;
   }
-
-  /// The divisor is scaled first, so that its square cannot overflow.
-  PAR_FN friend complex operator/(complex a, complex b) {
-    const T scale = std::fmax(std::fabs(b.real_), std::fabs(b.imag_));
-    const complex unit = b / scale;
-    return a / scale * complex(unit.real_, -unit.imag_) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_);
-  }
+  PAR_FN friend complex operator/(complex a, complex b) { return quotient(a, b); }
 
   PAR_FN constexpr complex& operator+=(complex other) { return *this = *this + other; }
   PAR_FN constexpr complex& operator-=(complex other) { return *this = *this - other; }
   PAR_FN constexpr complex& operator*=(complex other) { return *this = *this * other; }
   PAR_FN complex& operator/=(complex other) { return *this = *this / other; }
+  PAR_FN constexpr complex& operator+=(T other) { return *this = *this + other; }
+  PAR_FN constexpr complex& operator-=(T other) { return *this = *this - other; }
+  PAR_FN constexpr complex& operator*=(T other) { return *this = *this * other; }
+  PAR_FN constexpr complex& operator/=(T other) { return *this = *this / other; }
 
  private:
+  static constexpr T infinity = std::numeric_limits<T>::infinity();
+
+  PAR_FN constexpr bool is_nan() const { return real_ != real_ && imag_ != imag_; }
+  /// One infinite part is enough, whatever the other.
+  PAR_FN bool is_infinite() const { return std::isinf(real_) || std::isinf(imag_); }
+  PAR_FN bool is_finite() const { return std::isfinite(real_) && std::isfinite(imag_); }
+
+  /// Where it points, with 1 for infinity and 0 for what is nothing beside that.
+  PAR_FN complex direction() const {
+    const auto part = [whole_is_infinite = is_infinite()](T x) {
+      return whole_is_infinite || std::isnan(x) ? std::copysign(T(std::isinf(x) ? 1 : 0), x) : x;
+    };
+    return {part(real_), part(imag_)};
+  }
+
+  PAR_FN static constexpr complex plain_product(complex a, complex b) {
+    return {a.real_ * b.real_ - a.imag_ * b.imag_, a.real_ * b.imag_ + a.imag_ * b.real_};
+  }
+
+  PAR_FN static complex product_with_infinity(complex a, complex b) {
+    const bool overflows = std::isinf(a.real_ * b.real_) || std::isinf(a.imag_ * b.imag_) ||
+                           std::isinf(a.real_ * b.imag_) || std::isinf(a.imag_ * b.real_);
+    if (!a.is_infinite() && !b.is_infinite() && !overflows) return plain_product(a, b);
+    return plain_product(a.direction(), b.direction()) * infinity;
+  }
+
+  PAR_FN static complex plain_quotient(complex a, complex b) {
+    return plain_product(a, {b.real_, -b.imag_}) / (b.real_ * b.real_ + b.imag_ * b.imag_);
+  }
+
+  PAR_FN static complex quotient(complex a, complex b) {
+    const T top = std::fmax(std::fabs(a.real_), std::fabs(a.imag_));
+    const T bottom = std::fmax(std::fabs(b.real_), std::fabs(b.imag_));
+    constexpr T safe = sizeof(T) == 4 ? T(0x1p30) : T(0x1p100);
+    if (top < safe && bottom < safe && top > 1 / safe && bottom > 1 / safe) return plain_quotient(a, b);
+
+    if (b == complex(0) && !a.is_nan()) return a * std::copysign(infinity, b.real_);
+    if (a.is_infinite() && b.is_finite()) return plain_product(a.direction(), {b.real_, -b.imag_}) * infinity;
+    if (b.is_infinite() && a.is_finite()) return plain_quotient(a / T{4}, b.direction()) * T{0};
+    if (!a.is_finite() || !b.is_finite()) return plain_quotient(a, b);
+    // Powers of two bring both near 1, and change no digits.
+    const auto scaled = [](complex z, int by) { return complex(std::ldexp(z.real_, by), std::ldexp(z.imag_, by)); };
+    const int up = top == 0 ? 0 : std::ilogb(top), down = std::ilogb(bottom);
+    return scaled(plain_quotient(scaled(a, -up), scaled(b, -down)), up - down);
+  }
+
   T real_, imag_;
 };
 
@@ -89,21 +145,42 @@ PAR_FN complex<T> polar(T radius, std::type_identity_t<T> angle) {
 
 template <class T>
 PAR_FN complex<T> exp(complex<T> z) {
-  return par::polar(std::exp(z.real()), z.imag());
+  const T x = z.real(), y = z.imag();
+  if (y == 0) return {std::exp(x), y};
+  if (std::isinf(x) && !std::isfinite(y)) return x < 0 ? complex<T>(0, std::copysign(T{0}, y)) : complex<T>(x, y - y);
+  if (!(x > (sizeof(T) == 4 ? 88 : 709))) return par::polar(std::exp(x), y);
+  // The radius overflows where its parts need not.
+  const T root = std::exp(x / 4);
+  return par::polar(root, y) * root * root * root;
 }
 
 template <class T>
 PAR_FN complex<T> log(complex<T> z) {
-  return {std::log(par::abs(z)), par::arg(z)};
+  const T larger = std::fmax(std::fabs(z.real()), std::fabs(z.imag()));
+  const T smaller = std::fmin(std::fabs(z.real()), std::fabs(z.imag()));
+  if (!std::isfinite(z.real()) || !std::isfinite(z.imag()) || larger == 0) return {std::log(par::abs(z)), par::arg(z)};
+  if (larger < T(0.5) || larger > 2) {
+    return {std::log(larger) + std::log1p(smaller / larger * (smaller / larger)) / 2, par::arg(z)};
+  }
+  // Near the unit circle the squares cancel against 1, so what their rounding drops is added back.
+  const T big = std::fma(larger, larger, T{0}), small = std::fma(smaller, smaller, T{0});
+  const T dropped = std::fma(larger, larger, -big) + std::fma(smaller, smaller, -small);
+  return {std::log1p(big - 1 + small + dropped) / 2, par::arg(z)};
 }
 
 /// The root whose real part is not negative.
 template <class T>
 PAR_FN complex<T> sqrt(complex<T> z) {
-  const T larger = std::sqrt(par::abs(z) / 2 + std::fabs(z.real()) / 2);
-  const T smaller = larger == 0 ? 0 : std::fabs(z.imag()) / (2 * larger);
-  const bool is_right = z.real() >= 0;
-  return {is_right ? larger : smaller, std::copysign(is_right ? smaller : larger, z.imag())};
+  const T x = z.real(), y = z.imag();
+  if (std::isinf(y)) return {std::fabs(y), y};
+  // Sizes at either end of the range are moved inwards by an even power of two.
+  const T size = std::fmax(std::fabs(x), std::fabs(y));
+  const T root_of_scale = size > T(0x1p100) ? T(0.5) : size < T(0x1p-100) ? T(0x1p30) : 1;
+  const complex<T> scaled = z * (root_of_scale * root_of_scale);
+  const T larger = std::sqrt((par::abs(scaled) + std::fabs(scaled.real())) / 2) / root_of_scale;
+  const T smaller = larger == 0 ? 0 : std::fabs(y) / (2 * larger);
+  const bool is_right = x >= 0;
+  return {is_right ? larger : smaller, std::copysign(is_right ? smaller : larger, y)};
 }
 
 }  // namespace par

@@ -4,6 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
+// The build reads these three.
+#define PAR_VERSION_MAJOR 0
+#define PAR_VERSION_MINOR 1
+#define PAR_VERSION_PATCH 0
+/// For comparing: 1.2.3 is 10203.
+#define PAR_VERSION (PAR_VERSION_MAJOR * 10000 + PAR_VERSION_MINOR * 100 + PAR_VERSION_PATCH)
+
 // HIP has two platforms: clang builds for AMD's GPUs, and nvcc for NVIDIA's.
 #if defined(__HIP__)
 #define PAR_DETAIL_AMD 1
@@ -67,6 +74,16 @@
 #define PAR_DETAIL_INLINE inline
 #define PAR_DETAIL_OUT_OF_LINE
 #define PAR_DETAIL_FLATTEN
+#endif
+
+// Unlike [[deprecated]], it is heard from a header that is installed as a system's.
+#if defined(__has_attribute) && !PAR_DETAIL_DEVICE_PASS
+#if __has_attribute(warning)
+#define PAR_DETAIL_WARNING(text) __attribute__((warning(text), noinline))
+#endif
+#endif
+#ifndef PAR_DETAIL_WARNING
+#define PAR_DETAIL_WARNING(text) [[deprecated(text)]]
 #endif
 
 // For the steps from a flattened host loop to its body. Clang flattens one level only. GCC flattens all, but may miss

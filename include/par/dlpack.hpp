@@ -72,7 +72,9 @@ inline side side_of(DLDevice place) {
                     ", and par has only the CPU, CUDA and ROCm; move it to one of those");
   }
   const DLDevice current = dlpack_device_of(current_device());
-  if (current.device_type == type && current.device_id == place.device_id) return side::device;
+  // Managed memory belongs to no one GPU, and always has the number 0.
+  const bool is_here = current.device_id == place.device_id || place.device_type == kDLCUDAManaged;
+  if (current.device_type == type && is_here) return side::device;
   throw no_device("par: the tensor is on " + std::string(type == kDLCUDA ? "cuda:" : "hip:") +
                   std::to_string(place.device_id) + ", but the current device is " + current_device().id() +
                   "; choose the tensor's with par::use, or move the tensor");
@@ -158,6 +160,10 @@ template <class T, int Rank = 1, detail::managed_tensor Managed>
 /// alive until its deleter is called. `consumer_stream` waits for the loops so far; null is the default stream.
 template <detail::managed_tensor Managed = DLManagedTensor, class T, int Rank, bool Strided>
 [[nodiscard]] Managed* to_dlpack(const detail::array_base<T, Rank, Strided>& values, void* consumer_stream = nullptr) {
+  if constexpr (std::is_const_v<T> && !detail::versioned_tensor<Managed>) {
+    // This form cannot say that it is read-only, so its consumer may write.
+    return par::to_dlpack<Managed>(values.clone(), consumer_stream);
+  }
   using exported = detail::exported_tensor<Managed, T, Rank>;
   auto kept = std::make_unique<exported>(exported{values, current_device()});
   for (int axis = 0; axis < Rank; ++axis) {

@@ -9,6 +9,7 @@
 #include <par/detail/host_loop.hpp>
 #include <par/detail/loop.hpp>
 #include <par/detail/mistakes.hpp>
+#include <par/detail/once.hpp>
 #include <par/space.hpp>
 
 #include <utility>
@@ -39,7 +40,7 @@ struct loop_launcher {
 
   template <class Closure>
   void operator()(const Closure& closure) const {
-    static const loop_code code = compile_loop<Closure, Rank>();
+    const loop_code& code = once([] { return compile_loop<Closure, Rank>(); });
     launch_loop({&code.body, &closure, over.where, overwritten, overwritten_bytes}, code, over.indices);
   }
 };

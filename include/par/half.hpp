@@ -7,6 +7,7 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace par {
@@ -64,14 +65,14 @@ class half {
 #endif
   }
 
-  PAR_FN static half from_bits(std::uint16_t bits) {
-    half value;
+  PAR_FN static constexpr half from_bits(std::uint16_t bits) {
+    half value{};
     value.bits_ = bits;
     return value;
   }
-  PAR_FN std::uint16_t bits() const { return bits_; }
+  PAR_FN constexpr std::uint16_t bits() const { return bits_; }
 
-  PAR_FN half operator-() const { return from_bits(bits_ ^ 0x8000); }
+  PAR_FN constexpr half operator-() const { return from_bits(bits_ ^ 0x8000); }
 
   // A float has enough digits that rounding through it gives the exactly rounded half.
   PAR_FN half& operator+=(float other) { return *this = float{*this} + other; }
@@ -108,3 +109,25 @@ PAR_FN half fma(Half a, Half b, Half c) {
 }
 
 }  // namespace par
+
+template <>
+class std::numeric_limits<par::half> {
+ public:
+  static constexpr bool is_specialized = true, is_signed = true, is_integer = false, is_exact = false;
+  static constexpr bool has_infinity = true, has_quiet_NaN = true, has_signaling_NaN = true, has_denorm_loss = false;
+  static constexpr bool is_iec559 = true, is_bounded = true, is_modulo = false, traps = false, tinyness_before = false;
+  static constexpr auto has_denorm = numeric_limits<float>::has_denorm;
+  static constexpr float_round_style round_style = round_to_nearest;
+  static constexpr int radix = 2, digits = 11, digits10 = 3, max_digits10 = 5;
+  static constexpr int min_exponent = -13, min_exponent10 = -4, max_exponent = 16, max_exponent10 = 4;
+
+  PAR_FN static constexpr par::half min() noexcept { return par::half::from_bits(0x0400); }
+  PAR_FN static constexpr par::half max() noexcept { return par::half::from_bits(0x7BFF); }
+  PAR_FN static constexpr par::half lowest() noexcept { return -max(); }
+  PAR_FN static constexpr par::half epsilon() noexcept { return par::half::from_bits(0x1400); }
+  PAR_FN static constexpr par::half round_error() noexcept { return par::half::from_bits(0x3800); }
+  PAR_FN static constexpr par::half infinity() noexcept { return par::half::from_bits(0x7C00); }
+  PAR_FN static constexpr par::half quiet_NaN() noexcept { return par::half::from_bits(0x7E00); }
+  PAR_FN static constexpr par::half signaling_NaN() noexcept { return par::half::from_bits(0x7D00); }
+  PAR_FN static constexpr par::half denorm_min() noexcept { return par::half::from_bits(1); }
+};

@@ -8,6 +8,7 @@
 #include <par/detail/body_type.hpp>
 #include <par/detail/gpu/report.hpp>
 #include <par/detail/gpu/wide.hpp>
+#include <par/detail/once.hpp>
 #include <par/grid.hpp>
 #include <par/thread.hpp>
 
@@ -53,7 +54,7 @@ struct kernel_launcher {
 
   template <class Closure>
   void operator()(const Closure& closure) const {
-    static const kernel_code code = compile_kernel<Closure, Cooperative>();
+    const kernel_code& code = once([] { return compile_kernel<Closure, Cooperative>(); });
     launch_kernel({&code.body, &closure, location_of(shape)}, code, shape, by_count);
   }
 };

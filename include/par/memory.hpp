@@ -7,7 +7,7 @@ namespace par {
 
 /// The kind decides what moves, and never what a loop computes.
 enum class memory : std::uint8_t {
-  /// `mapped` on a device that shares its memory with the CPU, and `mirrored` on any other.
+  /// `mirrored`, but a device that shares its memory with the CPU uses the host's data in place for a few launches.
   automatic,
   /// A copy on each side.
   mirrored,

@@ -3,7 +3,6 @@
 
 #include <par/config.hpp>
 #include <par/detail/refuse.hpp>
-#include <par/detail/results/arithmetic.hpp>
 
 #include <array>
 #include <cmath>
@@ -57,7 +56,8 @@ class rng {
   /// From 0 up to but without 1. A float takes one word and a double takes two.
   template <class T = double>
   PAR_FN constexpr T uniform() {
-    static_assert(detail::real<T>, "par: uniform and normal give float or double; r.below(n) gives an integer");
+    static_assert(std::same_as<T, float> || std::same_as<T, double>,
+                  "par: uniform and normal give float or double; r.below(n) gives an integer");
     if constexpr (std::same_as<T, float>) {
       return static_cast<float>((*this)() >> 8) * 0x1p-24F;
     } else {

@@ -73,7 +73,7 @@ struct extreme_indexed {
 template <class T>
 constexpr void require_number() {
   static_assert(number<T>,
-                "par: minimum, maximum, argmin and argmax take an integer type, float or double; for "
+                "par: minimum, maximum, argmin and argmax take an integer type, half, float or double; for "
                 "other types use par::reduce");
 }
 
@@ -86,9 +86,10 @@ constexpr void require_one_axis() {
 inline namespace PAR_DETAIL_COMPILER {
 
 struct any_reduction {
+  static constexpr bool takes_identity = true;
   template <class Space, class T, class... Rest>
   static T run(const Space& over, const T& identity, Rest&... rest) {
-    return with_standard_nan(reduce_over<keep_value<T>>(over, identity, rest...));
+    return with_standard_nan(reduce_over<keep_as_identity<T>>(over, identity, rest...));
   }
 };
 

@@ -104,7 +104,7 @@ class thread {
 #if PAR_DETAIL_DEVICE_PASS
     __threadfence();
 #else
-    detail::pass_fence(*host_);
+    detail::pass_fence(*host_, true);
 #endif
   }
   /// The same, for the block alone.
@@ -112,7 +112,7 @@ class thread {
 #if PAR_DETAIL_DEVICE_PASS
     __threadfence_block();
 #else
-    fence();
+    detail::pass_fence(*host_, false);
 #endif
   }
   /// The same, for the host and other devices too.

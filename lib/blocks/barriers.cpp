@@ -45,7 +45,7 @@ void block::release_all() {
     std::uint64_t votes = 0;
     for (const block_thread& each : threads_) votes += each.word;
     for (block_thread& each : threads_) each.answer = votes;
-    if (checks_ != nullptr) checks_->order.pass_barrier();
+    if (checks_ != nullptr) checks_->pass_barrier();
   }
   // A missing barrier that one order hides, the other shows.
   if (checks_ != nullptr) std::ranges::reverse(order_);
@@ -90,8 +90,9 @@ const block_thread* block::release_lanes(std::span<block_thread> warp, const blo
     warp[lane].answer = answer_for(warp[lane], warp, present);
     warp[lane].at = stop::none;
   }
-  if (checks_ != nullptr && first.operation == warp_operation::sync) {
-    checks_->order.pass_warp_barrier(first.number / launch_.warp_size);
+  if (checks_ != nullptr) {
+    const lane_mask met = (first.lanes & whole_warp) == whole_warp ? ~lane_mask{0} : first.lanes & whole_warp;
+    checks_->order.meet_in_warp(first.number / launch_.warp_size, met, first.operation == warp_operation::sync);
   }
   return nullptr;
 }

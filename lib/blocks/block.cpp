@@ -3,6 +3,7 @@
 
 #include "blocks/limits.hpp"
 #include "core/assertion.hpp"
+#include "sim/allocations.hpp"
 #include "sim/context.hpp"
 #include "sim/shuffle.hpp"
 
@@ -12,7 +13,9 @@ namespace par::detail::blocks {
 namespace {
 
 /// Thrown through a waiting thread whose block has failed.
-struct abandoned {};
+struct abandoned final : os::escaping {
+  abandoned() noexcept : escaping(this) {}
+};
 
 }  // namespace
 
@@ -53,7 +56,7 @@ void block::start(xyz<int> index) {
 
 void block::run() {
   if (checks_ != nullptr) {
-    checks_->order.begin_block(launch_.warp_size);
+    checks_->begin_block(launch_.warp_size);
     shared_.show_to_checker();
   }
   do {
@@ -99,8 +102,8 @@ os::fiber& block::start_threads(worker& self) {
     block_thread& started = *ready_[next_++];
     started.runner = &self;
     try {
-      if (checks_ != nullptr) checks_->order.switch_to(started.number);
-      launch_.code.run_thread(launch_.closure, started);
+      if (checks_ != nullptr) checks_->resume(started.number);
+      os::call_with_escape([&] { launch_.code.run_thread(launch_.closure, started); });
       if (checks_ != nullptr) checks_->settle();
     } catch (const abandoned&) {  // NOLINT(bugprone-empty-catch): the failure that caused it is on its way
     } catch (...) {
@@ -119,17 +122,19 @@ std::uint64_t block::wait(block_thread& self, stop at, const std::source_locatio
     self.at = at;
     self.where = where;
     if (at == stop::warp) ++waiting_lanes_;
+    const os::escape_keeper kept;
     self.runner->fiber.switch_to(next_fiber());
   }
   if (unwinding_) throw abandoned{};
-  if (checks_ != nullptr) checks_->order.switch_to(self.number);
+  if (checks_ != nullptr) checks_->resume(self.number);
   return self.answer;
 }
 
-void block::pass_fence() {
+void block::pass_fence(bool of_grid) {
   if (checks_ != nullptr) {
     checks_->settle();
-    checks_->order.pass_fence();
+    const sim::own_allocations of_the_checks;
+    checks_->order.pass_fence(of_grid ? sim::fence_scope::grid : sim::fence_scope::block);
     return;
   }
   // Other blocks are running on other cores. This orders memory as a fence does, and ThreadSanitizer can follow it.

@@ -56,7 +56,7 @@ class block {
   os::fiber& start_threads(worker& self);
   /// Returns the thread's answer, once the others have come.
   std::uint64_t wait(block_thread& self, stop at, const std::source_location& where);
-  void pass_fence();
+  void pass_fence(bool of_grid);
 
   shared_memory& shared() { return shared_; }
   const host_launch& launch() const { return launch_; }

@@ -23,6 +23,7 @@ class kernel_work final : public work {
   // In on_gpu.cpp
   void load_on_gpu(gpu::device& on) const override;
   void run_on_gpu(gpu::launcher& on, binding& closure) const override;
+  std::optional<std::uint64_t> gpu_plan(gpu::device& on, binding& closure) const override;
 
  private:
   const kernel_code* code_;

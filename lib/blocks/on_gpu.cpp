@@ -33,6 +33,12 @@ grid_limits limits_on_gpu(gpu::device& on, const task& what, const kernel_code& 
 // A recording may be replayed on another device than the one that first checked its grid.
 void kernel_work::load_on_gpu(gpu::device& on) const { check_grid(shape_, limits_on_gpu(on, what, *code_)); }
 
+// HIP does not capture a cooperative launch: it runs it at once.
+std::optional<std::uint64_t> kernel_work::gpu_plan(gpu::device& on, binding& /*closure*/) const {
+  if (code_->cooperative && on.facts.gpu == gpu_vendor::hip) return {};
+  return 0;
+}
+
 void kernel_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
   const gpu::kernel& loaded = kernel_on(on.device, what, *code_);
   gpu_grid launch{};

@@ -1,6 +1,7 @@
 // What par::thread and par::warp call on the host.
 #include "blocks/block.hpp"
 #include "core/assertion.hpp"
+#include "sim/allocations.hpp"
 
 namespace par::detail {
 namespace {
@@ -34,9 +35,10 @@ std::uint64_t meet_warp(host_thread& self, warp_operation operation, lane_mask l
   return me.owner->wait(me, blocks::stop::warp, where);
 }
 
-void pass_fence(host_thread& self) { in_block(self).owner->pass_fence(); }
+void pass_fence(host_thread& self, bool of_grid) { in_block(self).owner->pass_fence(of_grid); }
 
 void* shared_tile(host_thread& self, const void* key, std::size_t bytes) {
+  const sim::own_allocations of_the_tile;
   return in_block(self).owner->shared().tile(key, bytes);
 }
 

@@ -1,6 +1,7 @@
 // An allocation's lifetime, and its host side.
 #include "core/allocation.hpp"
 
+#include "core/backend.hpp"
 #include "core/borrow_registry.hpp"
 #include "core/failures.hpp"
 #include "core/process.hpp"
@@ -27,7 +28,9 @@ allocation::allocation(borrowed_memory borrowed, contents initial, memory kind)
       contents_(initial),
       host_current_(initial == contents::written) {}
 
-allocation::~allocation() {
+void allocation::end() noexcept {
+  // Another thread may be moving it out to make room.
+  const std::scoped_lock lock(mutex);
   if (is_borrowed()) {
     try {
       if (!is_on_host()) fetch(intent::read);
@@ -35,9 +38,9 @@ allocation::~allocation() {
     } catch (...) {
       log_unless_seen(std::current_exception());
     }
-    forget_borrow(*this);
   }
   for (replica& copy : replicas_) free(copy);
+  if (is_borrowed()) forget_borrow(*this);
 }
 
 allocation_ptr allocation::try_retain() noexcept {
@@ -48,7 +51,9 @@ allocation_ptr allocation::try_retain() noexcept {
 }
 
 void allocation::release() noexcept {
-  if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+  if (handles_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  end();
+  delete this;
 }
 
 void allocation_releaser::operator()(allocation* counted) const noexcept { counted->release(); }
@@ -78,7 +83,7 @@ std::string allocation::describe() const {
 }
 
 std::byte* allocation::reach(const access& wanted) {
-  if (mode.barred != host_bar::none) require_host_access(text("host access to ", describe()));
+  if (mode.barred != host_bar::none) require_host_access(text("host access to ", describe()), hold_it_by_value);
   if (is_device_only()) {
     throw error(text("par: ", describe(), " is device memory, which the host cannot index. Use get(), set(), ",
                      "to_vector() or par::copy, or another kind of memory"));
@@ -93,8 +98,9 @@ std::byte* allocation::open_on_host(intent purpose) {
   const std::scoped_lock lock(mutex);
   if (is_foreign()) refuse_move();
   std::byte* const host = fetch(purpose);
-  if (purpose != intent::overwrite) throw_failure_behind(last_write_);
-  last_write_ = {};
+  if (purpose != intent::overwrite) throw_failure_in(sources_);
+  sources_.clear();
+  launches_since_host_ = 0;
   if (writing) {
     contents_ = contents::written;
     for (replica& copy : replicas_) copy.current = false;
@@ -106,20 +112,54 @@ std::byte* allocation::open_on_host(intent purpose) {
   return host;
 }
 
+void allocation::bring_to_host() {
+  const std::scoped_lock lock(mutex);
+  fetch(intent::read);
+  throw_failure_in(sources_);
+}
+
+void allocation::close_for_writing() {
+  writable.store(nullptr, std::memory_order_release);
+  gave_pointer.store(false, std::memory_order_relaxed);
+}
+
 void allocation::close_host() {
   readable.store(nullptr, std::memory_order_release);
-  writable.store(nullptr, std::memory_order_release);
+  close_for_writing();
 }
 
 void allocation::guard_host(bool loop_writes, const std::source_location& where) {
   const os::page_access allowed = loop_writes ? os::page_access::none : os::page_access::read;
-  if (!host_.allows_more_than(allowed) || in_place() != nullptr) return;
+  if (history.lent || !host_.allows_more_than(allowed) || in_place() != nullptr) return;
   // Handles must now come through fetch(), which lifts the guard.
-  writable.store(nullptr, std::memory_order_release);
-  if (loop_writes) readable.store(nullptr, std::memory_order_release);
+  loop_writes ? close_host() : close_for_writing();
+  if (is_borrowed()) {
+    return host_.watch(allowed, where,
+                       text("par: the owner of ", describe(), loop_writes ? " used" : " changed",
+                            " it after the loop at ", place_text(where), ", while a view still held it. Call flush() ",
+                            "on the view first, or let it end; par::synchronize() moves nothing"));
+  }
   host_.guard(allowed, text("par: a pointer, reference or iterator into ", describe(), " was kept across the loop at ",
                             place_text(where), " and then ", loop_writes ? "used" : "written through",
                             ". It lasts only until the next loop that uses the array; take it again after the loop\n"));
+}
+
+void allocation::watch_host(const backend& device, bool device_writes, const char* operation) {
+  const os::page_access allowed = device_writes ? os::page_access::none : os::page_access::read;
+  if (device.facts.gpu || !host_.allows_more_than(allowed) || in_place() != nullptr) return;
+  host_.watch(
+      allowed, std::source_location::current(),
+      text("par: a pointer or reference into ", describe(), " was kept across ", operation, " and then ",
+           device_writes ? "used" : "written through", ", which the device does not see; take it again afterwards"));
+}
+
+bool allocation::overlaps(const allocation& other) const {
+  const auto meets_other = [&](const replica& own) {
+    return std::ranges::any_of(other.replicas_, [&](const replica& theirs) {
+      return std::less{}(own.data, theirs.data + other.bytes_) && std::less{}(theirs.data, own.data + bytes_);
+    });
+  };
+  return host_.overlaps(other.host_) || std::ranges::any_of(replicas_, meets_other);
 }
 
 std::byte* allocation::fetch(intent purpose) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/host_block.hpp"
+#include "core/ledger.hpp"
 #include "core/profile.hpp"
 #include "core/replica.hpp"
 
@@ -52,6 +53,7 @@ class allocation final : public control {
   /// Null if the last handle has just gone.
   allocation_ptr try_retain() noexcept;
   void release() noexcept;
+  bool is_ending() const { return handles_.load(std::memory_order_relaxed) == 0; }
 
   std::size_t bytes() const { return bytes_; }
   bool is_borrowed() const { return host_.is_borrowed(); }
@@ -66,6 +68,8 @@ class allocation final : public control {
   std::byte* reach(const access& wanted) override;
   /// Makes the host's copy current, and throws the failure of any work that it comes from.
   std::byte* open_on_host(intent purpose);
+  /// The same, but it hands out no pointer that would have to be kept valid.
+  void bring_to_host();
   /// Hands the values to the host, to their owner or to their file. Those that stay on a device are waited for.
   void flush();
 
@@ -73,11 +77,14 @@ class allocation final : public control {
   std::mutex mutex;
 
   /// Makes the copy on that queue's device current, and the queue wait for conflicting uses.
-  /// `locked` are the arrays of the same launch, this one included.
-  replica& place(device_queue& on, intent purpose, std::span<allocation* const> locked);
-  /// Records work that was queued on a placed copy.
-  void commit(replica& copy, mark use, bool wrote);
-  /// Makes a host pointer from before the simulated loop at `where` stop the program, if it is used wrongly now.
+  replica& place(device_queue& on, intent purpose, placement& launch);
+  /// The same for a copy that is used alone.
+  replica& place(device_queue& on, intent purpose);
+  /// Records work that was queued on a placed copy. If it wrote, its values come from `written_from`.
+  void commit(replica& copy, mark use, const lineage* written_from);
+  const lineage& sources() const { return sources_; }
+  void prefetch(device_queue& on);
+  /// Makes the simulator report a host pointer from before the loop at `where`, if it is used wrongly now.
   void guard_host(bool loop_writes, const std::source_location& where);
   /// Makes it current on that queue's device for the caller's own code.
   std::byte* expose(device_queue& on, bool writing);
@@ -89,6 +96,10 @@ class allocation final : public control {
   std::size_t device_bytes(const backend& device);
 
   bool is_on_host() const { return host_current_ || contents_ != contents::written; }
+  /// Whether those bytes of host memory are among its own.
+  bool overlaps(const void* start, std::size_t bytes) const { return host_.overlaps(start, bytes); }
+  /// Two allocations can be the same memory, if one borrows it. `other` is locked too.
+  bool overlaps(const allocation& other) const;
   void read(std::size_t offset, void* to, std::size_t bytes);
   void write(std::size_t offset, const void* from, std::size_t bytes);
   /// `source` is another allocation, also locked.
@@ -97,8 +108,17 @@ class allocation final : public control {
   profile::array_history history;
 
  private:
-  ~allocation();
+  ~allocation() = default;
 
+  /// Gives borrowed memory its results, and frees the rest.
+  void end() noexcept;
+  /// Host pointers may be in use.
+  bool is_open() const { return readable.load(std::memory_order_relaxed) != nullptr; }
+  /// Keeps the host from changing it unseen.
+  void close_for_writing();
+  /// Makes the simulator warn if the host uses it in ways that `operation` has ended.
+  void watch_host(const backend& device, bool device_writes, const char* operation);
+  void copy_through_host(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes);
   std::byte* fetch(intent purpose);
   replica* find(const backend& device);
   replica* any_current();
@@ -108,8 +128,9 @@ class allocation final : public control {
   [[noreturn]] void refuse_move() const;
   /// Sends the host's next access through reach().
   void close_host();
-  replica& add_replica(device_queue& on, std::span<allocation* const> locked);
-  void promote(replica& spilled, device_queue& on, std::span<allocation* const> locked);
+  replica& add_replica(device_queue& on, placement& launch);
+  /// Moves a copy in host memory to the device's own, if there is room.
+  void promote(replica& slow, device_queue& on, placement& launch);
   void refresh(replica& stale, device_queue& on);
   void free(replica& copy) noexcept;
   void note_place(const replica& copy) const;
@@ -125,9 +146,13 @@ class allocation final : public control {
   contents contents_;
   bool host_current_;
   std::vector<replica> replicas_;
-  /// The work that the values come from. It outlives the replica, so that its failure is not missed.
-  mark last_write_;
+  /// It outlives the replicas, so that no failure is missed.
+  lineage sources_;
+  int launches_since_host_ = 0;
 };
+
+/// Later than any array's last use.
+std::uint64_t next_use_time();
 
 /// Null for the empty handle, and inside a body.
 allocation* allocation_of(reference handle);

@@ -6,7 +6,6 @@
 
 #include <par/error.hpp>
 
-#include <array>
 #include <system_error>
 #include <utility>
 
@@ -37,21 +36,26 @@ void allocation::refuse_move() const {
 }
 
 std::byte* allocation::expose(device_queue& on, bool writing) {
-  const std::array<allocation*, 1> locked{this};
-  replica& copy = place(on, writing ? intent::write : intent::read, locked);
+  replica& copy = place(on, writing ? intent::write : intent::read);
   copy.exposed = true;
-  commit(copy, on.advance(), writing);
+  on.note_sources(sources_);
+  commit(copy, on.advance(), writing ? &sources_ : nullptr);
+  watch_host(on.device(), writing, "device_data()");
   on.expose(copy.data, bytes_);
   return copy.data;
 }
 
 void allocation::flush() {
   // The owner of borrowed memory may change it now, and the next loop has to see that.
-  if (kind_ != memory::device || is_borrowed()) open_on_host(is_borrowed() ? intent::write : intent::read);
+  if (is_borrowed()) {
+    open_on_host(intent::write);
+  } else if (kind_ != memory::device) {
+    bring_to_host();
+  }
   const std::scoped_lock lock(mutex);
   if (kind_ == memory::device) {
     for (const replica& copy : replicas_) copy.wait(true);
-    throw_failure_behind(last_write_);
+    throw_failure_in(sources_);
   }
   if (host_.is_repacked()) close_host();
   try {

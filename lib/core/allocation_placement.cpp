@@ -9,12 +9,15 @@
 #include <par/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace par::detail {
 namespace {
 
 constinit std::atomic<std::uint64_t> use_clock{0};
+/// A GPU that shares the CPU's memory does not cache what it uses in place, so data that stays with it moves over.
+constexpr int most_launches_in_place = 4;
 
 [[noreturn]] void refuse_room(backend& device, std::size_t bytes, bool may_use_host) {
   const std::string host =
@@ -28,6 +31,13 @@ constinit std::atomic<std::uint64_t> use_clock{0};
 
 }  // namespace
 
+std::uint64_t next_use_time() {
+  // Two threads may get the same time, which does no harm and spares a locked instruction.
+  const std::uint64_t now = use_clock.load(std::memory_order_relaxed) + 1;
+  use_clock.store(now, std::memory_order_relaxed);
+  return now;
+}
+
 replica* allocation::find(const backend& device) {
   const auto found = std::ranges::find(replicas_, &device, [](const replica& copy) { return &copy.device(); });
   return found != replicas_.end() ? &*found : nullptr;
@@ -38,30 +48,43 @@ std::size_t allocation::device_bytes(const backend& device) {
   return copy != nullptr && copy->where == region::device ? bytes_ : 0;
 }
 
-replica& allocation::place(device_queue& on, intent purpose, std::span<allocation* const> locked) {
+replica& allocation::place(device_queue& on, intent purpose) {
+  const std::array<allocation*, 1> locked{this};
+  placement alone{locked};
+  return place(on, purpose, alone);
+}
+
+replica& allocation::place(device_queue& on, intent purpose, placement& launch) {
   replica* copy = find(on.device());
   if (copy == nullptr) {
-    copy = &add_replica(on, locked);
-  } else if (copy->where == region::host && !copy->exposed) {
-    promote(*copy, on, locked);
+    copy = &add_replica(on, launch);
+  } else if (!copy->exposed) {
+    const bool stays_with_device =
+        copy->where == region::shared && kind_ != memory::mapped && ++launches_since_host_ == most_launches_in_place;
+    if (copy->where == region::host || stays_with_device) promote(*copy, on, launch);
   }
   if (!copy->current && purpose != intent::overwrite) refresh(*copy, on);
   copy->order(on, purpose != intent::read);
   if (copy->where == region::host) profile::note_spill(*this);
-  // Two threads may get the same time, which does no harm and spares a locked instruction.
-  const std::uint64_t now = use_clock.load(std::memory_order_relaxed) + 1;
-  use_clock.store(now, std::memory_order_relaxed);
-  last_use_.store(now, std::memory_order_relaxed);
+  last_use_.store(next_use_time(), std::memory_order_relaxed);
   return *copy;
 }
 
-void allocation::commit(replica& copy, mark use, bool wrote) {
-  copy.note_use(use, wrote);
-  if (!wrote) return;
+void allocation::prefetch(device_queue& on) {
+  // The host may still write through its pointer, so the values have to wait for the loop.
+  if (gave_pointer.load(std::memory_order_relaxed)) return;
+  place(on, intent::read);
+  watch_host(on.device(), false, "prefetch()");
+}
+
+void allocation::commit(replica& copy, mark use, const lineage* written_from) {
+  copy.note_use(use, written_from != nullptr);
+  if (written_from == nullptr) return;
   for (replica& other : replicas_) other.current = &other == &copy;
   contents_ = contents::written;
   host_current_ = false;
-  last_write_ = use;
+  sources_ = *written_from;
+  sources_.add(use);
   close_host();
 }
 
@@ -83,10 +106,10 @@ void allocation::take_unified_memory(device_queue& on) {
 
 bool allocation::wants_in_place(const backend& device) const {
   if (kind_ == memory::mirrored || kind_ == memory::device) return false;
-  return (kind_ == memory::mapped || device.facts.shares_host_memory) && host_.can_be_shared();
+  return (kind_ == memory::mapped || (device.facts.shares_host_memory && host_current_)) && host_.can_be_shared();
 }
 
-replica& allocation::add_replica(device_queue& on, std::span<allocation* const> locked) {
+replica& allocation::add_replica(device_queue& on, placement& launch) {
   replicas_.reserve(replicas_.size() + 1);
   replica copy;
   if (is_foreign()) refuse_move();
@@ -97,7 +120,7 @@ replica& allocation::add_replica(device_queue& on, std::span<allocation* const> 
   }
   if (copy.data == nullptr) {
     copy.where = region::device;
-    copy.data = on.device().memory.take(on, *this, locked);
+    copy.data = on.device().memory.take(on, *this, launch);
   }
   if (copy.data == nullptr) {
     copy.where = region::host;
@@ -109,26 +132,26 @@ replica& allocation::add_replica(device_queue& on, std::span<allocation* const> 
   return replicas_.emplace_back(std::move(copy));
 }
 
-void allocation::promote(replica& spilled, device_queue& on, std::span<allocation* const> locked) {
+void allocation::promote(replica& slow, device_queue& on, placement& launch) {
   replica better;
-  better.data = on.device().memory.take(on, *this, locked);
+  better.data = on.device().memory.take(on, *this, launch);
   if (better.data == nullptr) return;
   better.writer = on.advance();
   try {
-    if (spilled.current) {
-      spilled.order(on, false);
-      on.copy(better.data, spilled.data, bytes_);
+    if (slow.current) {
+      slow.order(on, false);
+      on.copy(better.data, slow.data, bytes_);
       better.writer = on.advance();
       better.current = true;
-      spilled.note_use(better.writer, false);
+      slow.note_use(better.writer, false);
     }
   } catch (...) {
     free(better);
     throw;
   }
-  std::swap(spilled, better);
+  std::swap(slow, better);
   free(better);
-  note_place(spilled);
+  note_place(slow);
 }
 
 void allocation::note_place(const replica& copy) const {
@@ -149,7 +172,7 @@ void allocation::refresh(replica& stale, device_queue& on) {
   }
   stale.current = true;
   // The host's next write has to make this copy stale.
-  writable.store(nullptr, std::memory_order_release);
+  close_for_writing();
 }
 
 bool allocation::can_evict(const backend& device) {

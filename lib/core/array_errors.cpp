@@ -14,11 +14,6 @@ std::string array_text(reference array, const layout& shape) {
   return text(noun_of(array), " of size ", shape_text(std::span(shape.extent).first(shape.rank)));
 }
 
-[[noreturn]] void fail(const std::string& message) {
-  if (mode.barred == host_bar::simulating || mode.in_host_body) throw body_fault(message);
-  throw error(message);
-}
-
 }  // namespace
 
 std::string control::noun() const { return array_noun(name()); }

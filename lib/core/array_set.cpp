@@ -18,15 +18,21 @@ void array_set::add(binding& closure) {
     if (each.array->bytes() == 0) continue;
     const bool covers_it = each.array == what.overwritten && what.overwritten_bytes == each.array->bytes();
     const intent purpose = !each.writes ? intent::read : covers_it ? intent::overwrite : intent::write;
-    const auto place = std::ranges::lower_bound(arrays_, each.array);
-    const auto known = members_.begin() + (place - arrays_.begin());
-    if (place == arrays_.end() || *place != each.array) {
-      members_.insert(known, {purpose});
-      arrays_.insert(place, each.array);
-    } else if (known->purpose != purpose) {
-      known->purpose = intent::write;
+    members_.push_back({each.array, purpose});
+  }
+}
+
+void array_set::seal() {
+  std::ranges::sort(members_, {}, &member::array);
+  for (const member& each : members_) {
+    if (arrays_.empty() || arrays_.back() != each.array) {
+      members_[arrays_.size()] = each;
+      arrays_.push_back(each.array);
+    } else if (intent& known = members_[arrays_.size() - 1].purpose; known != each.purpose) {
+      known = intent::write;
     }
   }
+  members_.resize(arrays_.size());
 }
 
 void array_set::open_on_host(const std::source_location& where) {
@@ -44,9 +50,12 @@ void array_set::open_on_host(const std::source_location& where) {
 }
 
 void array_set::place(device_queue& on, const std::source_location& where) {
+  placement together{arrays_};
+  sources_.clear();
   for (std::size_t k = 0; k < arrays_.size(); ++k) {
     try {
-      members_[k].copy = &arrays_[k]->place(on, members_[k].purpose, arrays_);
+      members_[k].copy = &arrays_[k]->place(on, members_[k].purpose, together);
+      if (members_[k].purpose != intent::overwrite) sources_.add(arrays_[k]->sources());
       members_[k].start = members_[k].copy->data;
     } catch (...) {
       rethrow_while(text("moving ", arrays_[k]->describe(), " to ", on.device().facts.name, " for the loop at ",
@@ -56,12 +65,13 @@ void array_set::place(device_queue& on, const std::source_location& where) {
 }
 
 void array_set::commit(device_queue& on, bool succeeded) {
+  on.note_sources(sources_);
   const mark use = on.advance();
   for (std::size_t k = 0; k < arrays_.size(); ++k) {
     replica& copy = *members_[k].copy;
     // Part of a failed launch may have run. A copy that was never filled must not take the place of the real one.
     const bool wrote = members_[k].purpose != intent::read && (succeeded || copy.current);
-    arrays_[k]->commit(copy, use, wrote);
+    arrays_[k]->commit(copy, use, wrote ? &sources_ : nullptr);
     profile::note_use(*arrays_[k]);
   }
   this_thread().note_use(on);

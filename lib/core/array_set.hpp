@@ -13,6 +13,8 @@ class array_set {
  public:
   void clear();
   void add(binding& closure);
+  /// After the last add().
+  void seal();
 
   /// Makes every array current on the host.
   void open_on_host(const std::source_location& where);
@@ -36,6 +38,7 @@ class array_set {
 
  private:
   struct member {
+    allocation* array;
     intent purpose;
     std::byte* start = nullptr;
     replica* copy = nullptr;
@@ -53,6 +56,7 @@ class array_set {
   /// In address order, which is the order of locking.
   std::vector<allocation*> arrays_;
   std::vector<member> members_;
+  lineage sources_;
 };
 
 }  // namespace par::detail

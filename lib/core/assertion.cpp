@@ -3,8 +3,10 @@
 #include "core/text.hpp"
 
 #include <par/assert.hpp>
+#include <par/detail/storage.hpp>
 
 #include <array>
+#include <vector>
 
 namespace par::detail {
 
@@ -46,10 +48,20 @@ std::exception_ptr located_failure(const std::string& position) {
   }
 }
 
-std::exception_ptr located_failure(const index_space& space, index_t position, const std::source_location& where) {
-  std::array<index_t, max_rank> index{};
-  space.index_at(position, index.data());
-  return located_failure(loop_position_text(std::span(index).first(space.rank), place_text(where)));
+std::string positions_text(const index_space& space, index_t first, index_t last, const std::source_location& where) {
+  const auto index_at = [&](index_t position) {
+    std::vector<index_t> index(space.rank);
+    space.index_at(position, index.data());
+    return index;
+  };
+  if (first == last) return loop_position_text(index_at(first), place_text(where));
+  return text("\n  at an index from ", index_text(index_at(first)), " to ", index_text(index_at(last)),
+              " of the loop at ", place_text(where), "; under noexcept, only the simulator or a GPU can say which");
+}
+
+void fail(const std::string& message) {
+  if (mode.barred == host_bar::simulating || mode.in_host_body) throw body_fault(message);
+  throw error(message);
 }
 
 void throw_assertion(const char* condition, const char* text, const char* file, int line) {

@@ -23,20 +23,29 @@ std::vector<queue*> all_queues() {
 }
 
 queue_lease backend::lease_queue() {
-  for (queue* const each : all_queues()) {
-    int nobody = 0;
-    if (&each->device() != this || !each->users.compare_exchange_strong(nobody, 1)) continue;
-    queue_lease lease(each);
-    if (!each->is_idle()) continue;
+  // One that will not do goes to the back, so a few looks are enough however many there are.
+  for (int looks = 0; looks < 4; ++looks) {
+    std::unique_lock lock(bookkeeping());
+    if (spare_queues_.empty()) break;
+    queue& spare = *spare_queues_.front();
+    spare_queues_.pop_front();
+    lock.unlock();
+    queue_lease lease = spare.hold();
+    if (!spare.is_idle()) continue;
     // Its next user must not inherit an error.
-    each->collect_failures();
-    if (!has_unseen_failure(*each)) return lease;
+    spare.collect_failures();
+    spare.forget_sources(UINT64_MAX);
+    if (!has_unseen_failure(spare)) return lease;
   }
   auto fresh = make_queue();
-  fresh->users = 1;
   auto& queues = immortal<queue_list>().all;
   const std::scoped_lock lock(bookkeeping());
-  return queue_lease(queues.emplace_back(std::move(fresh)).get());
+  return queues.emplace_back(std::move(fresh))->hold();
+}
+
+void backend::take_back(queue& unheld) noexcept {
+  const std::scoped_lock lock(bookkeeping());
+  spare_queues_.push_back(&unheld);
 }
 
 }  // namespace par::detail

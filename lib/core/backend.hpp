@@ -7,6 +7,7 @@
 #include <par/detail/task.hpp>
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,11 +28,6 @@ struct device_facts {
   bool concurrent_managed_access = false;
 };
 
-struct queue_returner {
-  void operator()(queue* lent) const { --lent->users; }
-};
-using queue_lease = std::unique_ptr<queue, queue_returner>;
-
 /// Back ends are never destroyed.
 class backend {
  public:
@@ -44,6 +40,7 @@ class backend {
 
   /// An empty queue that nobody else holds.
   queue_lease lease_queue();
+  void take_back(queue& unheld) noexcept;
 
   const device_facts facts;
   ledger memory;
@@ -52,6 +49,9 @@ class backend {
 
  protected:
   virtual std::unique_ptr<queue> make_queue() = 0;
+
+ private:
+  std::deque<queue*> spare_queues_;  // under bookkeeping()
 };
 
 /// Every queue that any back end has made.

@@ -9,7 +9,12 @@
 #include <par/error.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <map>
+#include <optional>
 #include <span>
+#include <thread>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -72,33 +77,80 @@ struct live_claim {
   allocation* array;
 };
 
-struct registry {
-  std::vector<live_claim> live;
+/// Under bookkeeping().
+class registry {
+ public:
+  void add(const live_claim& held) {
+    const address_range& addresses = held.bytes.addresses;
+    places_.emplace(held.array, class_of(addresses).emplace(addresses.begin, held));
+  }
+
+  void remove(const allocation& ended) {
+    if (const auto place = places_.extract(&ended))
+      class_of(place.mapped()->second.bytes.addresses).erase(place.mapped());
+  }
+
+  std::vector<live_claim*> overlapping(const claim& wanted) {
+    std::vector<live_claim*> found;
+    const auto [begin, end, writable] = wanted.addresses;
+    for (auto& [longest, claims] : classes_) {
+      auto each = claims.lower_bound(begin - std::min(begin, longest));
+      for (; each != claims.end() && each->first < end; ++each) {
+        if (each->second.bytes.overlaps(wanted)) found.push_back(&each->second);
+      }
+    }
+    return found;
+  }
+
+ private:
+  using by_start = std::multimap<std::uintptr_t, live_claim>;
+
+  by_start& class_of(const address_range& addresses) {
+    return classes_[std::bit_ceil(addresses.end - addresses.begin)];
+  }
+
+  /// By length, to a power of two, so that a search knows how far back to start.
+  std::map<std::uintptr_t, by_start> classes_;
+  std::unordered_map<const allocation*, by_start::iterator> places_;
 };
+
+[[noreturn]] void refuse_overlap() {
+  throw error(
+      "par: this memory partly overlaps memory that is already borrowed, so the two would disagree; "
+      "borrow the whole once, and take slices of that view");
+}
+
+/// Nothing while a borrow of the same memory is ending on another thread, with its results on their way.
+std::optional<reference> try_borrow(borrowed_memory& memory, bool lasting) {
+  const claim wanted{range_of(memory.start, memory.rows.span(), memory.writable), memory.rows, memory.repacked};
+  auto& live = immortal<registry>();
+  const std::scoped_lock lock(bookkeeping());
+  const std::vector<live_claim*> others = live.overlapping(wanted);
+  if (std::ranges::any_of(others, [](const live_claim* each) { return each->array->is_ending(); })) return {};
+
+  const auto whole = std::ranges::find_if(others, [&](const live_claim* each) { return each->bytes.covers(wanted); });
+  if (whole != others.end()) {
+    // A write would reach only one of them.
+    if (memory.writable && others.size() > 1) refuse_overlap();
+    auto& [held, array] = **whole;
+    allocation_ptr joined = array->try_retain();
+    if (!joined) return {};
+    held.addresses.writable |= memory.writable;
+    return reference{reference::as_data(wanted.addresses.begin - held.addresses.begin), joined.release()};
+  }
+  for (const live_claim* const each : others) {
+    if (memory.writable || each->bytes.addresses.writable) refuse_overlap();
+  }
+  auto* const array = new allocation(std::move(memory));
+  if (lasting) live.add({wanted, array});
+  return reference{nullptr, array};
+}
 
 /// A counted reference to the first byte. With `lasting`, later borrows can join it.
 reference join_or_borrow(borrowed_memory memory, bool lasting) {
-  const claim wanted{range_of(memory.start, memory.rows.span(), memory.writable), memory.rows, memory.repacked};
-  auto& live = immortal<registry>().live;
-  const std::scoped_lock lock(bookkeeping());
-  for (auto& [held, array] : live) {
-    if (!held.covers(wanted)) continue;
-    if (allocation_ptr joined = array->try_retain()) {
-      held.addresses.writable |= wanted.addresses.writable;
-      return {reference::as_data(wanted.addresses.begin - held.addresses.begin), joined.release()};
-    }
+  for (;; std::this_thread::yield()) {
+    if (const auto borrowed = try_borrow(memory, lasting)) return *borrowed;
   }
-  for (const auto& [held, array] : live) {
-    if ((held.addresses.writable || wanted.addresses.writable) && held.overlaps(wanted) && !held.covers(wanted)) {
-      throw error(
-          "par: this memory partly overlaps memory that is already borrowed, so the two would disagree; "
-          "borrow the whole once, and take slices of that view");
-    }
-  }
-  live.reserve(live.size() + 1);
-  auto* const array = new allocation(std::move(memory));
-  if (lasting) live.push_back({wanted, array});
-  return {nullptr, array};
 }
 
 /// Grows `group` over every loan that touches it, directly or through others.
@@ -118,9 +170,9 @@ address_range with_overlapping(address_range group, std::span<const loan> loans)
 }  // namespace
 
 void forget_borrow(const allocation& ended) noexcept {
-  auto& live = immortal<registry>().live;
+  auto& live = immortal<registry>();
   const std::scoped_lock lock(bookkeeping());
-  std::erase_if(live, [&](const live_claim& each) { return each.array == &ended; });
+  live.remove(ended);
 }
 
 reference borrow_from_host(borrowed_memory wanted) { return join_or_borrow(std::move(wanted), true); }

@@ -25,7 +25,12 @@ std::size_t device::memory_total() const { return backend_->facts.memory_total; 
 std::size_t device::memory_free() const { return backend_->memory_free(); }
 std::size_t device::memory_held() const { return backend_->memory.held(); }
 std::size_t device::memory_limit() const { return backend_->memory.limit(); }
-void device::set_memory_limit(std::size_t bytes) const { backend_->memory.set_limit(bytes); }
+
+void device::set_memory_limit(std::size_t bytes) const {
+  detail::refuse_inside_body("set_memory_limit()");
+  backend_->memory.set_limit(bytes);
+  backend_->memory.shrink_to_limit(*backend_);
+}
 
 std::vector<device> devices() {
   std::vector<device> all;
@@ -42,13 +47,11 @@ device simulator() { return device(detail::simulator_backend()); }
 device current_device() { return device(detail::this_thread().current_backend()); }
 
 device_guard::device_guard(detail::queue& target)
-    : target_(&target), outer_(std::exchange(detail::this_thread().chosen, &target)) {
-  ++target_->users;
-}
+    : target_(target.hold().release()), outer_(std::exchange(detail::this_thread().chosen, &target)) {}
 
 device_guard::~device_guard() {
   detail::this_thread().chosen = outer_;
-  --target_->users;
+  detail::queue_returner{}(target_);
 }
 
 device_guard use(const device& target) {
@@ -74,10 +77,7 @@ void detail::wait_for_all_streams(const device& on) noexcept try {
 
 stream::stream(const par::device& on) : queue_(detail::backend_of(on).lease_queue()) {}
 
-stream::stream(detail::queue& existing) {
-  ++existing.users;
-  queue_ = detail::queue_lease(&existing);
-}
+stream::stream(detail::queue& existing) : queue_(existing.hold()) {}
 
 device stream::device() const { return par::device(queue_->device()); }
 void* stream::native() const { return queue_->native(); }

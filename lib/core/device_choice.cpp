@@ -21,7 +21,7 @@ constinit std::atomic<bool> compiles_at_run_time{false};
 constinit std::atomic<backend*> chosen{nullptr};
 
 [[noreturn]] void refuse_device() {
-  settings::refuse_value("PAR_DEVICE", "cpu, sim, cuda or hip, with a number if you like (cuda:1), or unset it");
+  settings::refuse_value("PAR_DEVICE", "cpu, sim, cuda or hip, with a GPU's number if you like (cuda:1), or unset it");
 }
 
 backend& named_gpu(gpu_vendor vendor, std::string_view suffix, const std::string& whole_name) {
@@ -39,8 +39,10 @@ backend& named_gpu(gpu_vendor vendor, std::string_view suffix, const std::string
 }
 
 backend& named_device(const std::string& name) {
-  if (name == "cpu") return host_backend();
-  if (name == "sim" || name == "simulator") return simulator_backend();
+  // There is one of each of these two.
+  const std::string only = name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
+  if (only == "cpu") return host_backend();
+  if (only == "sim" || only == "simulator") return simulator_backend();
   for (std::size_t k = 0; k < vendors.size(); ++k) {
     const std::string_view word = vendor_words.at(k);
     if (name.starts_with(word)) return named_gpu(vendors.at(k), std::string_view(name).substr(word.size()), name);

@@ -35,18 +35,6 @@ constinit std::atomic<bool> any_logged{false};
 
 std::vector<failure>& entries() { return immortal<failure_log>().entries; }
 
-/// `point`, and the points on other queues that it depends on.
-std::vector<mark> with_needs(mark point) {
-  std::vector<mark> points{point};
-  for (std::size_t next = 0; next < points.size(); ++next) {
-    points[next].on->collect_failures();
-    for (const mark need : points[next].on->needs()) {
-      if (std::ranges::find(points, need.on, &mark::on) == points.end()) points.push_back(need);
-    }
-  }
-  return points;
-}
-
 template <class Wanted>
 void throw_first(std::uint32_t this_thread, const Wanted& wanted) {
   if (!any_logged) return;
@@ -101,14 +89,18 @@ void note_thrown(const std::exception_ptr& repeating_error) noexcept {
   std::erase_if(entries(), [&](const failure& each) { return each.error == repeating_error; });
 }
 
-void throw_failure_behind(mark point) {
-  if (point.on == nullptr) return;
-  const std::vector<mark> points = with_needs(point);
+void throw_failure_in(lineage& work) {
+  for (const mark point : work.points()) point.on->collect_failures();
   const std::uint32_t me = this_thread().id;
-  throw_first(me, [&](const failure& each) {
-    const auto covers = [&](const mark& need) { return need.on == each.at.on && each.at.sequence <= need.sequence; };
-    return (!each.seen || each.thread == me) && std::ranges::any_of(points, covers);
-  });
+  throw_first(me, [&](const failure& each) { return (!each.seen || each.thread == me) && work.reaches(each.at); });
+  work.clear();
+}
+
+void throw_failure_behind(mark point) {
+  lineage work = point.on->sources();
+  work.add(point);
+  throw_failure_in(work);
+  point.on->forget_sources(point.sequence);
 }
 
 void throw_failure_of_thread(std::uint32_t thread) {
@@ -116,6 +108,7 @@ void throw_failure_of_thread(std::uint32_t thread) {
 }
 
 bool has_unseen_failure(const queue& on) {
+  if (!any_logged) return false;
   const std::scoped_lock lock(bookkeeping());
   return std::ranges::any_of(entries(), [&](const failure& each) { return each.at.on == &on && !each.seen; });
 }

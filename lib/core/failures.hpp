@@ -16,7 +16,9 @@ void log_unless_seen(std::exception_ptr error) noexcept;
 /// if it was thrown more often than log_unless_seen caught it.
 void note_thrown(const std::exception_ptr& repeating_error) noexcept;
 
-/// Throws the first unseen failure of the work up to `point`, or of work that it waited for.
+/// For work that has ended. Throws its first failure that this thread is owed, and otherwise forgets the work.
+void throw_failure_in(lineage& work);
+/// The same for the work up to `point`, and the work that it took values from.
 void throw_failure_behind(mark point);
 /// Throws the first failure of this thread's work that it has not had itself.
 void throw_failure_of_thread(std::uint32_t thread);

@@ -1,11 +1,13 @@
 #include "core/host_block.hpp"
 
+#include "core/failures.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "core/thread_state.hpp"
+#include "core/warnings.hpp"
 #include "os/os.hpp"
 
-#include <par/error.hpp>
+#include <par/detail/once.hpp>
 
 #include <atomic>
 #include <cstring>
@@ -27,8 +29,7 @@ constinit std::atomic<int> small_mappings{0};
 bool is_simulating() {
   if (const queue* const chosen = this_thread().chosen) return chosen->device().facts.id == "sim";
   // Asking for the default device could start a driver.
-  static const bool by_default = settings::read("PAR_DEVICE").value_or("").starts_with("sim");
-  return by_default;
+  return once([] { return settings::read("PAR_DEVICE").value_or("").starts_with("sim"); });
 }
 
 }  // namespace
@@ -39,8 +40,7 @@ host_block::host_block(borrowed_memory borrowed)
       start_(is_repacked() ? nullptr : borrowed_.start) {}
 
 std::byte* host_block::get() {
-  guard_.reset();
-  allowed_ = os::page_access::all;
+  lift_guard();
   if (start_ == nullptr) allocate();
   if (is_repacked() && !std::exchange(holds_rows_, true)) {
     const auto [count, row_bytes, pitch] = borrowed_.rows;
@@ -73,27 +73,62 @@ void host_block::allocate() {
   } else if (bytes_ <= os::memory_total()) {
     block = os::map_zeroed(bytes_);
   }
-  if (block == nullptr) {
-    throw out_of_memory(text("par: out of host memory: ", bytes_text(bytes_), " wanted, ",
-                             bytes_text(os::memory_total() - os::memory_available()), " held by all programs, ",
-                             bytes_text(os::memory_available()),
-                             " free. Check the array's size, or work on it in parts"));
-  }
+  if (block == nullptr) refuse_host_memory(bytes_);
   mapped_ = wants_pages;
   if (mapped_ && is_small) ++small_mappings;
   owned_ = true;
   start_ = static_cast<std::byte*>(block);
 }
 
+bool host_block::overlaps(const void* start, std::size_t bytes) const {
+  const auto meets = [first = reinterpret_cast<std::uintptr_t>(start), bytes](const void* own, std::size_t size) {
+    const auto own_first = reinterpret_cast<std::uintptr_t>(own);
+    return own != nullptr && first < own_first + size && own_first < first + bytes;
+  };
+  return meets(start_, bytes_) || (is_repacked() && meets(borrowed_.start, borrowed_.rows.span()));
+}
+
+bool host_block::overlaps(const host_block& other) const {
+  return other.is_borrowed() ? overlaps(other.borrowed_.start, other.borrowed_.rows.span())
+                             : other.start_ != nullptr && overlaps(other.start_, other.bytes_);
+}
+
+bool host_block::allows_more_than(os::page_access allowed) const {
+  const bool has_own_pages =
+      mapped_ || (is_borrowed() && borrowed_.writable && can_be_shared() && bytes_ >= 2 * os::page_bytes());
+  return has_own_pages && (allowed < allowed_ || (guard_ && guard_->was_crossed()));
+}
+
 void host_block::guard(os::page_access allowed, std::string message) {
-  guard_.reset();
+  lift_guard();
   guard_ = std::make_unique<os::page_guard>(start_, bytes_, allowed, std::move(message));
   allowed_ = allowed;
 }
 
-host_block::~host_block() {
-  if (!owned_) return;
+void host_block::watch(os::page_access allowed, const std::source_location& where, std::string warning) {
+  lift_guard();
+  // The pages at each end of borrowed memory hold other things too.
+  const std::size_t page = os::page_bytes(), lead = (0 - reinterpret_cast<std::uintptr_t>(start_)) % page;
+  guard_ = std::make_unique<os::page_guard>(start_ + lead, mapped_ ? bytes_ : (bytes_ - lead) / page * page, allowed);
+  allowed_ = allowed;
+  watched_since_ = where;
+  warning_ = std::move(warning);
+}
+
+void host_block::lift_guard() noexcept {
+  const bool was_crossed = guard_ && guard_->was_crossed();
   guard_.reset();
+  allowed_ = os::page_access::all;
+  try {
+    if (was_crossed) warn(watched_since_, warning_);
+  } catch (...) {
+    log_unless_seen(std::current_exception());
+  }
+}
+
+host_block::~host_block() {
+  lift_guard();
+  if (!owned_) return;
   if (!mapped_) {
     ::operator delete(start_, alignment);
   } else {

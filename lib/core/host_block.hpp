@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <source_location>
 #include <string>
 
 namespace par::detail {
@@ -50,13 +51,19 @@ class host_block {
   /// Before the first get(): uses memory that somebody else will free.
   void use(std::byte* block) { start_ = block; }
 
+  bool overlaps(const void* start, std::size_t bytes) const;
+  bool overlaps(const host_block& other) const;
+
   /// False for memory that cannot be guarded, as it shares its pages.
-  bool allows_more_than(os::page_access allowed) const { return mapped_ && allowed < allowed_; }
+  bool allows_more_than(os::page_access allowed) const;
   /// Until the next get(), any other access stops the program with `message`.
   void guard(os::page_access allowed, std::string message);
+  /// The same, but the program goes on, and has the warning when the guard ends.
+  void watch(os::page_access allowed, const std::source_location& where, std::string warning);
 
  private:
   void allocate();
+  void lift_guard() noexcept;
 
   std::size_t bytes_;
   borrowed_memory borrowed_;
@@ -66,6 +73,8 @@ class host_block {
   bool mapped_ = false;
   os::page_access allowed_ = os::page_access::all;
   std::unique_ptr<os::page_guard> guard_;
+  std::source_location watched_since_;
+  std::string warning_;
 };
 
 }  // namespace par::detail

@@ -1,6 +1,7 @@
 #include "core/launch.hpp"
 
 #include "core/assertion.hpp"
+#include "core/process.hpp"
 #include "core/recorder.hpp"
 #include "core/settings.hpp"
 #include "core/site.hpp"
@@ -56,10 +57,11 @@ std::string why_no_gpu(gpu_vendor vendor, const backend& instead) {
 const signature& signature_of(const task& what, queue& on) {
   site_state& site = state_of(what);
   if (!site.has_signature.load(std::memory_order_acquire)) {
-    const std::scoped_lock lock(site.mutex);
+    const signature found = what.body->host_signature != nullptr ? what.body->host_signature(what.closure)
+                                                                 : on.with_memory()->ask_signature(what);
+    const std::scoped_lock lock(bookkeeping());
     if (!site.has_signature) {
-      site.parameters = what.body->host_signature != nullptr ? what.body->host_signature(what.closure)
-                                                             : on.with_memory()->ask_signature(what);
+      site.parameters = found;
       site.has_signature.store(true, std::memory_order_release);
     }
   }
@@ -115,6 +117,7 @@ void submit_to(queue& on, const work& job) {
   prepare(job, on, closure);
   profile::scope reported(job.what.where, on);
   arrays.add(closure);
+  arrays.seal();
   const auto run = [&] {
     arrays.address(closure);
     reported.start();

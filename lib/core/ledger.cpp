@@ -9,6 +9,13 @@
 
 namespace par::detail {
 
+namespace {
+
+/// The time of use of an array that can never leave.
+constexpr std::uint64_t for_ever = UINT64_MAX;
+
+}  // namespace
+
 std::size_t ledger::limit() {
   if (!has_limit_) set_limit(settings::read_size("PAR_MEMORY_LIMIT").value_or(capacity_));
   return limit_;
@@ -19,25 +26,34 @@ void ledger::set_limit(std::size_t bytes) {
   has_limit_ = true;
 }
 
-std::byte* ledger::take(device_queue& on, allocation& array, std::span<allocation* const> locked) {
+void ledger::shrink_to_limit(backend& device) {
+  while (held_ > limit() && evict_one(device, {})) {
+  }
+}
+
+std::byte* ledger::take(device_queue& on, allocation& array, placement& launch) {
+  if (!launch.bytes_on_device) {
+    launch.bytes_on_device = 0;
+    for (allocation* const each : launch.locked) *launch.bytes_on_device += each->device_bytes(on.device());
+  }
   // Moving others out would not help, and asking the driver for more than it has can stall other programs.
-  std::size_t staying = 0;
-  for (allocation* const each : locked) staying += each->device_bytes(on.device());
-  if (array.bytes() > limit() || staying > limit() - array.bytes()) return nullptr;
+  if (array.bytes() > limit() || *launch.bytes_on_device > limit() - array.bytes()) return nullptr;
 
   std::byte* block = nullptr;
   while ((block = try_allocate(on, array.bytes())) == nullptr) {
-    if (!evict_one(on.device(), locked)) return nullptr;
+    launch.nothing_can_leave = launch.nothing_can_leave || !evict_one(on.device(), launch.locked);
+    if (launch.nothing_can_leave) return nullptr;
   }
+  *launch.bytes_on_device += array.bytes();
   const std::scoped_lock lock(bookkeeping());
-  residents_.insert(&array);
+  residents_.emplace(&array, by_use_.emplace(array.last_use(), &array));
   return block;
 }
 
 void ledger::give_back(allocation& array) noexcept {
   held_ -= array.bytes();
   const std::scoped_lock lock(bookkeeping());
-  residents_.erase(&array);
+  by_use_.erase(residents_.extract(&array).mapped());
 }
 
 std::byte* ledger::try_allocate(device_queue& on, std::size_t bytes) {
@@ -56,47 +72,60 @@ std::byte* ledger::try_allocate(device_queue& on, std::size_t bytes) {
 }
 
 void ledger::rescue(backend& device, std::size_t budget) {
-  std::vector<allocation_ptr> arrays;
-  {
-    const std::scoped_lock lock(bookkeeping());
-    arrays.reserve(residents_.size());
-    for (allocation* const each : residents_) {
-      if (allocation_ptr alive = each->try_retain()) arrays.push_back(std::move(alive));
-    }
-  }
-  std::ranges::sort(arrays, {}, [](const allocation_ptr& each) { return each->bytes(); });
-  for (const allocation_ptr& each : arrays) {
-    const std::scoped_lock lock(each->mutex);
-    const std::size_t cost = each->is_borrowed() || each->is_on_host() ? 0 : each->bytes();
+  std::vector<std::pair<std::size_t, allocation*>> by_size;
+  std::unique_lock list(bookkeeping());
+  for (const auto& [time, array] : by_use_) by_size.emplace_back(array->bytes(), array);
+  list.unlock();
+  std::ranges::sort(by_size);
+  for (const auto& [bytes, array] : by_size) {
+    list.lock();
+    // Another thread may have ended it since, or may be using it still.
+    const bool is_idle = residents_.contains(array) && array->mutex.try_lock();
+    list.unlock();
+    if (!is_idle) continue;
+    const std::scoped_lock lock(std::adopt_lock, array->mutex);
+    const std::size_t cost = array->is_borrowed() || array->is_on_host() ? 0 : bytes;
     if (cost > budget) continue;
     budget -= cost;
-    each->evict(device);
+    array->evict(device);
   }
 }
 
 bool ledger::evict_one(backend& device, std::span<allocation* const> locked) {
-  std::vector<const allocation*> passed_over(locked.begin(), locked.end());
-  while (true) {
-    allocation_ptr oldest;
-    {
-      const std::scoped_lock lock(bookkeeping());
-      allocation* best = nullptr;
-      for (allocation* const each : residents_) {
-        if (best != nullptr && each->last_use() >= best->last_use()) continue;
-        if (std::ranges::find(passed_over, each) == passed_over.end()) best = each;
-      }
-      if (best == nullptr) return false;
-      passed_over.push_back(best);
-      oldest = best->try_retain();
+  allocation* const oldest = lock_oldest(device, locked);
+  if (oldest == nullptr) return false;
+  const std::scoped_lock lock(std::adopt_lock, oldest->mutex);
+  oldest->evict(device);
+  profile::note_eviction(*oldest);
+  return true;
+}
+
+allocation* ledger::lock_oldest(const backend& device, std::span<allocation* const> locked) {
+  const std::scoped_lock lock(bookkeeping());
+  const allocation* first_busy = nullptr;
+  while (!by_use_.empty() && by_use_.begin()->first != for_ever && by_use_.begin()->second != first_busy) {
+    const auto [time, array] = *by_use_.begin();
+    if (time < array->last_use()) {
+      move_in_line(*array, array->last_use());
+    } else if (std::ranges::binary_search(locked, array) || !array->mutex.try_lock()) {
+      // It is in use now, and waiting for another thread's could deadlock.
+      if (first_busy == nullptr) first_busy = array;
+      move_in_line(*array, next_use_time());
+    } else if (array->can_evict(device)) {
+      return array;
+    } else {
+      array->mutex.unlock();
+      move_in_line(*array, for_ever);
     }
-    if (!oldest) continue;
-    // An array that another thread has locked is not idle, and waiting for it could deadlock.
-    const std::unique_lock idle(oldest->mutex, std::try_to_lock);
-    if (!idle || !oldest->can_evict(device)) continue;
-    oldest->evict(device);
-    profile::note_eviction(*oldest);
-    return true;
   }
+  return nullptr;
+}
+
+void ledger::move_in_line(allocation& array, std::uint64_t time) {
+  line::iterator& place = residents_.at(&array);
+  auto entry = by_use_.extract(place);
+  entry.key() = time;
+  place = by_use_.insert(std::move(entry));
 }
 
 }  // namespace par::detail

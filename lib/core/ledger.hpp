@@ -5,12 +5,22 @@
 
 #include <atomic>
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <span>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace par::detail {
 
 class allocation;
+
+/// The arrays that one launch puts on a device, and what the ledger has learned while it made room for them.
+struct placement {
+  /// In address order. This thread has locked them, and they stay.
+  std::span<allocation* const> locked;
+  std::optional<std::size_t> bytes_on_device{};
+  bool nothing_can_leave = false;
+};
 
 class ledger {
  public:
@@ -19,22 +29,33 @@ class ledger {
   std::size_t held() const { return held_; }
   std::size_t limit();
   void set_limit(std::size_t bytes);
+  void shrink_to_limit(backend& device);
 
-  /// Device memory for `array`. Idle arrays move to the host if need be, least recently used first; those in
-  /// `locked` stay. Null if there is still no room.
-  std::byte* take(device_queue& on, allocation& array, std::span<allocation* const> locked);
+  /// Device memory for `array`. Idle arrays move to the host if need be, least recently used first. Null if there is
+  /// still no room.
+  std::byte* take(device_queue& on, allocation& array, placement& launch);
   void give_back(allocation& array) noexcept;
   /// Moves arrays to the host for good: all borrowed ones, and the smallest others up to `budget` bytes.
   void rescue(backend& device, std::size_t budget);
 
  private:
+  using line = std::multimap<std::uint64_t, allocation*>;
+
   std::byte* try_allocate(device_queue& on, std::size_t bytes);
   bool evict_one(backend& device, std::span<allocation* const> locked);
+  /// The idle array that was used longest ago, locked. The lock keeps it alive too: a count would make this thread
+  /// end a borrow that its owner believes to be over.
+  allocation* lock_oldest(const backend& device, std::span<allocation* const> locked);
+  void move_in_line(allocation& array, std::uint64_t time);
 
   const std::size_t capacity_;
   std::atomic<std::size_t> held_{0}, limit_{0};
   std::atomic<bool> has_limit_{false};
-  std::unordered_set<allocation*> residents_;  // under bookkeeping()
+
+  // Under bookkeeping().
+  /// By a time of use that may be out of date, since a launch takes no lock to note one.
+  line by_use_;
+  std::unordered_map<allocation*, line::iterator> residents_;
 };
 
 }  // namespace par::detail

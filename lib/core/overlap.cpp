@@ -4,12 +4,6 @@
 #include <cstring>
 
 namespace par::detail {
-namespace {
-
-// Systems map nothing below the first, and no processor has user addresses past the second.
-constexpr std::uintptr_t lowest_address = std::uintptr_t{1} << 16, highest_address = std::uintptr_t{1} << 57;
-
-}  // namespace
 
 bool handles_are_independent(binding& closure) {
   const std::span<const use> uses = closure.uses();
@@ -39,8 +33,7 @@ bool may_hold_pointer(binding& closure, const std::byte* bound, const std::funct
     std::uintptr_t value = 0;
     std::memcpy(&value, bound + byte, word_bytes);
     if ((pointers & word_at(byte)) != 0 && value != 0) return true;
-    if (value >= lowest_address && value < highest_address && is_address(reinterpret_cast<const void*>(value)))
-      return true;
+    if (could_be_address(value) && is_address(reinterpret_cast<const void*>(value))) return true;
   }
   return false;
 }

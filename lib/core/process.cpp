@@ -35,23 +35,26 @@ void report() {
   std::_Exit(EXIT_FAILURE);
 }
 
-struct process_lock {
-  std::mutex mutex;
-
-  process_lock() {
-    os::on_fork([] { bookkeeping().lock(); }, [] { bookkeeping().unlock(); },
-                [] {
-                  bookkeeping().unlock();
-                  forget_failures();
-                });
-  }
-};
+// As the program loads, since a fork could come in the middle of a later start.
+[[maybe_unused]] const bool is_watching_fork = (watch_fork(), true);
 
 }  // namespace
 
-std::mutex& bookkeeping() { return immortal<process_lock>().mutex; }
+std::mutex& bookkeeping() { return immortal<std::mutex>(); }
+
+void watch_fork() noexcept {
+  static constinit std::atomic<bool> watching{false};
+  if (watching.exchange(true)) return;
+  os::on_fork([] { bookkeeping().lock(); }, [] { bookkeeping().unlock(); },
+              [] {
+                bookkeeping().unlock();
+                forget_failures();
+              });
+}
 
 void watch_exit() {
+  // No child may inherit the lock that atexit takes.
+  const std::scoped_lock lock(bookkeeping());
   std::atexit(finish_queues);
   os::at_very_end(report);
 }

@@ -27,19 +27,18 @@ struct timing {
   std::unique_ptr<stamp> start, end;
 };
 
+/// Under bookkeeping().
 struct report {
-  /// Nothing is locked or waited for while it is held.
-  std::mutex mutex;
   std::map<std::tuple<std::string, unsigned, const backend*>, row> rows;
-  std::deque<timing> pending;
+  /// For each queue, since one that nobody waits for must not hold up the others.
+  std::map<const queue*, std::deque<timing>> pending;
 };
 
 constinit std::atomic<bool> active{false};
 constinit thread_local row* current = nullptr;
 
 bool prints() {
-  static const bool wanted = settings::read_flag("PAR_PROFILE", false);
-  return wanted;
+  return once([] { return settings::read_flag("PAR_PROFILE", false); });
 }
 
 report& the_report() { return immortal<report>(); }
@@ -53,18 +52,20 @@ row& row_at(const std::source_location& where, const backend& device) {
   return found;
 }
 
-void collect_timings(bool waiting) {
-  report& all = the_report();
-  while (true) {
-    std::unique_lock lock(all.mutex);
-    if (all.pending.empty() || !(waiting || all.pending.front().end->is_reached())) return;
-    const timing next = std::move(all.pending.front());
-    all.pending.pop_front();
-    lock.unlock();
-    const double seconds = next.end->seconds_since(*next.start);
-    lock.lock();
-    next.loop->seconds += seconds;
-  }
+/// False if there is none, or with `waiting` off, if its work has yet to end.
+bool collect_timing(std::deque<timing>& pending, bool waiting) {
+  std::unique_lock lock(bookkeeping());
+  if (pending.empty()) return false;
+  timing next = std::move(pending.front());
+  pending.pop_front();
+  lock.unlock();
+  const bool is_over = waiting || next.end->is_reached();
+  const double seconds = is_over ? next.end->seconds_since(*next.start) : 0;
+  lock.lock();
+  next.loop->seconds += seconds;
+  if (!is_over) pending.push_front(std::move(next));
+  lock.unlock();
+  return is_over;
 }
 
 /// Calls `change` on the row that the array's traffic is charged to.
@@ -72,7 +73,7 @@ template <class Change>
 void charge(allocation& array, const Change& change) {
   if (!is_active()) return;
   const std::string name = array.describe();
-  const std::scoped_lock lock(the_report().mutex);
+  const std::scoped_lock lock(bookkeeping());
   row* loop = current != nullptr ? current : array.history.last_loop;
   if (loop == nullptr) {
     loop = &the_report().rows[{}];
@@ -104,10 +105,9 @@ void advise_on_uploads(row& loop, const array_history& history, const std::strin
 bool is_active() { return active.load(std::memory_order_relaxed); }
 
 scope::scope(const std::source_location& where, queue& on, index_t launches) : on_(on) {
-  static const bool wanted = active = prints() || gpu::is_traced();
-  if (!wanted) return;
+  if (!once([] { return active = prints() || gpu::is_traced(); })) return;
   {
-    const std::scoped_lock lock(the_report().mutex);
+    const std::scoped_lock lock(bookkeeping());
     row_ = &row_at(where, on.device());
     row_->launches += launches;
   }
@@ -122,18 +122,19 @@ scope::~scope() {
   try {
     if (!start_ || !prints()) return;
     timing launch{row_, std::move(start_), on_.now()};
-    {
-      const std::scoped_lock lock(the_report().mutex);
-      the_report().pending.push_back(std::move(launch));
+    std::unique_lock lock(bookkeeping());
+    std::deque<timing>& pending = the_report().pending[&on_];
+    pending.push_back(std::move(launch));
+    lock.unlock();
+    while (collect_timing(pending, false)) {
     }
-    collect_timings(false);
   } catch (const error&) {  // NOLINT(bugprone-empty-catch): a device that failed has no timings to give
   }
 }
 
 void note_shape(std::string_view shape) {
   if (current == nullptr) return;
-  const std::scoped_lock lock(the_report().mutex);
+  const std::scoped_lock lock(bookkeeping());
   current->shape = shape;
 }
 
@@ -179,16 +180,23 @@ void note_spill(allocation& array) {
 }
 
 void collect() noexcept {
-  try {
-    if (is_active()) collect_timings(true);
-  } catch (const error&) {  // NOLINT(bugprone-empty-catch): a device that failed has no timings to give
+  if (!is_active()) return;
+  for (const queue* const each : all_queues()) {
+    std::unique_lock lock(bookkeeping());
+    std::deque<timing>& pending = the_report().pending[each];
+    lock.unlock();
+    try {
+      while (collect_timing(pending, true)) {
+      }
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): a device that failed has no timings to give
+    }
   }
 }
 
 void print() {
   if (!is_active() || !prints()) return;
   std::vector<row> rows;
-  const std::scoped_lock lock(the_report().mutex);
+  const std::scoped_lock lock(bookkeeping());
   for (const auto& [key, loop] : the_report().rows) rows.push_back(loop);
   std::fputs(table_text(std::move(rows)).c_str(), stderr);
 }

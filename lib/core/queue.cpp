@@ -1,5 +1,8 @@
 #include "core/queue.hpp"
 
+#include "core/backend.hpp"
+#include "core/process.hpp"
+
 #include <algorithm>
 
 namespace par::detail {
@@ -15,23 +18,45 @@ void queue::wait() {
 }
 
 void queue::order_after(mark earlier) {
-  if (earlier.on == nullptr || earlier.on == this) return;
-  const std::scoped_lock lock(leaders_mutex_);
-  auto known = std::ranges::find(leaders_, earlier.on, [](const leader& each) { return each.needed.on; });
-  if (known == leaders_.end()) known = leaders_.insert(known, {{earlier.on, 0}, 0});
-  known->needed.sequence = std::max(known->needed.sequence, earlier.sequence);
-  if (earlier.sequence <= known->covered || earlier.on->has_finished(earlier.sequence)) return;
+  if (earlier.on == nullptr || earlier.on == this || earlier.on->has_finished(earlier.sequence)) return;
+  const std::scoped_lock lock(followed_mutex_);
+  std::uint64_t& covered = followed_[earlier.on];
+  if (earlier.sequence <= covered) return;
   const std::uint64_t tail = earlier.on->next_sequence() - 1;
   follow(*earlier.on);
-  known->covered = tail;
+  covered = tail;
 }
 
-std::vector<mark> queue::needs() {
-  const std::scoped_lock lock(leaders_mutex_);
-  std::vector<mark> points;
-  points.reserve(leaders_.size());
-  for (const leader& each : leaders_) points.push_back(each.needed);
-  return points;
+void queue::note_sources(const lineage& work) {
+  for (const mark point : work.points()) {
+    if (point.on == this) continue;
+    const std::scoped_lock lock(bookkeeping());
+    sources_.add(point);
+    sources_needed_by_ = next_sequence();
+  }
+}
+
+lineage queue::sources() {
+  if (sources_needed_by_ == 0) return {};
+  const std::scoped_lock lock(bookkeeping());
+  return sources_;
+}
+
+void queue::forget_sources(std::uint64_t sequence) {
+  if (sources_needed_by_ == 0) return;
+  const std::scoped_lock lock(bookkeeping());
+  if (sources_needed_by_ > sequence) return;
+  sources_.clear();
+  sources_needed_by_ = 0;
+}
+
+queue_lease queue::hold() {
+  ++users_;
+  return queue_lease(this);
+}
+
+void queue_returner::operator()(queue* lent) const noexcept {
+  if (--lent->users_ == 0) lent->device().take_back(*lent);
 }
 
 void device_queue::transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) {

@@ -1,6 +1,7 @@
 // The interface that each back end implements: an ordered queue of work, with or without memory of its own.
 #pragma once
 
+#include "core/lineage.hpp"
 #include "core/row_layout.hpp"
 
 #include <par/config.hpp>
@@ -12,7 +13,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
-#include <vector>
+#include <unordered_map>
 
 namespace par::detail {
 
@@ -22,12 +23,6 @@ class device_queue;
 class queue;
 class work;
 
-/// A point in a queue.
-struct mark {
-  queue* on = nullptr;
-  std::uint64_t sequence = 0;
-};
-
 /// The time at which a queue reached some point.
 class stamp {
  public:
@@ -36,6 +31,11 @@ class stamp {
   /// Waits for both. They come from one device.
   virtual double seconds_since(stamp& earlier) = 0;
 };
+
+struct queue_returner {
+  void operator()(queue* lent) const noexcept;
+};
+using queue_lease = std::unique_ptr<queue, queue_returner>;
 
 /// Queues are never destroyed, so a mark is always safe to follow. Every member may be called from any thread.
 class queue {
@@ -70,11 +70,16 @@ class queue {
 
   /// Makes later work on this queue wait for `earlier`, which is on the same device.
   void order_after(mark earlier);
-  /// For each queue that this one has waited for, the last point that it needed.
-  std::vector<mark> needs();
 
-  /// The threads, streams and guards that hold it. With none it can be handed out again.
-  std::atomic<int> users{0};
+  /// The next work takes values from `work`.
+  void note_sources(const lineage& work);
+  /// The work on other queues that this one's has taken values from.
+  lineage sources();
+  /// Its work up to that point has ended, with no failure left to report.
+  void forget_sources(std::uint64_t sequence);
+
+  /// For a thread, a stream or a guard. Once none holds the queue, it can be handed out again.
+  queue_lease hold();
 
  protected:
   std::uint64_t first_unfinished() const { return finished_.load(std::memory_order_acquire) + 1; }
@@ -83,15 +88,17 @@ class queue {
   virtual void follow(queue& /*other*/) {}
 
  private:
-  struct leader {
-    mark needed;
-    std::uint64_t covered;
-  };
+  friend queue_returner;
 
   backend& owner_;
+  std::atomic<int> users_{0};
   std::atomic<std::uint64_t> submitted_{0}, finished_{0};
-  std::mutex leaders_mutex_;
-  std::vector<leader> leaders_;
+  std::mutex followed_mutex_;
+  /// How far it has followed each other queue.
+  std::unordered_map<const queue*, std::uint64_t> followed_;
+  lineage sources_;  // under bookkeeping()
+  /// The last work that added to them. 0 while there are none.
+  std::atomic<std::uint64_t> sources_needed_by_{0};
 };
 
 enum class region : std::uint8_t {

@@ -30,11 +30,13 @@ void recorder::note_reassignment(const reference& handle, const reference& next)
 void recorder::note_birth(const reference& handle) noexcept { born_.insert(&handle); }
 
 std::shared_ptr<recording> recorder::finish() {
+  const auto used = loops_->arrays();
   for (const auto& [handle, change] : reassigned_) {
     const auto& [before, after] = change;
     // One that ends empty was moved into a body.
     if (after.owner == nullptr || (after.owner == before.owner && after.data == before.data)) continue;
-    if (const allocation* const array = loops_->find_array(before.owner)) {
+    if (used.contains(before.owner)) {
+      const allocation* const array = allocation_of(before);
       throw error(text("par: the recording at ", place_text(loops_->where), " leaves the handle of ", array->describe(),
                        " swapped or reassigned. A replay repeats the loops and not the swap; record two steps, so that "
                        "every handle ends where it began"));

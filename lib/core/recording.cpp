@@ -23,21 +23,17 @@ void recording::add(const work& job, queue& wanted, bool pinned) {
   loop->job->what.closure = loop->frozen.get();
   // An earlier loop of the same replay may read the old values.
   loop->job->what.overwritten = nullptr;
-  if (pinned) {
-    ++wanted.users;
-    loop->pinned.reset(&wanted);
-  }
+  if (pinned) loop->pinned = wanted.hold();
   prepare(*loop->job, queue_for(job.what, wanted), loop->closure);
   steps_.push_back(std::move(loop));
 }
 
-const allocation* recording::find_array(const control* owner) const {
+std::unordered_set<const control*> recording::arrays() const {
+  std::unordered_set<const control*> all;
   for (const auto& loop : steps_) {
-    for (const use& each : loop->closure.uses()) {
-      if (each.array == owner) return each.array;
-    }
+    for (const use& each : loop->closure.uses()) all.insert(each.array);
   }
-  return nullptr;
+  return all;
 }
 
 queue& recording::queue_of(const step& loop, queue& current) const {
@@ -76,6 +72,7 @@ void recording::replay_together(device_queue& on, index_t times) {
       arrays_.add(loop->closure);
       prepared_.push_back({loop->job.get(), &loop->closure});
     }
+    arrays_.seal();
     prepared_for_ = &on.device();
   }
   profile::scope reported(where, on, times * std::ssize(steps_));

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <source_location>
+#include <unordered_set>
 #include <vector>
 
 namespace par::detail {
@@ -19,8 +20,7 @@ class recording {
 
   /// With `pinned`, the job stays on `wanted` and does not follow the thread that replays it.
   void add(const work& job, queue& wanted, bool pinned);
-  /// Null if no loop uses it.
-  const allocation* find_array(const control* owner) const;
+  std::unordered_set<const control*> arrays() const;
   void replay(index_t times);
 
   const std::source_location where;

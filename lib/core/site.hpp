@@ -22,6 +22,8 @@ struct site_state {
   std::mutex mutex;
   std::atomic<bool> has_signature{false};
   signature parameters{};
+  /// A GPU's compiler has kept its code.
+  std::atomic<bool> is_whole{false};
   /// From the last CPU run. 0 before the first.
   std::atomic<float> host_nanoseconds_each{0};
   std::array<std::atomic<gpu_site*>, most_gpus> gpus{};

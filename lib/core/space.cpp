@@ -1,3 +1,4 @@
+#include "core/assertion.hpp"
 #include "core/text.hpp"
 
 #include <par/detail/refuse.hpp>
@@ -31,21 +32,21 @@ void index_space::index_at(index_t position, index_t* index) const {
   index[0] = axes[0][position];
 }
 
-void refuse(const char* reason) { throw error(text("par: ", reason)); }
+void refuse(const char* reason) { fail(text("par: ", reason)); }
 
 void refuse_unsigned(std::uint64_t value) {
-  throw error(text("par: ", value, " does not fit in a par::index_t. It is ", static_cast<index_t>(value),
-                   " as a signed number: did an unsigned subtraction, such as v.size() - 1, wrap around?"));
+  fail(text("par: ", value, " does not fit in a par::index_t. It is ", static_cast<index_t>(value),
+            " as a signed number: did an unsigned subtraction, such as v.size() - 1, wrap around?"));
 }
 
 void refuse_range(index_t first, index_t last, index_t step) {
-  throw error(text("par: range(", first, ", ", last, ", ", step, ") ",
-                   step == 0 ? "has a step of 0; use a positive step to count up or a negative one to count down"
-                             : "has more indices than a par::index_t can count; split it"));
+  fail(text("par: range(", first, ", ", last, ", ", step, ") ",
+            step == 0 ? "has a step of 0; use a positive step to count up or a negative one to count down"
+                      : "has more indices than a par::index_t can count; split it"));
 }
 
 void refuse_axis(int axis, int rank) {
-  throw error(text("par: there is no axis ", axis, "; the axes here are 0 to ", rank - 1));
+  fail(text("par: there is no axis ", axis, "; the axes here are 0 to ", rank - 1));
 }
 
 }  // namespace par::detail

@@ -25,21 +25,19 @@ double timer::seconds() const {
 
 namespace detail {
 
-stopwatch::stopwatch(queue& on) {
-  ++on.users;
-  on_.reset(&on);
-  start_ = on.now();
-}
+stopwatch::stopwatch(queue& on) : on_(on.hold()), start_(on.now()) {}
 
 double stopwatch::seconds() {
   // The work may have gone to other streams of the same device.
+  std::vector<mark> tails{{on_.get(), on_->next_sequence() - 1}};
   for (queue* const other : this_thread().used_queues()) {
-    if (&other->device() == &on_->device()) on_->order_after({other, other->next_sequence() - 1});
+    if (&other->device() == &on_->device())
+      on_->order_after(tails.emplace_back(mark{other, other->next_sequence() - 1}));
   }
   const auto end = on_->now();
   double total = end->seconds_since(*start_);
   for (const auto& [from, to] : pauses_) total -= to->seconds_since(*from);
-  throw_failure_behind({on_.get(), on_->next_sequence() - 1});
+  std::ranges::for_each(tails, throw_failure_behind);
   return std::max(total, 0.0);
 }
 

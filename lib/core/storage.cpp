@@ -7,14 +7,15 @@
 
 #include <par/error.hpp>
 
-#include <array>
+#include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 namespace par::detail {
 namespace {
 
 void require_access(const allocation& array, const char* operation) {
-  if (mode.barred != host_bar::none) require_host_access(text(operation, " of ", array.describe()));
+  if (mode.barred != host_bar::none) require_host_access(text(operation, " of ", array.describe()), hold_it_by_value);
 }
 
 /// Runs `move` with the array locked. `doing` completes "while ...".
@@ -110,6 +111,53 @@ void copy_bytes(reference from, reference to, std::size_t bytes) {
   }
 }
 
+bool share_memory(reference one, reference other) {
+  allocation *const first = allocation_of(one), *const second = allocation_of(other);
+  if (first == second || first == nullptr || second == nullptr) return true;
+  if (mode.barred == host_bar::simulating) require_access(*first, "a copy");
+  const std::scoped_lock lock(first->mutex, second->mutex);
+  return first->overlaps(*second);
+}
+
+bool open_if_within(reference array, const void* start, std::size_t bytes) {
+  allocation* const whole = allocation_of(array);
+  if (whole == nullptr) return true;
+  require_access(*whole, "a host read");
+  {
+    const std::scoped_lock lock(whole->mutex);
+    if (!whole->overlaps(start, bytes)) return false;
+  }
+  whole->open_on_host(intent::write);
+  return true;
+}
+
+bool lines_overlap(reference one, const layout& one_shape, reference other, const layout& other_shape) {
+  struct line {
+    std::uintptr_t next, step, size;
+    index_t left;
+  };
+  if (!share_memory(one, other)) return false;
+  const auto line_of = [&](reference of, const layout& shape) {
+    const index_t step = shape.stride[0] * static_cast<index_t>(shape.element_size);
+    const allocation* const array = allocation_of(of);
+    const std::byte* const first = array == nullptr || one.owner == other.owner ? of.data
+                                   : array->is_device_only()                    ? expose(of, false)
+                                                                                : of.owner->reach({of.data, false});
+    return line{reinterpret_cast<std::uintptr_t>(first) + std::min<index_t>(step * (shape.extent[0] - 1), 0),
+                static_cast<std::uintptr_t>(std::abs(step)), shape.element_size, shape.extent[0]};
+  };
+  line lower = line_of(one, one_shape), upper = line_of(other, other_shape);
+  while (lower.left > 0 && upper.left > 0) {
+    if (upper.next < lower.next) std::swap(lower, upper);
+    if (upper.next < lower.next + lower.size) return true;
+    const auto passed =
+        static_cast<index_t>(lower.step == 0 ? 1 : (upper.next - lower.next - lower.size) / lower.step + 1);
+    lower.next += passed * lower.step;
+    lower.left -= passed;
+  }
+  return false;
+}
+
 bool is_on_host(reference array) {
   allocation* const whole = allocation_of(array);
   if (whole == nullptr) return true;
@@ -124,11 +172,11 @@ void prefetch(reference array) {
   if (whole == nullptr || whole->bytes() == 0 || mode.barred == host_bar::recording) return;
   require_access(*whole, "prefetch()");
   device_queue* const on = this_thread().current_queue().with_memory();
-  if (on == nullptr) return static_cast<void>(whole->open_on_host(intent::read));
-  const std::array<allocation*, 1> locked{whole};
+  if (on == nullptr)
+    return whole->is_device_only() ? static_cast<void>(whole->open_on_host(intent::read)) : whole->bring_to_host();
   const std::scoped_lock lock(whole->mutex);
   try {
-    whole->place(*on, intent::read, locked);
+    whole->prefetch(*on);
   } catch (...) {
     rethrow_while(text("prefetching ", whole->describe()));
   }

@@ -1,7 +1,10 @@
 #include "core/text.hpp"
 
+#include "os/os.hpp"
+
 #include <par/error.hpp>
 
+#include <algorithm>
 #include <array>
 #include <iomanip>
 #include <typeinfo>
@@ -55,7 +58,16 @@ void rethrow_while(const std::string& doing) {
     if (typeid(cause) == typeid(no_device)) throw no_device(message);
     if (typeid(cause) == typeid(error)) throw error(message);
     throw;
+  } catch (const std::bad_alloc&) {
+    throw out_of_memory(text("par: out of host memory. Check the sizes, or work in parts\n  while ", doing));
   }
+}
+
+void refuse_host_memory(std::size_t bytes) {
+  throw out_of_memory(text("par: out of host memory: ", bytes_text(bytes), " wanted, ",
+                           bytes_text(os::memory_total() - std::min(os::memory_total(), os::memory_available())),
+                           " held by all programs, ", bytes_text(os::memory_available()),
+                           " free. Check the array's size, or work on it in parts"));
 }
 
 }  // namespace par::detail

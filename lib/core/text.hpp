@@ -1,6 +1,7 @@
 // Pieces of messages.
 #pragma once
 
+#include <par/detail/refuse.hpp>
 #include <par/space.hpp>
 
 #include <cstddef>
@@ -30,7 +31,8 @@ std::string index_text(std::span<const index_t> index);
 std::string shape_text(std::span<const index_t> extents);
 std::string shape_text(const index_space& shape);
 
-/// Inside a catch: throws the same kind of par::error with a line added. Others go on unchanged.
+/// Inside a catch: throws the same kind of par::error with a line added, and out_of_memory for a std::bad_alloc.
+/// Others go on unchanged.
 [[noreturn]] void rethrow_while(const std::string& doing);
 
 }  // namespace par::detail

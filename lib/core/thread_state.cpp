@@ -61,30 +61,26 @@ queue& thread_state::own_queue(backend& device) {
 }
 
 void thread_state::note_use(queue& on) {
-  if (std::ranges::find(used_queues_, &on) == used_queues_.end()) used_queues_.push_back(&on);
+  if (std::exchange(last_used_, &on) != &on) used_queues_.insert(&on);
 }
 
 void thread_state::wait_for_own_work() {
-  while (!used_queues_.empty()) {
-    used_queues_.back()->wait();
-    used_queues_.pop_back();
-  }
+  last_used_ = nullptr;
+  for (auto each = used_queues_.begin(); each != used_queues_.end(); each = used_queues_.erase(each)) (*each)->wait();
 }
 
-void refuse_inside_body(std::string_view what) {
+void refuse_inside_body(std::string_view what, std::string_view cure) {
   if (mode.barred == host_bar::simulating) {
-    throw body_fault(text("par: ", what, " inside a body, which a GPU cannot do. A body reaches an array only ",
-                          "through a handle that it holds by value: capture with [=] or [*this], or pass the ",
-                          "array as an argument, and not by reference or as a global"));
+    throw body_fault(text("par: ", what, " inside a body, which a GPU cannot do. ", cure));
   }
 }
 
-void require_host_access(std::string_view what) {
+void require_host_access(std::string_view what, std::string_view cure) {
   if (mode.barred == host_bar::recording) {
     throw error(text("par: ", what, " inside par::record. Recording runs nothing, so the host has no values to ",
                      "work with; move this before or after the recording"));
   }
-  refuse_inside_body(what);
+  refuse_inside_body(what, cure);
 }
 
 }  // namespace par::detail

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 namespace par::detail {
@@ -27,7 +28,7 @@ class thread_state {
 
   /// Remembers that synchronize() has to wait for `on`.
   void note_use(queue& on);
-  const std::vector<queue*>& used_queues() const { return used_queues_; }
+  const std::unordered_set<queue*>& used_queues() const { return used_queues_; }
   void wait_for_own_work();
 
   const std::uint32_t id;
@@ -40,15 +41,21 @@ class thread_state {
 
  private:
   std::vector<queue_lease> own_queues_;
-  std::vector<queue*> used_queues_;
+  std::unordered_set<queue*> used_queues_;
+  const queue* last_used_ = nullptr;
 };
 
 /// Works at any time, in static and thread-local destructors too.
 thread_state& this_thread();
 
+inline constexpr std::string_view move_it_out = "Do it before or after the loop";
+inline constexpr std::string_view hold_it_by_value =
+    "A body reaches an array only through a handle that it holds by value: capture with [=] or [*this], or pass the "
+    "array as an argument, and not by reference or as a global";
+
 /// Throws inside a simulated body, for what a GPU's threads cannot do.
-void refuse_inside_body(std::string_view what);
+void refuse_inside_body(std::string_view what, std::string_view cure = move_it_out);
 /// Throws inside par::record too, where the host cannot wait for values.
-void require_host_access(std::string_view what);
+void require_host_access(std::string_view what, std::string_view cure = move_it_out);
 
 }  // namespace par::detail

@@ -13,6 +13,7 @@ namespace par::detail::gpu {
 namespace {
 
 constexpr int first_ptx_with_overlap = 90;
+constexpr status context_destroyed = 709;
 
 class cuda_driver final : public driver {
  public:
@@ -57,6 +58,13 @@ class cuda_driver final : public driver {
     get_context_(&before);
     if (before != context) set_context_(context);
     return before != nullptr ? before : context;
+  }
+
+  std::uint64_t context_identity(void* context) override {
+    unsigned long long number = 0;
+    const status result = context_number_(context, &number);
+    // After a fault every call fails, and the context is still the same one.
+    return result == success ? number : result == context_destroyed ? UINT64_MAX : 0;
   }
 
   status create_pool(int ordinal, pool_handle& pool) override {
@@ -161,6 +169,7 @@ class cuda_driver final : public driver {
     symbols_.find(total_memory_, "cuDeviceTotalMem_v2");
     symbols_.find(device_attribute_, "cuDeviceGetAttribute");
     symbols_.find(retain_primary_context_, "cuDevicePrimaryCtxRetain");
+    symbols_.find(context_number_, "cuCtxGetId");
     symbols_.find(get_context_, "cuCtxGetCurrent");
     symbols_.find(set_context_, "cuCtxSetCurrent");
     symbols_.find(create_pool_, "cuMemPoolCreate");
@@ -182,6 +191,7 @@ class cuda_driver final : public driver {
   status (*total_memory_)(std::size_t*, int) = nullptr;
   status (*device_attribute_)(int*, cuda::attribute, int) = nullptr;
   status (*retain_primary_context_)(void**, int) = nullptr;
+  status (*context_number_)(void*, unsigned long long*) = nullptr;
   status (*get_context_)(void**) = nullptr;
   status (*set_context_)(void*) = nullptr;
   status (*create_pool_)(pool_handle*, const pool_properties*) = nullptr;

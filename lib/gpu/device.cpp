@@ -8,6 +8,7 @@
 #include "gpu/stream_queue.hpp"
 #include "os/os.hpp"
 
+#include <par/detail/gpu/shapes.hpp>
 #include <par/error.hpp>
 
 #include <algorithm>
@@ -19,11 +20,13 @@
 namespace par::detail::gpu {
 namespace {
 
-constinit std::atomic<bool> in_forked_child{false};
+constinit std::atomic<bool> driver_has_started{false}, in_forked_child{false};
+[[maybe_unused]] const bool is_watching_fork =
+    (os::on_fork(nullptr, nullptr, [] { in_forked_child = driver_has_started.load(); }), true);
 
 /// An illegal address, a timeout, a trap and their like. The driver then fails every call until the process ends.
 bool ruins_the_device(status result) {
-  constexpr std::array codes{214, 700, 702, 710, 714, 715, 716, 717, 718, 719};
+  constexpr std::array codes{214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
   return std::ranges::find(codes, result) != codes.end();
 }
 
@@ -56,8 +59,12 @@ device::device(driver& vendor, int ordinal, int slot, const hardware_facts& abou
 
 device::~device() = default;
 
-void device::watch_fork() {
-  os::on_fork(nullptr, nullptr, [] { in_forked_child = true; });
+void device::note_driver_start() { driver_has_started = true; }
+
+bool device::was_reset() const {
+  if (in_forked_child.load(std::memory_order_relaxed)) return false;
+  const std::uint64_t now = api.context_identity(context_);
+  return now != 0 && now != identity_;
 }
 
 device::scope::scope(device& target) : device_(target) {
@@ -73,6 +80,11 @@ device::scope::scope(device& target) : device_(target) {
                          " of arrays were kept. Use or flush() this one before main returns"));
   }
   if (!target.started_.load(std::memory_order_acquire)) target.start();
+  if (target.was_reset()) {
+    throw no_device(text("par: the program has reset ", target.facts.name,
+                         ", which destroyed par's arrays and streams ",
+                         "there. Read the results before cudaDeviceReset(), and call it last, or not at all"));
+  }
   outer_ = target.api.make_current(target.context_);
 }
 
@@ -88,6 +100,7 @@ void device::start() {
                          ". Another program may have filled or locked it; PAR_DEVICE chooses another device"));
   }
   void* const outer = api.make_current(context_);
+  identity_ = api.context_identity(context_);
   if (hardware.has_pools && api.create_pool(ordinal, pool_) != success) pool_ = nullptr;
   api.make_current(outer);
   staging_ = std::make_unique<staging>(*this);
@@ -129,6 +142,8 @@ std::size_t device::memory_free() {
 
 void device::wait_for_all_streams() {
   const scope active(*this);
+  // It would ruin a graph that par is capturing.
+  const std::scoped_lock no_capture(side_mutex_);
   check(api.synchronize_device(), "waiting for another library's work");
 }
 
@@ -151,6 +166,16 @@ kernel device::load(const task& what, const void* entry) {
   return loaded;
 }
 
+void device::require_whole_body(const task& what) {
+  if (what.body->signature_kernel == nullptr || facts.vendor != "NVIDIA") return;
+  const kernel_facts probe = load(what, what.body->signature_kernel).facts;
+  // A body that always fails has no end either.
+  if (probe.local_bytes >= end_marker_bytes || probe.static_shared_bytes >= failure_marker_bytes) return;
+  throw error(text("par: nvcc has made no working code for the body at ", place_text(what.where),
+                   ". It does that, without a word, where a body needs the host's heap, as a local std::vector does. "
+                   "Use a std::array, or a row of a par::array for each index"));
+}
+
 signature device::ask_signature(const task& what) {
   const kernel question = load(what, what.body->signature_kernel);
   const untimed_scope untimed;
@@ -158,7 +183,8 @@ signature device::ask_signature(const task& what) {
   const char* const doing = "reading a body's parameters";
   if (answer_ == nullptr) answer_ = allocate_host(sizeof(signature));
   if (answer_ == nullptr) fail(no_memory, doing);
-  std::array<void*, 1> parameters{static_cast<void*>(&answer_)};
+  const void* never = nullptr;
+  std::array<void*, 2> parameters{static_cast<void*>(&answer_), static_cast<void*>(&never)};
   check(api.launch(question.function, {}, stream, parameters.data()), doing);
   check(api.synchronize_stream(stream), doing);
   signature result{};
@@ -171,7 +197,11 @@ std::byte* device::allocate(std::size_t bytes, stream_handle stream) {
   status result = pool_ != nullptr ? api.allocate_from_pool(&block, bytes, pool_, stream) : api.allocate(&block, bytes);
   if (result == no_memory && pool_ != nullptr) {
     // The pool may hold free blocks that are the wrong size, or that other streams have yet to let go of.
-    check(api.synchronize_device(), "releasing unused memory");
+    // A wait for the whole device would ruin any graph that a thread is capturing.
+    for (queue* const each : all_queues()) {
+      if (&each->device() != this) continue;
+      check(api.synchronize_stream(static_cast<stream_handle>(each->native())), "releasing unused memory");
+    }
     check(api.trim_pool(pool_, 0), "releasing unused memory");
     result = api.allocate_from_pool(&block, bytes, pool_, stream);
   }

@@ -52,6 +52,8 @@ class device final : public backend {
   // The members below need a scope.
 
   kernel load(const task& what, const void* entry);
+  /// Throws if the compiler has dropped the body's code.
+  void require_whole_body(const task& what);
   signature ask_signature(const task& what);
   /// Null if there is no room.
   std::byte* allocate(std::size_t bytes, stream_handle stream);
@@ -72,7 +74,9 @@ class device final : public backend {
   staging& transfers() { return *staging_; }
 
   /// After this, a forked child gets an error where it would use a driver that its parent started.
-  static void watch_fork();
+  static void note_driver_start();
+  /// The program has reset it, so every stream and address that par holds is gone.
+  bool was_reset() const;
 
   driver& api;
   const int ordinal, slot;
@@ -88,6 +92,7 @@ class device final : public backend {
   std::mutex starting_;
   std::atomic<bool> started_{false};
   void* context_ = nullptr;
+  std::uint64_t identity_ = 0;
   pool_handle pool_ = nullptr;
   std::unique_ptr<staging> staging_;
 

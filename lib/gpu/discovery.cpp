@@ -7,7 +7,9 @@
 
 #include <par/error.hpp>
 
+#include <array>
 #include <atomic>
+#include <mutex>
 
 namespace par::detail {
 namespace {
@@ -24,7 +26,7 @@ const vendor_state* discover(std::unique_ptr<gpu::driver> (*load)()) {
   try {
     state->driver = load();
     gpu::driver& api = *state->driver;
-    gpu::device::watch_fork();
+    gpu::device::note_driver_start();
     int count = 0;
     if (const gpu::status result = api.count_devices(count)) throw no_device(api.explain(result));
     if (count == 0) throw no_device("the driver shows no GPU");
@@ -42,12 +44,14 @@ const vendor_state* discover(std::unique_ptr<gpu::driver> (*load)()) {
 }  // namespace
 
 const gpu_list& gpus_of(gpu_vendor vendor) {
-  if (vendor == gpu_vendor::cuda) {
-    static const vendor_state* const cuda = discover(gpu::load_cuda_driver);
-    return cuda->found;
-  }
-  static const vendor_state* const hip = discover(gpu::load_hip_driver);
-  return hip->found;
+  // Unlike a static, this starts again in a child that was forked halfway through.
+  static constinit std::array<std::once_flag, 2> looked;
+  static constinit std::array<const vendor_state*, 2> states{};
+  const bool is_cuda = vendor == gpu_vendor::cuda;
+  const vendor_state*& state = states[is_cuda ? 0 : 1];
+  std::call_once(looked[is_cuda ? 0 : 1],
+                 [&] { state = discover(is_cuda ? gpu::load_cuda_driver : gpu::load_hip_driver); });
+  return state->found;
 }
 
 }  // namespace par::detail

@@ -90,6 +90,9 @@ class driver {
   /// Returns what to give back to make_current afterwards.
   virtual void* make_current(void* context) = 0;
 
+  /// Changes when the program resets the device, which destroys all that par has there. 0 if the vendor cannot say.
+  virtual std::uint64_t context_identity(void* /*context*/) { return 0; }
+
   /// A pool that keeps freed blocks for reuse.
   virtual status create_pool(int ordinal, pool_handle& pool) = 0;
   virtual status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) = 0;

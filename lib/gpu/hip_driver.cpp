@@ -17,15 +17,18 @@ namespace {
 
 constinit std::atomic<const char*> hip_on_nvidia{nullptr};
 status (*take_last_hip_error)() = nullptr;
+status (*peek_at_last_hip_error)() = nullptr;
 
 /// HIP keeps a thread's last error, where the program's next check would find one that par has dealt with.
+/// One that is there already is the program's own, and has to stay.
 template <auto Slot, class... Parameters>
 struct hip_call {
   static inline status (*real)(Parameters...) = nullptr;
 
   static status leaving_no_error(Parameters... arguments) {
+    const status earlier = peek_at_last_hip_error();
     const status result = real(arguments...);
-    if (result != success) take_last_hip_error();
+    if (result != success && earlier == success) take_last_hip_error();
     return result;
   }
 };
@@ -43,6 +46,7 @@ class hip_driver final : public driver {
  public:
   hip_driver() {
     symbols_.find(take_last_hip_error, "hipGetLastError");
+    symbols_.find(peek_at_last_hip_error, "hipPeekAtLastError");
     symbols_.find(error_text_, "hipGetErrorString");
     find_shared_calls();
     find_own_calls();

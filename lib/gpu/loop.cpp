@@ -7,6 +7,8 @@
 #include "gpu/launcher.hpp"
 #include "gpu/loop_site.hpp"
 
+#include <par/detail/once.hpp>
+
 #include <algorithm>
 
 namespace par::detail {
@@ -14,8 +16,7 @@ namespace gpu {
 namespace {
 
 bool is_tuning() {
-  static const bool wanted = settings::read_flag("PAR_TUNE", true);
-  return wanted;
+  return once([] { return settings::read_flag("PAR_TUNE", true); });
 }
 
 /// A loop whose indices can all run at once has nothing to gain from another shape.

@@ -18,6 +18,8 @@ namespace {
 /// Launching a graph costs about as much as launching one kernel, so short recordings are repeated inside one.
 constexpr index_t loops_in_a_long_graph = 128;
 constexpr const char* building = "building a graph";
+/// Another thread has waited for the whole device meanwhile.
+constexpr status capture_ruined = 901;
 
 void capture_rounds(launcher& on, std::span<const replay_step> steps, index_t rounds) {
   const std::size_t count = steps.size() * static_cast<std::size_t>(rounds);
@@ -57,13 +59,14 @@ class graph_cache final : public replay_cache {
     return true;
   }
 
-  /// Returns how many rounds it launched.
+  /// Returns how many rounds it launched: none if it could not make the graph.
   index_t launch(stream_queue& on, std::span<const replay_step> steps, index_t times) {
     const index_t long_rounds = loops_in_a_long_graph / std::ssize(steps);
     const bool is_long = long_rounds > 1 && times >= long_rounds;
     executable_handle& graph = is_long ? long_graph_ : single_graph_;
     const index_t rounds = is_long ? long_rounds : 1;
     if (graph == nullptr) graph = capture(on, steps, rounds);
+    if (graph == nullptr) return 0;
     device_.check(device_.api.launch_graph(graph, static_cast<stream_handle>(on.native())), "launching a graph");
     return rounds;
   }
@@ -79,10 +82,14 @@ class graph_cache final : public replay_cache {
     try {
       capture_rounds(capturing, steps, rounds);
     } catch (...) {
-      if (api.end_capture(side_stream, &graph) == success) api.destroy_graph(graph);
+      const status ending = api.end_capture(side_stream, &graph);
+      if (ending == success) api.destroy_graph(graph);
+      if (ending == capture_ruined) return nullptr;
       throw;
     }
-    device_.check(api.end_capture(side_stream, &graph), building);
+    const status ending = api.end_capture(side_stream, &graph);
+    if (ending == capture_ruined) return nullptr;
+    device_.check(ending, building);
     executable_handle executable = nullptr;
     const status result = api.instantiate_graph(&executable, graph, 0);
     api.destroy_graph(graph);
@@ -108,8 +115,8 @@ void replay(stream_queue& on, std::span<const replay_step> steps, index_t times,
   auto& graphs = static_cast<graph_cache&>(*cache);
   launcher direct(on, static_cast<stream_handle>(on.native()));
   while (times > 0) {
-    if (graphs.refresh(on, steps)) {
-      times -= graphs.launch(on, steps, times);
+    if (const index_t rounds = graphs.refresh(on, steps) ? graphs.launch(on, steps, times) : 0) {
+      times -= rounds;
     } else {
       for (const replay_step& step : steps) step.job->run_on_gpu(direct, *step.closure);
       --times;

@@ -1,5 +1,6 @@
 #include "gpu/stream_queue.hpp"
 
+#include "core/site.hpp"
 #include "core/work.hpp"
 #include "gpu/event_stamp.hpp"
 #include "gpu/launcher.hpp"
@@ -12,7 +13,8 @@ namespace par::detail::gpu {
 
 stream_queue::stream_queue(gpu::device& on) : device_queue(on), device_(on) {
   const gpu::device::scope active(on);
-  // It stays in step with the default stream, so a library call that names no stream sees par's results.
+  // It stays in step with the default stream, so a library call that names no stream sees par's results. That is the
+  // legacy one: a thread's own default stream is like any other.
   on.check(on.api.create_stream(&stream_, 0), "making a stream");
   on.check(on.api.create_event(&leader_event_, driver::event_without_timing), "making a stream");
   faults_ = std::make_unique<fault_channel>(on, stream_);
@@ -45,7 +47,8 @@ void stream_queue::order_streams(stream_handle first, stream_handle second) {
 }
 
 void stream_queue::collect_failures() {
-  if (!device_.has_shut_down && faults_->has_news()) faults_->collect(*this, first_unfinished());
+  if (!device_.has_shut_down && !device_.was_reset() && faults_->has_news())
+    faults_->collect(*this, first_unfinished());
 }
 
 bool stream_queue::is_idle() {
@@ -110,7 +113,15 @@ void stream_queue::transfer(std::byte* to, const std::byte* from, const row_layo
   drain();
 }
 
-void stream_queue::load(const work& job) { job.load_on_gpu(device_); }
+void stream_queue::load(const work& job) {
+  std::atomic<bool>& is_whole = state_of(job.what).is_whole;
+  if (!is_whole.load(std::memory_order_relaxed)) {
+    const gpu::device::scope active(device_);
+    device_.require_whole_body(job.what);
+    is_whole = true;
+  }
+  job.load_on_gpu(device_);
+}
 
 signature stream_queue::ask_signature(const task& what) {
   const gpu::device::scope active(device_);

@@ -6,12 +6,8 @@ namespace par::detail {
 
 void loop_work::run_on_host(const void* closure) const {
   host::run_chunks(state_of(what), size_, [this, closure](index_t begin, index_t end) {
-    index_t failed = begin;
-    try {
-      code_->run_positions(closure, space_, begin, end, failed);
-    } catch (const body_fault&) {
-      std::rethrow_exception(located_failure(space_, failed, what.where));
-    }
+    run_located(space_, begin, end, what.where,
+                [&](index_t& failed) { code_->run_positions(closure, space_, begin, end, failed); });
   });
 }
 

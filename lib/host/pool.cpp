@@ -18,6 +18,7 @@ using clock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds patience{200};
 
 constinit std::atomic<pool*> the_pool{nullptr};
+[[maybe_unused]] const bool is_watching_fork = (os::on_fork(nullptr, nullptr, [] { the_pool = nullptr; }), true);
 
 /// Spins until `done`, or for `patience`. Returns whether it is done.
 template <class Done>
@@ -35,14 +36,13 @@ bool spin_until(const Done& done) {
 }  // namespace
 
 int thread_count() {
-  static const int count = static_cast<int>(settings::read_number("PAR_THREADS", 1, 4096).value_or(os::usable_cores()));
-  return count;
+  return once(
+      [] { return static_cast<int>(settings::read_number("PAR_THREADS", 1, 4096).value_or(os::usable_cores())); });
 }
 
 pool& pool::instance() {
   if (pool* const known = the_pool.load(std::memory_order_acquire)) return *known;
   const int threads = thread_count();
-  [[maybe_unused]] static const bool watches_fork = (os::on_fork(nullptr, nullptr, [] { the_pool = nullptr; }), true);
   const std::scoped_lock lock(bookkeeping());
   if (the_pool == nullptr) the_pool = new pool(threads);
   return *the_pool;

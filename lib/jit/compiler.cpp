@@ -118,6 +118,11 @@ std::string compiler::nearest_known(const std::string& architecture) const {
   for (const int known : known_architectures_) {
     if (known <= wanted) nearest = std::max(nearest, known);
   }
+  if (nearest == 0 && !known_architectures_.empty()) {
+    throw no_device(text("par: the GPU is ", architecture, ", and ", version_, " starts at sm_",
+                         std::ranges::min(known_architectures_),
+                         "; name the NVRTC of an older CUDA toolkit in PAR_NVRTC"));
+  }
   return nearest == 0 || nearest == wanted ? architecture : text("compute_", nearest);
 }
 

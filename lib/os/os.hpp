@@ -2,16 +2,26 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 namespace par::detail::os {
 
+std::size_t page_bytes() noexcept;
 /// Zeroed pages that take no memory until they are touched. Null if the system refuses.
 void* map_zeroed(std::size_t bytes) noexcept;
 void unmap(void* start, std::size_t bytes) noexcept;
 /// Whether this process has anything at `address`.
 bool is_mapped(const void* address) noexcept;
 
+struct address_span {
+  std::uintptr_t begin, end;
+};
+/// All that this process can read, in rising order. Empty if the system does not say.
+std::vector<address_span> readable_memory();
+
+// Both are capped by the limit of the process's container.
 std::size_t memory_total() noexcept;
 std::size_t memory_available() noexcept;
 /// The cores that this process may use: its affinity, capped by its container's quota.
@@ -30,7 +40,7 @@ bool is_library_loaded(const std::string& name) noexcept;
 std::string library_path(void* library);
 void* find_symbol(void* library, const char* name) noexcept;
 
-void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 /// Runs `last` after the program's static destructors.
 void at_very_end(void (*last)()) noexcept;
 

@@ -14,21 +14,17 @@ constinit std::atomic<std::size_t> next_guard{0};
 
 }  // namespace
 
-void end_if_guarded(const void* address) {
+bool handle_guarded(const void* address) {
   for (const auto& entry : guards) {
     const page_guard* const guard = entry.load();
-    const std::string* const message = guard != nullptr ? guard->message_for(address) : nullptr;
-    if (message == nullptr) continue;
-    // The fault is in the program's own code, so the streams are in order.
-    std::fflush(stdout);
-    std::fputs(message->c_str(), stderr);
-    std::_Exit(EXIT_FAILURE);
+    if (guard != nullptr && guard->handle_fault(address)) return true;
   }
+  return false;
 }
 
 page_guard::page_guard(void* start, std::size_t bytes, page_access allowed, std::string message)
     : start_(start), bytes_(bytes), message_(std::move(message)) {
-  static const bool handled = handle_faults();
+  const bool handled = handle_faults();
   for (std::size_t tries = 0; handled && tries < guards.size(); ++tries) {
     auto& entry = guards[next_guard++ % guards.size()];
     const page_guard* vacant = nullptr;
@@ -45,9 +41,17 @@ page_guard::~page_guard() {
   entry_->store(nullptr);
 }
 
-const std::string* page_guard::message_for(const void* address) const {
-  const auto offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start_);
-  return offset < bytes_ ? &message_ : nullptr;
+bool page_guard::handle_fault(const void* address) const {
+  if (reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start_) >= bytes_) return false;
+  if (message_.empty()) {
+    crossed_ = true;
+    protect(start_, bytes_, page_access::all);
+    return true;
+  }
+  // The fault is in the program's own code, so the streams are in order.
+  std::fflush(stdout);
+  std::fputs(message_.c_str(), stderr);
+  std::_Exit(EXIT_FAILURE);
 }
 
 }  // namespace par::detail::os

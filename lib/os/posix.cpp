@@ -1,3 +1,4 @@
+#include "os/cgroup.hpp"
 #include "os/os.hpp"
 
 #include <dlfcn.h>
@@ -18,8 +19,6 @@
 
 namespace par::detail::os {
 namespace {
-
-std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
 /// The text after the colon on the first line of `path` that starts with `key`.
 std::string field_of(const char* path, const std::string& key) {
@@ -50,6 +49,8 @@ __attribute__((destructor)) void run_last_act() {
 
 }  // namespace
 
+std::size_t page_bytes() noexcept { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
 void* map_zeroed(std::size_t bytes) noexcept {
   void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return nullptr;
@@ -66,11 +67,27 @@ bool is_mapped(const void* address) noexcept {
   return msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) == 0;
 }
 
-std::size_t memory_total() noexcept { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes(); }
+std::vector<address_span> readable_memory() {
+  std::vector<address_span> spans;
+  std::ifstream maps("/proc/self/maps");
+  char dash = 0, may_read = 0;
+  for (address_span each{}; maps >> std::hex >> each.begin >> dash >> each.end >> may_read; maps.ignore(8192, '\n')) {
+    if (may_read == 'r') spans.push_back(each);
+  }
+  return spans;
+}
+
+std::size_t memory_total() noexcept {
+  static constinit std::atomic<std::size_t> total{0};
+  if (total == 0) {
+    total = std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes(), cgroup_memory().limit);
+  }
+  return total;
+}
 
 std::size_t memory_available() noexcept {
-  const auto kibibytes = std::strtoull(field_of("/proc/meminfo", "MemAvailable").c_str(), nullptr, 10);
-  return kibibytes > 0 ? kibibytes * 1024 : memory_total();
+  const std::size_t kibibytes = std::strtoull(field_of("/proc/meminfo", "MemAvailable").c_str(), nullptr, 10);
+  return std::min(kibibytes > 0 ? kibibytes * 1024 : memory_total(), cgroup_memory().left);
 }
 
 int usable_cores() noexcept {
@@ -117,7 +134,9 @@ std::string library_path([[maybe_unused]] void* library) {
 
 void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
 
-void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
+  pthread_atfork(before, in_parent, in_child);
+}
 
 void at_very_end(void (*last)()) noexcept { last_act = last; }
 

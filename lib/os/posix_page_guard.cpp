@@ -4,6 +4,7 @@
 
 #include <array>
 #include <csignal>
+#include <utility>
 
 namespace par::detail::os {
 namespace {
@@ -13,11 +14,16 @@ constexpr std::array fault_signals{SIGSEGV, SIGBUS};
 std::array<struct sigaction, fault_signals.size()> earlier_handlers;
 
 void on_fault(int signal, siginfo_t* info, void* context) {
-  end_if_guarded(info->si_addr);
+  if (handle_guarded(info->si_addr)) return;
+  // A handler that came after this one, and so is before it again, may pass the fault back.
+  static constinit thread_local const siginfo_t* passing_on = nullptr;
   const struct sigaction& earlier = earlier_handlers[signal == fault_signals[0] ? 0 : 1];
-  if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, info, context);
-  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) return earlier.sa_handler(signal);
-  sigaction(signal, &earlier, nullptr);
+  if (std::exchange(passing_on, info) != info && earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
+    (earlier.sa_flags & SA_SIGINFO) != 0 ? earlier.sa_sigaction(signal, info, context) : earlier.sa_handler(signal);
+    passing_on = nullptr;
+    return;
+  }
+  std::signal(signal, SIG_DFL);
   raise(signal);
 }
 
@@ -27,8 +33,12 @@ bool handle_faults() {
   struct sigaction action{};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  return sigaction(fault_signals[0], &action, earlier_handlers.data()) == 0 &&
-         sigaction(fault_signals[1], &action, &earlier_handlers[1]) == 0;
+  for (std::size_t k = 0; k < fault_signals.size(); ++k) {
+    struct sigaction replaced{};
+    if (sigaction(fault_signals[k], &action, &replaced) != 0) return false;
+    if (replaced.sa_sigaction != on_fault) earlier_handlers[k] = replaced;
+  }
+  return true;
 }
 
 void protect(void* start, std::size_t bytes, page_access allowed) {

@@ -41,6 +41,12 @@ const last_to_end registered;
 
 }  // namespace
 
+std::size_t page_bytes() noexcept {
+  SYSTEM_INFO system;
+  GetSystemInfo(&system);
+  return system.dwPageSize;
+}
+
 void* map_zeroed(std::size_t bytes) noexcept {
   return VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
@@ -50,6 +56,16 @@ void unmap(void* start, std::size_t /*bytes*/) noexcept { VirtualFree(start, 0, 
 bool is_mapped(const void* address) noexcept {
   MEMORY_BASIC_INFORMATION region{};
   return VirtualQuery(address, &region, sizeof region) != 0 && region.State == MEM_COMMIT;
+}
+
+std::vector<address_span> readable_memory() {
+  std::vector<address_span> spans;
+  MEMORY_BASIC_INFORMATION region{};
+  for (std::uintptr_t at = 0; VirtualQuery(reinterpret_cast<void*>(at), &region, sizeof region) != 0;) {
+    const address_span each{at, at += region.RegionSize};
+    if (region.State == MEM_COMMIT && region.Protect != PAGE_NOACCESS) spans.push_back(each);
+  }
+  return spans;
 }
 
 std::size_t memory_total() noexcept { return memory_status().ullTotalPhys; }
@@ -104,7 +120,7 @@ void* find_symbol(void* library, const char* name) noexcept {
 }
 
 // Windows has no fork.
-void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
+void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) noexcept {}
 
 void at_very_end(void (*last)()) noexcept { last_act = last; }
 

@@ -6,15 +6,19 @@ namespace {
 
 LONG WINAPI on_exception(EXCEPTION_POINTERS* exception) {
   const EXCEPTION_RECORD& record = *exception->ExceptionRecord;
-  if (record.ExceptionCode == EXCEPTION_ACCESS_VIOLATION) {
-    end_if_guarded(reinterpret_cast<const void*>(record.ExceptionInformation[1]));
-  }
-  return EXCEPTION_CONTINUE_SEARCH;
+  const bool handled = record.ExceptionCode == EXCEPTION_ACCESS_VIOLATION &&
+                       handle_guarded(reinterpret_cast<const void*>(record.ExceptionInformation[1]));
+  return handled ? EXCEPTION_CONTINUE_EXECUTION : EXCEPTION_CONTINUE_SEARCH;
 }
 
 }  // namespace
 
-bool handle_faults() { return AddVectoredExceptionHandler(1, on_exception) != nullptr; }
+bool handle_faults() {
+  static std::atomic<void*> handler{nullptr};
+  void* const added = AddVectoredExceptionHandler(1, on_exception);
+  if (void* const older = added != nullptr ? handler.exchange(added) : nullptr) RemoveVectoredExceptionHandler(older);
+  return added != nullptr;
+}
 
 void protect(void* start, std::size_t bytes, page_access allowed) {
   const DWORD open = allowed == page_access::read ? PAGE_READONLY : PAGE_READWRITE;

@@ -4,7 +4,9 @@
 #include <par/detail/algorithms/rules.hpp>
 #include <par/error.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace par::detail {
 
@@ -13,10 +15,16 @@ void refuse_shapes(const char* operation, const index_space& one, const index_sp
                    shape_text(other), "; slice() the longer one"));
 }
 
-void check_bins(const even_bins& bins) {
-  if (bins.count < 1) throw error(text("par: a histogram needs 1 bin or more, not ", bins.count));
-  if (bins.low < bins.high && std::isfinite((bins.high - bins.low) * static_cast<double>(bins.count))) return;
-  throw error(text("par: a histogram cannot reach from ", bins.low, " to ", bins.high,
+even_bins::even_bins(index_t count, double low, double high)
+    : count(count),
+      low(low),
+      high(high),
+      width((high - low) / static_cast<double>(count)),
+      bins_in_one(std::min(1 / width, std::numeric_limits<double>::max())),
+      doubt(0x1p-49 * (std::abs(low) + std::abs(high)) * bins_in_one) {
+  if (count < 1) throw error(text("par: a histogram needs 1 bin or more, not ", count));
+  if (low < high && std::isfinite((high - low) * static_cast<double>(count))) return;
+  throw error(text("par: a histogram cannot reach from ", low, " to ", high,
                    "; low must be below high, and their distance times the bins must be a finite double"));
 }
 

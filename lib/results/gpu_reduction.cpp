@@ -78,10 +78,9 @@ reduction_plan plan_for(const device& on, int number, const index_space& space) 
   return plan;
 }
 
-bool can_fail(const device& on, const kernel& code, int number, std::size_t value_size) {
+bool can_fail(const kernel& code, int number, std::size_t value_size) {
   const unsigned each_warp = 1 + (reduction_kernels[number].rows > 1 ? most_reduction_passes : 0);
-  const auto warp_values =
-      static_cast<int>(reduction_block / on.facts.warp_size * each_warp * words_in(value_size) * 4);
+  const auto warp_values = static_cast<int>(reduction_block / reduction_lanes * each_warp * words_in(value_size) * 4);
   return code.facts.static_shared_bytes - warp_values >= shared_bytes_of_failing_loop;
 }
 
@@ -112,7 +111,7 @@ void reduction_work::run_on_gpu(gpu::launcher& on, binding& closure) const {
 
   gpu_box box = gpu::reduction_box(space_);
   box.tag = on.tag(what.where);
-  box.can_fail = gpu::can_fail(on.device, code, number, code_->value_size);
+  box.can_fail = gpu::can_fail(code, number, code_->value_size);
   reduction_plan plan = gpu::plan_for(on.device, number, space_);
   mailbox_->open(on.owner, plan, code_->value_size);
   const gpu::launch_geometry geometry{

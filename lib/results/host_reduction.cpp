@@ -1,5 +1,6 @@
 // A reduction on the CPU and on the simulator.
 #include "core/assertion.hpp"
+#include "core/text.hpp"
 #include "host/parallel.hpp"
 #include "host/pool.hpp"
 #include "results/reduction_work.hpp"
@@ -29,7 +30,8 @@ class value_buffer {
     const std::size_t alignment = std::max<std::size_t>(code.value_alignment, 64);
     const std::size_t bytes = static_cast<std::size_t>(count) * size_;
     std::size_t room = bytes + alignment;
-    memory_ = std::make_unique_for_overwrite<std::byte[]>(room);
+    memory_.reset(new (std::nothrow) std::byte[room]);
+    if (!memory_) refuse_host_memory(room);
     void* start = memory_.get();
     start_ = static_cast<std::byte*>(std::align(alignment, bytes, start, room));
   }
@@ -99,12 +101,8 @@ index_t node_length(index_t size, float nanoseconds_each) {
 
 void reduction_work::run_on_host(const void* closure) const {
   const auto run_body = [this, closure](index_t first, index_t count, void* to) {
-    index_t failed = first;
-    try {
-      code_->run_positions(closure, space_, first, first + count, failed, to);
-    } catch (const body_fault&) {
-      std::rethrow_exception(located_failure(space_, failed, what.where));
-    }
+    run_located(space_, first, first + count, what.where,
+                [&](index_t& failed) { code_->run_positions(closure, space_, first, first + count, failed, to); });
   };
 
   std::atomic<float>& nanoseconds_each = state_of(what).host_nanoseconds_each;
@@ -116,24 +114,29 @@ void reduction_work::run_on_host(const void* closure) const {
   pace.host_nanoseconds_each = each * static_cast<float>(length);
   host::run_chunks(pace, count, [&](index_t begin, index_t end) {
     const node_builder builder(*code_, closure, length);
-    for (index_t node = begin; node < end; ++node) {
-      builder.build(node * length, std::min(length, size_ - node * length), run_body, nodes.at(node));
-    }
+    os::call_with_escape([&] {
+      for (index_t node = begin; node < end; ++node) {
+        builder.build(node * length, std::min(length, size_ - node * length), run_body, nodes.at(node));
+      }
+    });
   });
   nanoseconds_each.store(pace.host_nanoseconds_each / static_cast<float>(length), std::memory_order_relaxed);
-  node_builder(*code_, closure, count).add_tree(nodes, count, value_);
+  const node_builder top(*code_, closure, count);
+  os::call_with_escape([&] { top.add_tree(nodes, count, value_); });
 }
 
 void reduction_work::simulate(const void* closure, sim::context& checks) const {
   // Indices come in any order, so every value is kept until the last one is there.
   const value_buffer values(*code_, size_);
-  checks.for_each_index(space_, what.where, [&](index_t position, const index_t* index) {
+  checks.for_each_index(space_, [&](index_t position, const index_t* index) {
+    checks.checks.result = {values.at(position), code_->value_size};
     code_->run_index(closure, index, values.at(position));
   });
   // The operation may hold arrays too, so it also runs under the checks.
-  checks.for_each_index({1, {range(1)}}, what.where, [&](index_t /*position*/, const index_t* /*index*/) {
-    node_builder(*code_, closure, size_).add_tree(values, size_, value_);
-  });
+  const node_builder top(*code_, closure, size_);
+  checks.checks.result = {static_cast<std::byte*>(value_), code_->value_size};
+  checks.for_each_index({1, {range(1)}},
+                        [&](index_t /*position*/, const index_t* /*index*/) { top.add_tree(values, size_, value_); });
 }
 
 }  // namespace par::detail

@@ -10,6 +10,8 @@
 #include "gpu/stream_queue.hpp"
 #include "host/parallel.hpp"
 #include "host/pool.hpp"
+#include "os/escape.hpp"
+#include "sim/allocations.hpp"
 #include "sim/context.hpp"
 
 #include <par/detail/algorithms/native.hpp>
@@ -31,12 +33,13 @@ class native_work final : public work {
   void check(const signature& /*body*/) const override {}
 
   void run_on_host(const void* closure) const override {
-    code_->run_on_host(closure, host_team(mode.in_host_body ? 1 : host::thread_count()));
+    run_with(closure, mode.in_host_body ? 1 : host::thread_count());
   }
 
   void simulate(const void* closure, sim::context& checks) const override {
-    checks.for_each_index({1, {range(1)}}, what.where, [&](index_t /*position*/, const index_t* /*index*/) {
-      code_->run_on_host(closure, host_team(1));
+    checks.for_each_index({1, {range(1)}}, [&](index_t /*position*/, const index_t* /*index*/) {
+      const sim::own_allocations of_the_algorithm;
+      run_with(closure, 1);
     });
   }
 
@@ -59,6 +62,14 @@ class native_work final : public work {
   std::optional<std::uint64_t> gpu_plan(gpu::device& /*on*/, binding& /*closure*/) const override { return {}; }
 
  private:
+  void run_with(const void* closure, int threads) const {
+    try {
+      os::call_with_escape([&] { code_->run_on_host(closure, host_team(threads)); });
+    } catch (const std::bad_alloc&) {
+      rethrow_while(text("running the algorithm at ", place_text(what.where)));
+    }
+  }
+
   const native_code* code_;
 };
 
@@ -76,7 +87,9 @@ void launch_native_now(const task& what, const native_code& code) {
 
 void host_team::in_parallel(index_t parts, const std::function<void(index_t)>& run) const {
   const auto run_some = [&](index_t begin, index_t end) {
-    for (index_t part = begin; part < end; ++part) run(part);
+    os::call_with_escape([&] {
+      for (index_t part = begin; part < end; ++part) run(part);
+    });
   };
   if (threads_ == 1 || parts <= 1) return run_some(0, parts);
   site_state untimed;

@@ -25,7 +25,10 @@ void reduction_work::run_and_wait(queue& on) {
 }
 
 void launch_reduction(const task& what, const reduction_code& code, const index_space& space, void* value) {
-  if (mode.barred != host_bar::none) require_host_access(text("the reduction at ", place_text(what.where)));
+  if (mode.barred != host_bar::none) {
+    require_host_access(text("the reduction at ", place_text(what.where)),
+                        "Add the values up in a plain for loop there, or make the reduction before the loop");
+  }
   const index_t size = space.size();
   if (size == 0) return;
   queue& on = queue_for(what, this_thread().current_queue());

@@ -1,5 +1,8 @@
 #include "sim/checker.hpp"
 
+#include "core/assertion.hpp"
+#include "sim/allocations.hpp"
+
 #include <par/detail/simulated.hpp>
 
 #include <algorithm>
@@ -38,6 +41,7 @@ checker::scope::scope(checker& checks, const cast_list& names) : checks_(checks)
 }
 
 checker::scope::~scope() {
+  if (checks_.trial_ == trial_kind::member) os::end_trial(0);
   for (const open_element& element : checks_.open_) *element.slot = element.earlier;
   checks_.open_.clear();
   checks_.suspects_.clear();
@@ -47,7 +51,26 @@ checker::scope::~scope() {
   running_checker = nullptr;
 }
 
-checker::element_name checker::name_of(const watched_memory& memory, const access& wanted) {
+void checker::begin_block(int warp_size) {
+  order.begin_block(warp_size);
+  readers_outside_.clear();
+}
+
+void checker::pass_barrier() {
+  order.pass_barrier();
+  readers_in_block_.clear();
+}
+
+void checker::resume(int thread) {
+  order.switch_to(thread);
+  has_allocated = false;
+}
+
+void checker::note_mistake(std::string message) {
+  if (!mistake) mistake = std::move(message);
+}
+
+checker::element_name checker::name_of(watched_memory& memory, const access& wanted) {
   return {&memory, wanted.rank, std::to_array(wanted.index)};
 }
 
@@ -65,7 +88,10 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
     return;
   }
   if (memory.history->blank != unwritten::none) check_written(memory, address, wanted);
-  if (!wanted.scalar) memory.struct_size = std::max(memory.struct_size, size);
+  if (!wanted.scalar) {
+    memory.struct_size = std::max(memory.struct_size, size);
+    try_members(memory, const_cast<std::byte*>(address), &slot, wanted);
+  }
   if (saved_.size() < saved_bytes_ + size) saved_.resize(2 * (saved_bytes_ + size));
   with_known_size(size, [&](auto bytes) { std::memcpy(&saved_[saved_bytes_], address, bytes); });
   // Field by field: copying a whole record that was only just written stalls the processor.
@@ -86,14 +112,17 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
 
 void checker::check_written(watched_memory& memory, const std::byte* address, const access& wanted) {
   // With a handle that can write, settle_element() decides.
-  if (wanted.writable && memory.may_change) return;
+  if ((wanted.writable && memory.may_change) || trial_ != trial_kind::none) return;
   const bool is_blank =
       memory.history->blank == unwritten::all ||
       (wanted.element_size >= telling_size && holds(address, wanted.element_size, memory.blank_value()));
-  if (is_blank) report_unwritten(name_of(memory, wanted), order.stamp(0, 0));
+  if (!is_blank) return;
+  if (memory.may_change && stores_filler(memory.blank_value())) return;
+  report_unwritten(name_of(memory, wanted), order.stamp(0, 0));
 }
 
 void checker::note_atomic(const std::byte* address, std::size_t bytes) {
+  const own_allocations of_the_checks;
   order.note_atomic();
   const auto claim = [&](const cell& slot) {
     if (slot.open == 0) return false;
@@ -104,7 +133,7 @@ void checker::note_atomic(const std::byte* address, std::size_t bytes) {
   };
   const auto look_in = [&](watched_memory& memory) {
     if (!memory.contains(address)) return;
-    memory.had_atomic = true;
+    if (memory.struct_size > 0 || memory.is_shared) atomics_.emplace_back(address, bytes);
     const auto offset = static_cast<std::size_t>(address - memory.start);
     // The element is a number at least as large as the atomic, or a struct that starts at or before it.
     for (int shift = std::countr_zero(bytes); shift < shadow::sizes; ++shift) {
@@ -120,6 +149,14 @@ void checker::note_atomic(const std::byte* address, std::size_t bytes) {
 }
 
 void checker::settle() {
+  if (trial_ == trial_kind::member) end_member_trial();
+  if (has_allocated && !mistake) {
+    note_mistake(
+        "par: the body allocates memory, as new or a local std::vector does, and a GPU cannot use the host's heap. Use "
+        "a std::array, or a row of a par::array for each index" +
+        position());
+  }
+  std::ranges::sort(atomics_, {}, [](std::span<const std::byte> each) { return each.data(); });
   for (const open_element& element : open_) *element.slot = element.earlier;
   try {
     for (const open_element& element : open_) settle_element(element);
@@ -130,25 +167,39 @@ void checker::settle() {
   open_.clear();
   saved_bytes_ = 0;
   for (watched_memory* const memory : shared) settle_exposed(*memory);
+  atomics_.clear();
+  has_allocated = false;
 }
 
 void checker::settle_element(const open_element& element) {
-  const watched_memory& memory = *element.name.memory;
+  watched_memory& memory = *element.name.memory;
   const std::byte* const before = &saved_[element.saved_at];
   const bool changed =
       with_known_size(element.size, [&](auto bytes) { return std::memcmp(before, element.address, bytes) != 0; });
-  const unsigned writes = element.atomic ? atomic_write : plain_write;
+  if (trial_ != trial_kind::none) {
+    if (trial_ == trial_kind::filler && changed && holds(element.address, element.size, sought_)) os::end_trial(1);
+    return;
+  }
   if (element.scalar) {
-    record(*element.slot, (changed ? writes : 0) | (element.plain_uses > 0 ? unsigned{plain_read} : 0), element.name);
+    const unsigned writes = !changed ? 0U : element.atomic ? atomic_write : plain_write;
+    record(*element.slot, writes | (element.plain_uses > 0 ? unsigned{plain_read} : 0), element.name);
   } else if (changed) {
+    std::byte* const former = memory.history->former_bytes() + (element.address - memory.start);
     for (std::size_t byte = 0; byte < element.size; ++byte) {
-      if (before[byte] != element.address[byte]) record(element.slot[byte], writes, element.name);
+      if (before[byte] == element.address[byte]) continue;
+      former[byte] = before[byte];
+      record_byte(element.slot[byte], element.address + byte, element.atomic, element.name);
     }
   }
 
   if (element.size < telling_size) return;
   const auto as_suspect = [&] { return suspect{element.name, element.address, element.size, order.stamp(0, 0)}; };
   if (changed) {
+    // It has been written, and with the very value that stands for unwritten.
+    if (!memory.is_shared && memory.history->blank != unwritten::none &&
+        holds(element.address, element.size, filler::array)) {
+      memory.history->blank = unwritten::none;
+    }
     const bool may_leak = !shared.empty() && !memory.is_shared && leaks_.empty();
     if (may_leak && holds(element.address, element.size, filler::shared)) leaks_.push_back(as_suspect());
   } else if (memory.history->blank != unwritten::none && suspects_.size() < most_suspects &&
@@ -158,20 +209,28 @@ void checker::settle_element(const open_element& element) {
 }
 
 void checker::settle_exposed(watched_memory& memory) {
-  const unsigned writes = std::exchange(memory.had_atomic, false) ? atomic_write : plain_write;
   const std::size_t size = memory.before.size();
   std::byte* const before = memory.before.data();
   if (size == 0 || std::memcmp(before, memory.start, size) == 0) return;
+  if (trial_ != trial_kind::none) return;
   cell* const cells = memory.history->cells(0);
+  const bool had_atomic = std::ranges::any_of(atomics_, [&](const auto& each) { return memory.contains(each.data()); });
   for (std::size_t first = 0; first < size; first += compared_at_once) {
     const std::size_t last = std::min(first + compared_at_once, size);
     if (std::memcmp(before + first, memory.start + first, last - first) == 0) continue;
     for (std::size_t byte = first; byte < last; ++byte) {
       if (before[byte] == memory.start[byte]) continue;
       before[byte] = memory.start[byte];
-      record(cells[byte], writes, {&memory, 0, {static_cast<index_t>(byte)}});
+      record_byte(cells[byte], memory.start + byte, had_atomic, {&memory, 0, {static_cast<index_t>(byte)}});
     }
   }
+}
+
+void checker::record_byte(cell& slot, const std::byte* address, bool beside_atomic, const element_name& name) {
+  if (!beside_atomic) return record(slot, plain_write, name);
+  const auto after = std::ranges::upper_bound(atomics_, address, {}, [](const auto& each) { return each.data(); });
+  const bool is_atomic = after != atomics_.begin() && address < std::prev(after)->data() + std::prev(after)->size();
+  record(slot, is_atomic ? atomic_write : plain_beside_atomic, name);
 }
 
 void checker::record(cell& slot, unsigned uses, const element_name& name) {
@@ -179,26 +238,55 @@ void checker::record(cell& slot, unsigned uses, const element_name& name) {
   const cell other = slot;
   timeline::relation relation = order.relation_to(other);
   // That was the previous block's shared memory.
-  if (relation == other_group && name.memory->is_shared) relation = settled;
-
-  if (relation == other_group || relation == other_thread) {
-    const unsigned theirs = relation == other_group ? other.block_uses : other.uses;
-    if (conflict(theirs, uses)) report_race(name, other, uses, relation == other_thread);
-    // They are alike, and the older one is the likelier to race with what comes next.
-    if (theirs != 0) return;
+  if (name.memory->is_shared && !order.is_of_this_group(other)) relation = settled;
+  const cell own = order.stamp(uses, uses);
+  if (relation == settled) {
+    slot = own;
+    return;
   }
-  const bool continues = relation != settled && relation != other_group;
+
+  const bool writes = (uses & (plain_write | atomic_write)) != 0;
+  if (writes && order.is_in_kernel()) {
+    const auto judge_reader = [&](cell reader) { judge(reader, uses, name, false); };
+    readers_in_block_.take(slot, judge_reader);
+    readers_outside_.take(slot, judge_reader);
+  }
+  if (relation == other_group || relation == other_thread) {
+    judge(other, uses, name, true);
+    const unsigned theirs = relation == other_group ? other.block_uses : other.uses;
+    // They are alike. The older one is the likelier to race with what comes next, unless it has been handed on.
+    if (theirs != 0 && !conflict(theirs, uses)) {
+      if (relation == other_thread && uses == plain_read) readers_in_block_.add(slot, own);
+      if (relation == other_thread || uses == 0 || !order.is_given(other)) return;
+      readers_outside_.add(slot, other);
+    }
+  }
+  const bool continues = relation != handed_over && relation != other_group;
   slot = order.stamp(uses | (relation == same_thread ? other.uses : 0), uses | (continues ? other.block_uses : 0));
 }
 
+void checker::judge(cell other, unsigned uses, const element_name& name, bool may_stop) {
+  using enum timeline::relation;
+  const timeline::relation relation = order.relation_to(other);
+  if (relation != other_group && relation != other_thread) return;
+  const unsigned theirs = relation == other_group ? other.block_uses : other.uses;
+  if (!conflict(theirs, uses)) return;
+  const bool beside_atomics = (theirs & uses & atomic_write) != 0 && ((theirs | uses) & plain_read) == 0;
+  if (may_stop && !beside_atomics && !order.seems_ordered(other)) throw body_fault(race_text(name, other, uses));
+  if (!mistake) note_mistake(race_text(name, other, uses) + position());
+}
+
 void checker::judge_unwritten(bool shared_only) {
+  if (trial_ != trial_kind::none) return;
   std::erase_if(suspects_, [&](const suspect& each) {
-    const watched_memory& memory = *each.name.memory;
-    if (!holds(each.address, each.size, memory.blank_value())) return true;
-    if (memory.is_shared || !shared_only) report_unwritten(each.name, each.user);
-    return false;
+    watched_memory& memory = *each.name.memory;
+    if (memory.history->blank == unwritten::none || !holds(each.address, each.size, memory.blank_value())) return true;
+    if (!memory.is_shared && shared_only) return false;
+    if (!stores_filler(memory.blank_value())) report_unwritten(each.name, each.user);
+    return true;
   });
-  if (!leaks_.empty()) report_leak(leaks_.front());
+  if (!leaks_.empty() && !stores_filler(filler::shared)) report_leak(leaks_.front());
+  leaks_.clear();
 }
 
 }  // namespace sim

@@ -2,6 +2,8 @@
 // keeps the bytes of each element that an index or thread uses, and compares them when that one stops.
 #pragma once
 
+#include "os/trial.hpp"
+#include "sim/other_readers.hpp"
 #include "sim/timeline.hpp"
 #include "sim/watched_memory.hpp"
 
@@ -10,6 +12,9 @@
 #include <cstdint>
 #include <deque>
 #include <exception>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,7 +47,13 @@ class checker {
     checker& checks_;
   };
 
-  explicit checker(std::uint64_t& clock) : order(clock) {}
+  /// `doubts` counts those about the members of structs, over all launches of the loop.
+  checker(std::uint64_t& clock, std::uint64_t& doubts) : order(clock), member_doubts_(doubts) {}
+
+  void begin_block(int warp_size);
+  void pass_barrier();
+  /// The body's own code is about to run, in that thread of the block.
+  void resume(int thread);
 
   void note_use(watched_memory& memory, const access& wanted);
   void note_atomic(const std::byte* address, std::size_t bytes);
@@ -53,6 +64,18 @@ class checker {
   /// a reference to it could be waiting for its value.
   void judge_unwritten(bool shared_only);
 
+  /// Keeps the launch's first mistake among those that need not stop it.
+  void note_mistake(std::string message);
+  /// In a trial that runs the launch again: nothing is judged.
+  void stop_judging() { trial_ = trial_kind::unjudged; }
+  filler shared_filler() const { return trial_ == trial_kind::filler ? filler::in_trial : filler::shared; }
+
+  std::optional<std::string> mistake;
+  /// Runs the whole launch again.
+  std::function<void()> rerun;
+  /// Where the running index leaves a value, beside what it writes to arrays.
+  std::span<const std::byte> result;
+
   timeline order;
   std::deque<watched_memory> arrays;
   /// The running block's.
@@ -60,7 +83,7 @@ class checker {
 
  private:
   struct element_name {
-    const watched_memory* memory;
+    watched_memory* memory;
     /// 0 for a byte of exposed shared memory, which `index[0]` counts.
     int rank;
     std::array<index_t, max_rank> index;
@@ -88,14 +111,27 @@ class checker {
     cell user;
   };
 
-  static element_name name_of(const watched_memory& memory, const access& wanted);
+  enum class trial_kind : std::uint8_t { none, unjudged, member, filler };
+
+  static element_name name_of(watched_memory& memory, const access& wanted);
   void check_written(watched_memory& memory, const std::byte* address, const access& wanted);
   void settle_element(const open_element& element);
   void settle_exposed(watched_memory& memory);
+  /// For a byte that has changed, in a struct or a tile.
+  void record_byte(cell& slot, const std::byte* address, bool beside_atomic, const element_name& name);
   void record(cell& slot, unsigned uses, const element_name& name);
+  void judge(cell other, unsigned uses, const element_name& name, bool may_stop);
+
+  // What comparing bytes cannot tell is tried out in trials.cpp.
+  /// Whether the running index depends on bytes of this struct that another has written.
+  void try_members(watched_memory& memory, std::byte* address, const cell* cells, const access& wanted);
+  [[noreturn]] void end_member_trial() const;
+  /// Whether the body stores that word by itself, so that finding it says nothing.
+  bool stores_filler(filler sought);
 
   // The reports are worded in reports.cpp.
-  [[noreturn]] void report_race(const element_name& name, cell other, unsigned uses, bool same_block) const;
+  std::string race_text(const element_name& name, cell other, unsigned uses) const;
+  std::string position() const;
   [[noreturn]] void report_unwritten(const element_name& name, cell user) const;
   [[noreturn]] void report_leak(const suspect& stored) const;
 
@@ -107,6 +143,15 @@ class checker {
   std::vector<suspect> suspects_;
   /// The first element of an array that was given the filler of shared memory.
   std::vector<suspect> leaks_;
+  /// The bytes that the running index or thread has used atomically.
+  std::vector<std::span<const std::byte>> atomics_;
+  /// Since the block's last barrier, and of other blocks.
+  other_readers readers_in_block_, readers_outside_;
+
+  std::uint64_t& member_doubts_;
+  trial_kind trial_ = trial_kind::none;
+  filler sought_ = filler::array;
+  bool shared_filler_tells_ = true;
 };
 
 }  // namespace par::detail::sim

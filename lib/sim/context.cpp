@@ -3,6 +3,8 @@
 #include "core/allocation.hpp"
 #include "core/assertion.hpp"
 #include "core/text.hpp"
+#include "core/warnings.hpp"
+#include "sim/host_pointers.hpp"
 #include "sim/machine.hpp"
 #include "sim/shuffle.hpp"
 
@@ -36,7 +38,14 @@ class loop_cast final : public cast_list {
 
 }  // namespace
 
-context::context(machine& on, binding& closure) : seed(on.seed), warp_size(on.facts.warp_size), checks(on.clock) {
+context::context(machine& on, binding& closure)
+    : seed(on.seed),
+      warp_size(on.facts.warp_size),
+      checks(on.clock, on.trials.count_for(doubt::struct_member, closure.what().body, closure.what().where)),
+      machine_(on),
+      where_(closure.what().where),
+      pointer_doubts_(on.trials.count_for(doubt::host_pointer, closure.what().body, where_)) {
+  const task& what = closure.what();
   std::vector<const allocation*> watched;
   for (use& each : closure.uses()) {
     const auto known = std::ranges::find(watched, each.array) - watched.begin();
@@ -45,30 +54,54 @@ context::context(machine& on, binding& closure) : seed(on.seed), warp_size(on.fa
       std::byte* const start = each.address != nullptr ? each.address - each.offset : nullptr;
       checks.arrays.emplace_back(checks, start, on.shadow_of(start, each.array->bytes()), each.array->name());
     }
-    checks.arrays[known].may_change |= each.writes;
-    each.owner = &checks.arrays[known];
+    watched_memory& array = checks.arrays[known];
+    array.may_change |= each.writes;
+    array.has_pointers |= !each.pointer_free;
+    array.handles += each.words != 0 ? 1 : 0;
+    if (each.array == what.overwritten && what.overwritten_bytes == each.array->bytes()) overwritten_ = &array;
+    each.owner = &array;
   }
-  closure_.copy(closure.what().body->closure, closure.bind());
+  closure_.copy(what.body->closure, closure.bind());
+  captured_addresses_ = captured_addresses(closure, closure_.get());
   // It refers to this context, which may end first.
   closure.clear();
 }
 
-void context::for_each_index(const index_space& space, const std::source_location& where,
-                             const std::function<void(index_t, const index_t*)>& run) {
+void context::run(const std::function<void()>& simulate) {
+  if (overwritten_ != nullptr) overwritten_->history->blank = unwritten::none;
+  checks.rerun = simulate;
+  const bool has_doubt =
+      !captured_addresses_.empty() || std::ranges::any_of(checks.arrays, &watched_memory::has_pointers);
+  // par's own loops only move their elements.
+  if (has_doubt && overwritten_ == nullptr && trial_budget::grants(pointer_doubts_)) {
+    if (const auto found = find_host_pointer(machine_, checks, captured_addresses_)) {
+      checks.note_mistake(text(*found, "\n  in the loop at ", place_text(where_)));
+      // Where it is an error, it is one at every launch.
+      if (is_strict()) pointer_doubts_ = 0;
+    }
+  }
+  simulate();
+  if (checks.mistake) warn(where_, *checks.mistake);
+}
+
+void context::for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit) {
   const index_t size = space.size();
   const shuffle order(size, seed);
-  const loop_cast names(space, order, where);
+  const loop_cast names(space, order, where_);
   const checker::scope checking(checks, names);
   std::array<index_t, max_rank> index{};
   index_t turn = 0;
   try {
-    for (; turn < size; ++turn) {
-      const index_t position = order[turn];
-      space.index_at(position, index.data());
-      checks.order.begin_index();
-      run(position, index.data());
-      checks.settle();
-    }
+    os::call_with_escape([&] {
+      for (; turn < size; ++turn) {
+        const index_t position = order[turn];
+        space.index_at(position, index.data());
+        checks.order.begin_index();
+        checks.resume(0);
+        visit(position, index.data());
+        checks.settle();
+      }
+    });
   } catch (const body_fault&) {
     std::rethrow_exception(located_failure(names.position(turn, 0)));
   }

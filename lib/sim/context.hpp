@@ -15,22 +15,29 @@ class machine;
 
 class context {
  public:
-  /// Binds the closure to watched memory, and keeps a copy of it for when the work runs.
+  /// With the machine locked. Binds the closure to watched memory, and keeps a copy of it for when the work runs.
   context(machine& on, binding& closure);
 
   const void* closure() const { return closure_.get(); }
 
-  /// Calls `run(position, index)` once for each index of `space`, in no order, with the checks on.
-  /// A failure gains the index and `where`.
-  void for_each_index(const index_space& space, const std::source_location& where,
-                      const std::function<void(index_t, const index_t*)>& run);
+  /// Calls `simulate`, which does the whole launch, and then warns of any mistake that it went past.
+  void run(const std::function<void()>& simulate);
+
+  /// Calls `visit(position, index)` once for each index of `space`, in no order, with the checks on.
+  /// A failure gains the index and the loop's line.
+  void for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit);
 
   const std::uint64_t seed;
   const int warp_size;
   checker checks;
 
  private:
+  machine& machine_;
+  const std::source_location where_;
+  std::uint64_t& pointer_doubts_;
   closure_buffer closure_;
+  watched_memory* overwritten_ = nullptr;
+  std::vector<std::byte*> captured_addresses_;
 };
 
 }  // namespace par::detail::sim

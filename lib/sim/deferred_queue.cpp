@@ -61,17 +61,16 @@ void deferred_queue::run(const work& job, binding& closure) {
     throw error(
         text("par: the loop at ", place_text(job.what.where), " did not launch (a fault injected in the simulator)"));
   }
+  std::unique_lock lock(machine_.mutex);
   const auto checks = std::make_shared<context>(machine_, closure);
+  machine_.managed.note_launch();
+  lock.unlock();
   const std::shared_ptr<const work> kept = job.clone();
   const mark at{this, next_sequence()};
-  {
-    const std::scoped_lock lock(machine_.mutex);
-    machine_.managed.note_launch();
-  }
   defer([this, checks, kept, at, thread = this_thread().id] {
     const host_bar outer = std::exchange(mode.barred, host_bar::simulating);
     try {
-      kept->simulate(checks->closure(), *checks);
+      checks->run([&, launch = checks.get()] { kept->simulate(launch->closure(), *launch); });
     } catch (...) {
       log_failure(at, thread, std::current_exception());
     }

@@ -2,6 +2,7 @@
 
 #include "core/process.hpp"
 #include "core/settings.hpp"
+#include "core/warnings.hpp"
 #include "os/os.hpp"
 #include "sim/deferred_queue.hpp"
 #include "sim/faults.hpp"
@@ -42,14 +43,24 @@ device_facts describe_simulator() {
           .concurrent_managed_access = system == system_profile::discrete};
 }
 
+std::recursive_mutex& machine_lock() { return immortal<std::recursive_mutex>(); }
+
+bool watch_fork_outside_bookkeeping() noexcept {
+  watch_fork();
+  os::on_fork([] { machine_lock().lock(); }, [] { machine_lock().unlock(); },
+              [] { new (&machine_lock()) std::recursive_mutex; });
+  return true;
+}
+
+[[maybe_unused]] const bool machine_watches_fork = watch_fork_outside_bookkeeping();
+
 }  // namespace
 
 machine::machine()
-    : backend(describe_simulator()), seed(settings::read_number("PAR_SIM_SEED", 0, INT64_MAX).value_or(0)) {
-  // bookkeeping() is taken inside this lock, so its own fork handler has to be registered first.
-  bookkeeping();
-  os::on_fork([] { immortal<machine>().mutex.lock(); }, [] { immortal<machine>().mutex.unlock(); },
-              [] { new (&immortal<machine>().mutex) std::recursive_mutex; });
+    : backend(describe_simulator()),
+      seed(settings::read_number("PAR_SIM_SEED", 0, INT64_MAX).value_or(0)),
+      mutex(machine_lock()) {
+  is_strict();  // a bad value is reported now, and not at the first mistake
 }
 
 std::byte* machine::allocate(std::size_t bytes, region where) {
@@ -104,7 +115,8 @@ void machine::note_written(const std::byte* start, std::size_t bytes) {
   const std::scoped_lock lock(mutex);
   shadow* const block = find(start);
   if (block == nullptr || block->blank == unwritten::none) return;
-  block->blank = bytes == block->bytes() ? unwritten::none : unwritten::some;
+  // Once the filler is among its real values, it tells nothing.
+  block->blank = bytes == block->bytes() || contains(start, bytes, filler::array) ? unwritten::none : unwritten::some;
 }
 
 std::size_t machine::live_blocks() {

@@ -4,6 +4,7 @@
 #include "core/backend.hpp"
 #include "sim/managed_memory.hpp"
 #include "sim/shadow.hpp"
+#include "sim/trial_budget.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -23,10 +24,11 @@ class machine final : public backend {
   const std::uint64_t seed;
 
   /// Held by every member below, and while any queue changes or runs.
-  std::recursive_mutex mutex;
+  std::recursive_mutex& mutex;
   /// Orders the uses that shadows record.
   std::uint64_t clock = 0;
   managed_memory managed{facts.concurrent_managed_access};
+  trial_budget trials;
 
   /// Filled with a pattern, as a real card's memory holds whatever was there. Null if the host has no room.
   std::byte* allocate(std::size_t bytes, region where);

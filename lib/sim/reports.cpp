@@ -20,17 +20,32 @@ std::string checker::element_name::text() const {
   return detail::text("element ", index_text(std::span(index).first(rank)), " of ", memory->noun());
 }
 
-void checker::report_race(const element_name& name, cell other, unsigned uses, bool same_block) const {
-  const cell own = order.stamp(uses, uses);
+std::string checker::position() const {
+  const cell own = order.stamp(0, 0);
+  return names_->position(order.turn_of(own), static_cast<int>(own.thread));
+}
+
+std::string checker::race_text(const element_name& name, cell other, unsigned uses) const {
+  const bool same_block = order.is_of_this_group(other);
   const auto who = [&](cell use) {
     return same_block ? names_->thread_name(static_cast<int>(use.thread)) : names_->group_name(order.turn_of(use));
   };
-  throw body_fault(text("par: a race on ", name.text(), ": ", who(other), ' ',
-                        verb_for(same_block ? other.uses : other.block_uses), " and ", who(own), ' ', verb_for(uses),
-                        same_block ? ", with no barrier between them. Put t.sync() between the two uses, or make both "
-                                     "atomic, as par::atomic_add is"
-                                   : ", in no fixed order. Make both uses atomic, as par::atomic_add is, or read from "
-                                     "one array and write to another"));
+  const char* const cure =
+      same_block ? ", with no barrier between them. Put t.sync() between the two uses, or make both atomic, as "
+                   "par::atomic_add is"
+                 : ", in no fixed order. Make both uses atomic, as par::atomic_add is, or read from one array and "
+                   "write to another";
+  return text("par: a race on ", name.text(), ": ", who(other), ' ',
+              verb_for(same_block ? other.uses : other.block_uses), " and ", who(order.stamp(uses, uses)), ' ',
+              verb_for(uses), cure,
+              order.seems_ordered(other)
+                  ? ". A warp's sync orders only its own lanes, and a fence hands data on only if an atomic follows "
+                    "it; between blocks it has to be t.fence()"
+                  : "",
+              name.memory->handles > 1 ? text(". The body holds ", name.memory->handles,
+                                              " handles of this one array: copies and views share their elements, "
+                                              "and clone() makes another array")
+                                       : "");
 }
 
 void checker::report_unwritten(const element_name& name, cell user) const {

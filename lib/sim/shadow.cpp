@@ -35,12 +35,27 @@ bool holds(const std::byte* start, std::size_t bytes, filler sought) {
   return std::memcmp(start, start + head, bytes - head) == 0;
 }
 
+bool contains(const std::byte* start, std::size_t bytes, filler sought) {
+  for (std::size_t at = (0 - reinterpret_cast<std::uintptr_t>(start)) % sizeof sought; at + sizeof sought <= bytes;
+       at += sizeof sought) {
+    if (std::memcmp(start + at, &sought, sizeof sought) == 0) return true;
+  }
+  return false;
+}
+
 void shadow::add_cells(int shift) {
-  const std::size_t count = (bytes_ >> shift) + 1;
-  cells_[shift].reset(static_cast<cell*>(std::calloc(count, sizeof(cell))));
-  if (cells_[shift]) return;
-  throw out_of_memory(text("par: the simulator needs ", bytes_text(count * sizeof(cell)), " to check an array of ",
-                           bytes_text(bytes_), ", and the host has no room; simulate a smaller size"));
+  cells_[shift].reset(static_cast<cell*>(take_zeroed(((bytes_ >> shift) + 1) * sizeof(cell))));
+}
+
+std::byte* shadow::former_bytes() {
+  if (!former_) former_.reset(static_cast<std::byte*>(take_zeroed(bytes_)));
+  return former_.get();
+}
+
+void* shadow::take_zeroed(std::size_t bytes) const {
+  if (void* const zeroed = std::calloc(bytes, 1)) return zeroed;
+  throw out_of_memory(text("par: the simulator needs ", bytes_text(bytes), " to check an array of ", bytes_text(bytes_),
+                           ", and the host has no room; simulate a smaller size"));
 }
 
 }  // namespace par::detail::sim

@@ -10,7 +10,13 @@
 namespace par::detail::sim {
 
 /// How an element was used, as a set. An atomic that changes nothing is the empty set.
-enum usage : unsigned { plain_read = 1, plain_write = 2, atomic_write = 4 };
+enum usage : unsigned {
+  plain_read = 1,
+  plain_write = 2,
+  atomic_write = 4,
+  /// A plain write to a struct or a tile that the same thread also changes atomically.
+  plain_beside_atomic = plain_write | atomic_write
+};
 
 constexpr bool conflict(unsigned one, unsigned other) {
   const unsigned both = one | other;
@@ -29,11 +35,13 @@ struct cell {
 };
 
 /// Fresh memory holds one of these words. As a float or a double it is a NaN, which arithmetic passes on intact.
-enum class filler : std::uint32_t { array = 0x7FFD'CDCD, shared = 0x7FFD'ABAB };
+enum class filler : std::uint32_t { array = 0x7FFD'CDCD, shared = 0x7FFD'ABAB, in_trial = 0x7FFD'EFEF };
 
 /// `start` is aligned to a word.
 void fill(std::byte* start, std::size_t bytes, filler with);
 bool holds(const std::byte* start, std::size_t bytes, filler sought);
+/// Whether any aligned word among them is that filler.
+bool contains(const std::byte* start, std::size_t bytes, filler sought);
 
 enum class unwritten : std::uint8_t { all, some, none };
 
@@ -51,18 +59,23 @@ class shadow {
   /// Null if nothing has used that size.
   cell* existing_cells(int shift) const { return shift < sizes ? cells_[shift].get() : nullptr; }
 
+  /// For each byte of a struct, what it held before its last change.
+  std::byte* former_bytes();
+
   static constexpr int sizes = 5;
   unwritten blank;
 
  private:
   struct releaser {
-    void operator()(cell* cells) const { std::free(cells); }
+    void operator()(void* zeroed) const { std::free(zeroed); }
   };
 
   void add_cells(int shift);
+  void* take_zeroed(std::size_t bytes) const;
 
   std::size_t bytes_;
   std::array<std::unique_ptr<cell[], releaser>, sizes> cells_;
+  std::unique_ptr<std::byte[], releaser> former_;
 };
 
 }  // namespace par::detail::sim

@@ -1,24 +1,27 @@
 // Which earlier uses of memory are sure to come before the running one, on any GPU.
 #pragma once
 
+#include "sim/hand_overs.hpp"
 #include "sim/shadow.hpp"
 
 #include <par/config.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace par::detail::sim {
 
 /// A *phase* is a launch, or its part between two grid barriers. In it, *groups* take turns: the indices of a loop,
-/// or the blocks of a kernel. Only barriers and fences order the threads of a block.
+/// or the blocks of a kernel. Only barriers and hand-overs order the threads of a block.
 class timeline {
  public:
   enum class relation : std::uint8_t {
-    /// Over for every thread.
+    /// Before this phase.
     settled,
+    /// Over for the running thread, by a fence and atomics.
+    handed_over,
     /// Over for the running thread, by a barrier.
     earlier_in_block,
     same_thread,
@@ -29,25 +32,15 @@ class timeline {
   /// The `clock` outlives launches, as shadows do.
   explicit timeline(std::uint64_t& clock) : now_(clock) {}
 
-  void begin_phase() {
-    phase_start_ = now_ + 1;
-    blocks_.clear();
-  }
+  void begin_phase();
   void begin_index() { group_start_ = barrier_ = ++now_; }
-  void begin_block(int warp_size) {
-    begin_index();
-    blocks_.push_back({now_, 0});
-    warp_size_ = warp_size;
-    acquired_ = false;
-  }
+  void begin_block(int warp_size);
   void switch_to(int thread) { thread_ = thread; }
-  void pass_barrier() { barrier_ = ++now_; }
-  void pass_warp_barrier(int warp) { warp_barriers_.at(warp) = ++now_; }
-
-  // What a block did before a fence is over for a block that has used an atomic since: that is how locks and
-  // "last block" counters hand data on.
-  void pass_fence() { blocks_.back().fenced = ++now_; }
-  void note_atomic() { acquired_ = true; }
+  void pass_barrier();
+  /// These lanes have exchanged values. With `orders_memory`, it was a sync.
+  void meet_in_warp(int warp, std::uint64_t lanes, bool orders_memory);
+  void pass_fence(fence_scope scope);
+  void note_atomic();
 
   cell stamp(unsigned uses, unsigned block_uses) const {
     return {0, uses, block_uses, static_cast<unsigned>(thread_), now_};
@@ -55,40 +48,58 @@ class timeline {
 
   relation relation_to(cell use) const {
     if (use.time < phase_start_) return relation::settled;
-    if (use.time < group_start_) return acquired_ && is_fenced(use) ? relation::settled : relation::other_group;
+    if (has_taken_over(use)) return relation::handed_over;
+    if (use.time < group_start_) return relation::other_group;
     const auto thread = static_cast<int>(use.thread);
-    if ((acquired_ || thread == thread_ || use.time < barrier_) && is_fenced(use)) return relation::settled;
-    const int warp = thread / warp_size_;
-    if (use.time < barrier_ || (warp == thread_ / warp_size_ && use.time < warp_barriers_[warp])) {
-      return relation::earlier_in_block;
-    }
+    if (use.time < barrier_ || use.time < last_sync_with(thread)) return relation::earlier_in_block;
     return thread == thread_ ? relation::same_thread : relation::other_thread;
   }
 
+  /// For a use that is not ordered: whether a fence or a warp's sync came after it all the same.
+  bool seems_ordered(cell use) const;
+  bool is_in_kernel() const { return !blocks_.empty(); }
+  bool is_of_this_group(cell use) const { return use.time >= group_start_; }
+  /// Whether a thread that has made an atomic would find it over.
+  bool is_given(cell use) const;
   /// Counts the groups of this phase from 0.
-  index_t turn_of(cell use) const {
-    if (blocks_.empty()) return static_cast<index_t>(use.time - phase_start_);
-    return std::ranges::upper_bound(blocks_, std::uint64_t{use.time}, {}, &block_times::start) - blocks_.begin() - 1;
-  }
+  index_t turn_of(cell use) const;
 
  private:
+  static constexpr int most_warps = 32, most_lanes = 64;
+
   struct block_times {
-    std::uint64_t start, fenced;
+    std::uint64_t start, last_fence = 0;
+    /// Null until its first fence of the grid.
+    std::unique_ptr<hand_overs> to_grid{};
   };
 
-  bool is_fenced(cell use) const {
-    if (blocks_.empty()) return false;
-    const std::uint64_t fenced = (use.time >= group_start_ ? blocks_.back() : blocks_[turn_of(use)]).fenced;
-    // The atomic that hands the data on comes after the fence.
-    return use.time < fenced || (fenced != 0 && use.time < group_start_ && use.block_uses == atomic_write);
+  struct warp_times {
+    std::uint64_t whole_sync = 0, any_sync = 0;
+    /// Once some lanes have synchronised apart: what each lane knows of each other.
+    std::vector<std::array<std::uint64_t, most_lanes>> known;
+    /// The lanes that have made an atomic, or met one that has.
+    std::uint64_t takers = 0;
+  };
+
+  bool has_taken_over(cell use) const {
+    return any_fence_ && (warps_[thread_ / warp_size_].takers >> thread_ % warp_size_ & 1) != 0 && is_given(use);
   }
+
+  std::uint64_t last_sync_with(int thread) const {
+    if (thread / warp_size_ != thread_ / warp_size_) return 0;
+    const warp_times& warp = warps_[thread / warp_size_];
+    return warp.known.empty() ? warp.whole_sync : warp.known[thread_ % warp_size_][thread % warp_size_];
+  }
+
+  const block_times& block_of(cell use) const { return is_of_this_group(use) ? blocks_.back() : blocks_[turn_of(use)]; }
 
   std::uint64_t& now_;
   std::uint64_t phase_start_ = 0, group_start_ = 0, barrier_ = 0;
-  std::array<std::uint64_t, 32> warp_barriers_{};
+  std::array<warp_times, most_warps> warps_;
   std::vector<block_times> blocks_;
+  hand_overs to_block_;
   int thread_ = 0, warp_size_ = 32;
-  bool acquired_ = false;
+  bool any_fence_ = false, block_made_atomic_ = false;
 };
 
 }  // namespace par::detail::sim

@@ -1,11 +1,13 @@
 #include "sim/watched_memory.hpp"
 
 #include "core/assertion.hpp"
+#include "sim/allocations.hpp"
 #include "sim/checker.hpp"
 
 namespace par::detail::sim {
 
 std::byte* watched_memory::reach(const access& wanted) {
+  const own_allocations of_the_checks;
   if (wanted.rank == 0) {
     if (is_shared) expose();
     return wanted.data;

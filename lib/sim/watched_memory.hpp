@@ -46,9 +46,13 @@ class watched_memory final : public control {
   /// The largest element with members that was used.
   std::size_t struct_size = 0;
 
-  /// Once exposed: the bytes as the running thread found them, and whether it has used an atomic on them.
+  /// The body holds it through this many handles.
+  int handles = 0;
+  /// It may hold pointers.
+  bool has_pointers = false;
+
+  /// Once exposed: the bytes as the running thread found them.
   std::vector<std::byte> before;
-  bool had_atomic = false;
 
  private:
   checker& checks_;

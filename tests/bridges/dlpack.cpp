@@ -90,6 +90,14 @@ TEST_CASE("an exported view describes itself, outlives its handles and comes bac
   CHECK(back.to_vector() == std::vector{3, 5, 7, 9, 11, 13});
 }
 
+TEST_CASE("a read-only array goes out as a copy, in the form that cannot mark it") {
+  const par::array<int, 2> mine(2, 3);
+  const auto theirs = par::from_dlpack<int, 2>(par::to_dlpack(mine.read_only()));
+  number(theirs);
+  CHECK(theirs.get(1, 2) == 6);
+  CHECK(mine.get(1, 2) == 0);
+}
+
 TEST_CASE("halves go out and come in") {
   const par::array<par::half> halves{1.5, -2};
   DLManagedTensor* const tensor = par::to_dlpack(halves);

@@ -53,6 +53,16 @@ TEST_CASE("a file that is cut short anywhere is refused by name") {
   }
 }
 
+TEST_CASE("a JPEG that is padded before its end marker gives the same pixels") {
+  const scratch_file padded;
+  std::ifstream original(sample_path("turned.jpg"), std::ios::binary);
+  const std::string bytes(std::istreambuf_iterator<char>(original), {});
+  for (const int count : {1, 16, 5000}) {
+    std::ofstream(padded.path, std::ios::binary) << std::string(bytes).insert(bytes.size() - 2, count, '\0');
+    CHECK(read_picture(padded.path.string()).samples == read_picture(sample_path("turned.jpg")).samples);
+  }
+}
+
 TEST_CASE("the filters give their textbook values") {
   const image red = to_image({1, 1, 3, 255, 1, {255, 0, 0}}),
               step = to_image({1, 6, 1, 255, 1, {0, 0, 0, 255, 255, 255}});

@@ -56,7 +56,7 @@ function(par_test_suite name)
         set(filter ${par_filter_gpu})
       endif()
       add_test(NAME ${name}.${device} COMMAND ${target} --warn NoAssertions ${filter})
-      set_tests_properties(${name}.${device} PROPERTIES ENVIRONMENT PAR_DEVICE=${device} LABELS ${device}
+      set_tests_properties(${name}.${device} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};PAR_SIM_STRICT=1" LABELS ${device}
                                                         SKIP_RETURN_CODE ${par_skipped} TIMEOUT 600)
     endforeach()
   endforeach()

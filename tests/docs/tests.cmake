@@ -1,8 +1,10 @@
-# Compiles every ```cpp block of the manual. A block is the body of a function, and the comments before it can say more:
+# Compiles every ```cpp block of the manual, and runs it on the strict simulator.
+# A block is the body of a function, and the comments before it can say more:
 #   <!-- given: int n = 8; -->    statements that the block relies on
 #   <!-- file scope -->           the block holds declarations, which the page's later blocks can use
 #   <!-- needs: MPI::MPI_CXX -->  it is compiled only where that CMake target exists; `cuda` stands for nvcc
-function(par_compile_snippets page build result_includes result_code result_libraries)
+#   <!-- runs with: 2 for 5000 --> a smaller number, for the simulator's sake
+function(par_compile_snippets page build result_includes result_code result_calls result_libraries)
   file(READ ${page} rest)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
   cmake_path(GET page STEM name)
@@ -29,6 +31,9 @@ function(par_compile_snippets page build result_includes result_code result_libr
        AND NOT EXISTS ${PAR_HIP_INCLUDE_DIR}/thrust/system/hip)
       continue()
     endif()
+    if(notes MATCHES "<!-- runs with: ([0-9]+) for ([0-9]+) -->")
+      string(REPLACE ${CMAKE_MATCH_2} ${CMAKE_MATCH_1} block "${block}")
+    endif()
     set(given "")
     if(notes MATCHES "<!-- given: ([^\n]*) -->")
       set(given "${CMAKE_MATCH_1}\n")
@@ -37,33 +42,45 @@ function(par_compile_snippets page build result_includes result_code result_libr
     list(APPEND ${result_includes} ${includes})
     string(REGEX REPLACE "#include <[^>]*>" "" block "${block}")
     if(notes MATCHES "<!-- file scope -->" OR block MATCHES "int main\\(")
+      if(block MATCHES "int main\\(([a-z]?)")
+        set(arguments "")
+        if(CMAKE_MATCH_1)
+          set(arguments "0, nullptr")
+        endif()
+        string(APPEND ${result_calls} "{\"${name} ${number}\", [] { ${name}::main_${number}(${arguments}); }},\n")
+      endif()
       string(REPLACE "int main(" "void main_${number}(" block "${block}")
       string(APPEND code "${given}${block}\n")
     else()
       string(APPEND code "void snippet_${number}() {\n${given}${block}}\n")
+      string(APPEND ${result_calls} "{\"${name} ${number}\", ${name}::snippet_${number}},\n")
     endif()
   endwhile()
   string(APPEND ${result_code} "namespace ${name} {\n${code}}\n")
-  return(PROPAGATE ${result_includes} ${result_code} ${result_libraries})
+  return(PROPAGATE ${result_includes} ${result_code} ${result_calls} ${result_libraries})
 endfunction()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 foreach(build IN LISTS par_builds)
-  set(snippet_includes "#include <par/par.hpp>" "#include <cmath>" "#include <iostream>" "#include <vector>")
+  set(snippet_includes "#include <par/par.hpp>" "#include <cmath>" "#include <iostream>" "#include <vector>"
+                       "#include \"docs/run_snippets.hpp\"")
   set(snippet_code "")
+  set(snippet_calls "")
   set(snippet_libraries "")
   foreach(page IN LISTS pages)
-    par_compile_snippets(${page} ${build} snippet_includes snippet_code snippet_libraries)
+    par_compile_snippets(${page} ${build} snippet_includes snippet_code snippet_calls snippet_libraries)
   endforeach()
   list(JOIN snippet_includes "\n" snippet_includes)
   set(snippets ${CMAKE_CURRENT_BINARY_DIR}/snippets_${build}.cpp)
-  file(WRITE ${snippets}.new "${snippet_includes}\n${snippet_code}")
+  file(WRITE ${snippets}.new "${snippet_includes}\n${snippet_code}int main() {\nreturn run_snippets({\n${snippet_calls}});\n}\n")
   file(COPY_FILE ${snippets}.new ${snippets} ONLY_IF_DIFFERENT)
 
-  add_library(snippets_${build} OBJECT)
+  add_executable(snippets_${build})
   par_test_sources(snippets_${build} ${build} ${snippets})
   target_link_libraries(snippets_${build} PRIVATE ${snippet_libraries})
   # A snippet shows a value without using it.
   target_compile_options(snippets_${build} PRIVATE -w $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   set_target_properties(snippets_${build} PROPERTIES COMPILE_WARNING_AS_ERROR OFF EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
+par_expect(snippets PROGRAM snippets DEVICES sim ENV OMPI_MCA_plm=isolated OMPI_MCA_btl=self ASAN_OPTIONS=detect_leaks=0
+           OUTPUT "page_README 1 ran" ABSENT "failed" "par: ")

@@ -33,6 +33,7 @@ TEST_CASE("a failed allocation releases the pool's free blocks, and tries again"
   state.allocations_to_refuse = 1;
   CHECK(failure_of([&] { fake::for_each(1, body); }).empty());
   CHECK(state.trims == 1);
+  CHECK(state.device_waits == 0);
   CHECK(gpu.memory_held() == 3 * sizeof(float));
 }
 
@@ -58,6 +59,38 @@ TEST_CASE("a ruined device gives its first error every time, and destructors sta
   state.launch_result = 719;
   CHECK(failure_of<par::kernel_error>([&] { fake::for_each(1, body); }) == first);
   state = {};
+}
+
+TEST_CASE("so does every error that the driver calls lasting") {
+  for (const fake::status code : {226, 721, 810, 911}) {
+    const auto guard = par::use(fake::new_gpu());
+    const arrays body;
+    state.launch_result = code;
+    CHECK_THAT(failure_of<par::kernel_error>([&] { fake::for_each(1, body); }), mentions("must restart"));
+  }
+}
+
+TEST_CASE("after the program has reset the device, par leaves its streams alone") {
+  const par::stream queue(fake::new_gpu());
+  const auto guard = par::use(queue);
+  {
+    const arrays body;
+    fake::for_each(1, body);
+    state.context = 2;
+    state.calls = 0;
+    CHECK_THAT(failure_of<par::no_device>([&] { static_cast<void>(body.c[0]); }), mentions("cudaDeviceReset"));
+  }
+  CHECK(state.calls == 0);
+  state = {};
+}
+
+TEST_CASE("a replay whose capture another thread ruins launches its loops directly") {
+  const auto guard = par::use(fake::new_gpu());
+  const arrays body;
+  const par::graph loops = par::record([&] { fake::for_each(1, body); });
+  state.capture_result = 901;
+  loops.replay(3);
+  CHECK(std::pair(state.launches, state.graph_launches) == std::pair(3L, 0L));
 }
 
 }  // namespace errors

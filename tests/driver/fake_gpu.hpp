@@ -23,7 +23,9 @@ struct script {
   std::map<int, float> kernel_milliseconds;
   bool events_arrive = true, capturing = false;
   int allocations_to_refuse = 0;
-  status load_result = 0, launch_result = 0, wait_result = 0;
+  status load_result = 0, launch_result = 0, wait_result = 0, capture_result = 0;
+  std::uint64_t context = 1;
+  long device_waits = 0;
 };
 inline script state;
 
@@ -33,8 +35,9 @@ inline const char kernels[par::detail::loop_kernel_count] = {};
 class driver final : public gpu::driver {
  public:
   driver() {
-    succeed(synchronize_device, free_host, query_stream, wait_for_event, synchronize_event, destroy_graph,
-            destroy_executable, free_to_pool);
+    synchronize_device = [] { return ++state.device_waits, 0; };
+    succeed(free_host, query_stream, wait_for_event, synchronize_event, destroy_graph, destroy_executable,
+            free_to_pool);
     memory_info = [](std::size_t* free, std::size_t* total) { return *free = *total = 1 << 30, 0; };
     allocate_host = [](void** block, std::size_t bytes, unsigned) { return take(block, bytes); };
     allocate_from_pool = [](void** block, std::size_t bytes, auto, auto) { return take(block, bytes); };
@@ -47,7 +50,9 @@ class driver final : public gpu::driver {
     query_event = [](auto) { return ++state.calls, state.events_arrive ? 0 : gpu::not_ready; };
     milliseconds_between = [](float* out, auto start, auto end) { return *out = time_of(end) - time_of(start), 0; };
     begin_capture = [](auto, int) { return state.capturing = true, 0; };
-    end_capture = [](auto, gpu::graph_handle* graph) { return state.capturing = false, make(graph); };
+    end_capture = [](auto, gpu::graph_handle* graph) {
+      return state.capturing = false, make(graph), state.capture_result;
+    };
     instantiate_graph = [](gpu::executable_handle* made, auto, unsigned long long) { return make(made); };
     launch_graph = [](auto, auto) { return ++state.graph_launches, 0; };
   }
@@ -57,6 +62,7 @@ class driver final : public gpu::driver {
   std::string explain(status code) override { return "code " + std::to_string(code); }
   status open_context(int /*ordinal*/, void*& context) override { return context = this, 0; }
   void* make_current(void* context) override { return context; }
+  std::uint64_t context_identity(void* /*context*/) override { return state.context; }
   status create_pool(int /*ordinal*/, gpu::pool_handle& pool) override { return make(&pool); }
   status copy(void* to, const void* from, std::size_t bytes, gpu::stream_handle /*stream*/) override {
     return std::memcpy(to, from, bytes), state.wait_result;

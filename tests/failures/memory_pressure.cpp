@@ -1,6 +1,10 @@
 // Arrays make room for each other under the library's own limit.
 #include <fstream>
 
+#include <atomic>
+#include <chrono>
+#include <thread>
+
 #include "support/support.hpp"
 
 namespace memory_pressure {
@@ -70,5 +74,39 @@ TEST_CASE("a million launches with short-lived arrays keep memory flat", "[.][mi
   CHECK(par::current_device().memory_free() + (64 << 20) > free);
   CHECK(resident_pages() < pages + 1024);
 }
+
+TEST_CASE("lowering the limit moves idle arrays out at once, the oldest first", "[device]") {
+  const par::array<int> older(256, par::memory::mirrored), newer(256, par::memory::mirrored);
+  older.fill(1);
+  newer.fill(2);
+  const memory_limit limit(1024);
+  CHECK(par::current_device().memory_held() == 1024);
+  CHECK(transfers_of([&] { CHECK(older.get(0) == 1); }).bytes_to_host == 0);
+}
+
+#if !PAR_DETAIL_GPU_COMPILER
+TEST_CASE("a borrow that ends while another thread moves it out has its results", "[sim]") {
+  const memory_limit limit(6000);
+  static std::atomic<bool> is_moving;
+  is_moving = false;
+  std::vector<int> mine(1000, 1);
+  std::jthread other;
+  {
+    const auto borrowed = par::borrow(mine);
+    // It runs on the other thread, when that one needs the room.
+    par::for_each(1, [=](int) {
+      is_moving = true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      borrowed[5] += 1;
+    });
+    other = std::jthread([] {
+      par::array<int>(1000).fill(7);
+      is_moving = true;
+    });
+    while (!is_moving) std::this_thread::yield();
+  }
+  CHECK(mine[5] == 2);
+}
+#endif
 
 }  // namespace memory_pressure

@@ -1,6 +1,9 @@
 // Random sequences of operations on arrays, beside the same on plain vectors.
 #include <algorithm>
+#include <future>
+#include <optional>
 #include <random>
+#include <thread>
 
 #include "memory/kinds.hpp"
 
@@ -16,13 +19,23 @@ struct mix_in {
 
 class sequence {
  public:
-  explicit sequence(unsigned seed) : random_(seed), room_(pick(3) == 0 ? SIZE_MAX : pick(4) * sizeof(unsigned) * size) {
+  /// Beside other threads, it runs under the limit that they share.
+  explicit sequence(unsigned seed, bool is_alone = true)
+      : random_(seed),
+        room_(!is_alone      ? 0
+              : pick(3) == 0 ? SIZE_MAX
+                             : pick(4) * array_bytes),
+        is_alone_(is_alone) {
     for (int which = 0; which < array_count; ++which) renew(which);
   }
 
+  static constexpr int array_count = 4, size = 24;
+  static constexpr std::size_t array_bytes = sizeof(unsigned) * size;
+
   /// Returns whether every value that it read was right.
   bool run() {
-    const memory_limit limit(room_);
+    std::optional<memory_limit> limit;
+    if (is_alone_) limit.emplace(room_);
     for (int operation = 0; operation < 40 && right_; ++operation) {
       const auto guard = par::use(streams_[pick(pick(8) == 0 ? 4 : 3)]);
       operate(pick(array_count), pick(array_count));
@@ -33,8 +46,6 @@ class sequence {
   }
 
  private:
-  static constexpr int array_count = 4, size = 24;
-
   struct window {
     int array, first, step, count;
     int at(int i) const { return first + i * step; }
@@ -101,7 +112,7 @@ class sequence {
     const int i = pick(size);
     const auto value = static_cast<unsigned>(random_());
     const bool is_indexable = kinds_[one] != par::memory::device;
-    switch (pick(17)) {
+    switch (pick(19)) {
       case 0:
         if (is_indexable) right_ &= array.read_only()[i] == expected_[one][i];
         break;
@@ -148,6 +159,12 @@ class sequence {
       case 13:
         lend(part);
         break;
+      case 14:
+        if (is_indexable && owned_[one].empty()) write_through_pointer(one, other, i, value);
+        break;
+      case 15:
+        borrow_briefly(part);
+        break;
       default: {
         const loop work = pick_loop(one, other);
         launch(work);
@@ -159,6 +176,29 @@ class sequence {
   void copy(const window& from, const window& to) {
     par::copy(pick(2) == 0 ? view_of(from) : par::view(view_of(from).clone()), view_of(to));
     expect_in(to, expected_in(from));
+  }
+
+  void write_through_pointer(int one, int other, int i, unsigned value) {
+    unsigned* const pointer = arrays_[one].data();
+    if (pick(2) == 0) {
+      arrays_[one].prefetch();
+    } else {
+      par::copy(arrays_[other], arrays_[one]);
+      expected_[one] = expected_[other];
+    }
+    right_ &= std::equal(pointer, pointer + size, expected_[one].begin());
+    pointer[i] = expected_[one][i] = value;
+  }
+
+  /// The memory is its owner's again as soon as the view has ended.
+  void borrow_briefly(const window& from) {
+    values mine(from.count);
+    {
+      const auto borrowed = par::borrow(mine);
+      par::for_each(from.count, mix_in{}, borrowed, view_of(from), 0U);
+      std::this_thread::yield();
+    }
+    right_ &= mine == expected_in(from);
   }
 
   void replay(int times) {
@@ -174,6 +214,7 @@ class sequence {
 
   std::mt19937 random_;
   std::size_t room_;
+  bool is_alone_;
   bool right_ = true;
   par::memory kinds_[array_count] = {};
   par::stream streams_[4] = {par::current_stream(), {}, {}, par::stream(par::cpu())};
@@ -192,6 +233,31 @@ void run_sequences(unsigned count) {
 
 TEST_CASE("random sequences of operations agree with plain vectors") { run_sequences(300); }
 
-TEST_CASE("so do many more", "[.][model]") { run_sequences(par::current_device().is_gpu() ? 5000 : 100000); }
+/// Each thread has arrays of its own, and all of them compete for room for a few.
+void run_sequences_together(unsigned count) {
+  constexpr unsigned threads = 4;
+  for (const std::size_t arrays : {1, 3, 6}) {
+    const memory_limit limit(arrays * sequence::array_bytes);
+    std::vector<std::future<int>> wrong_seeds;
+    wrong_seeds.reserve(threads);
+    for (unsigned first = 0; first < threads; ++first) {
+      wrong_seeds.push_back(std::async(std::launch::async, [=] {
+        for (unsigned seed = first; seed < count; seed += threads) {
+          if (!sequence(seed, false).run()) return static_cast<int>(seed);
+        }
+        return -1;
+      }));
+    }
+    for (auto& each : wrong_seeds) CHECK(each.get() == -1);
+  }
+}
+
+TEST_CASE("so do they on threads that share a memory limit") { run_sequences_together(120); }
+
+TEST_CASE("so do many more", "[.][model]") {
+  const unsigned count = par::current_device().is_gpu() ? 5000 : 100000;
+  run_sequences(count);
+  run_sequences_together(count / 10);
+}
 
 }  // namespace model

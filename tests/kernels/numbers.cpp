@@ -112,4 +112,96 @@ TEST_CASE("complex numbers agree with std::complex") {
   CHECK((out[4] == par::complex<double>(1, -2)));
 }
 
+TEST_CASE("a half is a number to limits, reductions and atomics") {
+  using limits = std::numeric_limits<par::half>;
+  CHECK(std::vector<float>{limits::max(), limits::lowest(), limits::min(), limits::epsilon(), limits::denorm_min()} ==
+        std::vector<float>{65504, -65504, 0x1p-14F, 0x1p-10F, 0x1p-24F});
+  const par::array<par::half> values{4, -0.0, 0.0, 9, NAN}, cells{0, 5, 5};
+  CHECK(par::minimum<par::half>(values.slice(0, 4)).bits() == 0x8000);
+  CHECK(par::maximum<par::half>(values).bits() == limits::quiet_NaN().bits());
+  CHECK(par::maximum<par::half>(values.slice(0, 0)) == -INFINITY);
+  CHECK(par::argmax<par::half>(values.slice(0, 4)).index == 3);
+  CHECK(par::argmin<par::half>(values).index == 4);
+  par::for_each(100, [=] __device__(int i) {
+    par::atomic_add(cells[0], 0.5F);
+    par::atomic_min(cells[1], i - 3);
+    par::atomic_max(cells[2], i);
+  });
+  CHECK(std::vector<float>(cells.begin(), cells.end()) == std::vector<float>{50, -3, 99});
+}
+
+template <class T>
+struct edge_results {
+  par::complex<T> of[7];
+};
+
+template <class T>
+struct on_edges {
+  PAR_FN void operator()(int i, int k, par::view<const par::complex<T>> z, par::view<edge_results<T>, 2> out) const {
+    out(i, k) = {{z[i] * z[k], z[i] / z[k], sqrt(z[i]), exp(z[i]), log(z[i]), sqrt(z[i] + T{-2}), T{1} - z[i]}};
+  }
+};
+
+/// An infinity with a NaN beside it is an infinity, and the standard leaves the signs of some such results open.
+template <class T>
+bool is_like(std::complex<T> found, std::complex<T> wanted, bool in_every_part) {
+  const auto is_infinite = [](std::complex<T> z) { return std::isinf(z.real()) || std::isinf(z.imag()); };
+  if (!in_every_part && (is_infinite(found) || is_infinite(wanted))) return is_infinite(found) == is_infinite(wanted);
+  const T size = std::max(std::fabs(wanted.real()), std::fabs(wanted.imag()));
+  const auto agree = [&](T a, T b) {
+    if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == std::isnan(b);
+    const T room = 16 * std::numeric_limits<T>::epsilon() * (in_every_part ? std::fabs(b) : size);
+    const bool has_sign = in_every_part && !std::isnan(wanted.real()) && !std::isnan(wanted.imag()) && size != 0;
+    return (!has_sign || std::signbit(a) == std::signbit(b)) &&
+           (std::fabs(a) == std::fabs(b) || std::fabs(a - b) <= room + 4 * std::numeric_limits<T>::denorm_min());
+  };
+  return agree(found.real(), wanted.real()) && agree(found.imag(), wanted.imag());
+}
+
+TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of the range", "", float, double) {
+  using T = TestType;
+  using limits = std::numeric_limits<T>;
+  using wide = std::complex<long double>;
+  const std::vector<T> parts{0,
+                             -T{0},
+                             1,
+                             -3,
+                             T(0.8),
+                             T(0.6),
+                             limits::max() / 2,
+                             std::log(limits::max()) + T(0.25),
+                             limits::denorm_min() * 8,
+                             limits::infinity(),
+                             -limits::infinity(),
+                             limits::quiet_NaN()};
+  std::vector<par::complex<T>> z;
+  for (const T real : parts) {
+    for (const T imag : parts) z.emplace_back(real, imag);
+  }
+  const par::array<edge_results<T>, 2> out(z.size(), z.size());
+  par::for_each(out.shape(), on_edges<T>{}, std::as_const(z), out);
+  int wrong = 0;
+  for (int i = 0; i < std::ssize(z); ++i) {
+    for (int k = 0; k < std::ssize(z); ++k) {
+      const std::complex<T> a = z[i], b = z[k];
+      const auto found = out(i, k).of;
+      // A product that overflows halfway does so in the standard's too, unless a compiler fuses its steps.
+      const bool overflows =
+          std::isfinite(std::abs(wide(a)) * std::abs(wide(b))) && std::isinf(std::abs(a) * std::abs(b));
+      const std::complex<T> wanted[] = {overflows ? std::complex<T>(found[0]) : a * b,
+                                        std::complex<T>(wide(a) / wide(b)),
+                                        sqrt(a),
+                                        exp(a),
+                                        log(a),
+                                        sqrt(a + T{-2}),
+                                        T{1} - a};
+      for (int which = 0; which < (k == 0 ? 7 : 2); ++which) {
+        if (is_like<T>(found[which], wanted[which], which > 1)) continue;
+        if (++wrong < 12) UNSCOPED_INFO(which << ": " << a << b << std::complex<T>(found[which]) << wanted[which]);
+      }
+    }
+  }
+  CHECK(wrong == 0);
+}
+
 }  // namespace numbers

@@ -88,4 +88,26 @@ TEST_CASE("a bad pitch or address is named") {
   CHECK(par::borrow(static_cast<int*>(nullptr), par::ndrange(0, 4), 0).empty());
 }
 
+TEST_CASE("a write inside two read-only borrows is refused, and inside one it is seen") {
+  std::vector<int> values(100, 1);
+  const auto left = par::borrow(std::as_const(values).data(), 60);
+  const auto right = par::borrow(std::as_const(values).data() + 40, 60);
+  CHECK_THAT(failure_of([&] { par::borrow(values.data() + 45, 10).fill(5); }), mentions("borrow the whole once"));
+  par::borrow(values.data() + 5, 10).fill(5);
+  CHECK(par::sum<int>(left) == 100);
+  CHECK(par::sum<int>(right) == 60);
+}
+
+TEST_CASE("among many borrows of every length, each finds just the one that it lies in") {
+  std::vector<int> values(5050);
+  std::vector<par::view<int>> parts;
+  for (int length = 1, first = 0; length <= 100; first += length++)
+    parts.push_back(par::borrow(&values[first], length));
+  for (int length = 1, first = 0; length < 100; first += length++) {
+    int* const last = &values[first + length - 1];
+    CHECK(reference_of(par::borrow(last, 1)).owner == reference_of(parts[length - 1]).owner);
+    CHECK_THROWS_AS(par::borrow(last, 2), par::error);
+  }
+}
+
 }  // namespace borrowing

@@ -48,6 +48,16 @@ TEST_CASE("a round trip moves the array twice if the kind is copied, and nothing
   }
 }
 
+TEST_CASE("where the device shares the host's memory, data that stays with it gets memory that it can cache", "[sim]") {
+  const grid untouched(side, side), touched(side, side), mapped(side, side, memory::mapped);
+  add(untouched, untouched);
+  CHECK(par::current_device().memory_held() == bytes);
+  touched(0, 0) = mapped(0, 0) = 1;
+  for (int step = 0; step < 6; ++step) add(touched, mapped);
+  CHECK(par::current_device().memory_held() == 2 * bytes);
+  CHECK(touched(0, 0) == 13);
+}
+
 TEST_CASE("the host may use an array of any kind while loops on others are running") {
   for (const memory kind : testable_kinds()) {
     CAPTURE(kind);

@@ -1,4 +1,4 @@
-par_test_suite(memory SOURCES kinds.cpp borrowing.cpp device_pointers.cpp files.cpp)
+par_test_suite(memory SOURCES kinds.cpp borrowing.cpp device_pointers.cpp files.cpp cgroup.cpp)
 if(NOT "host" IN_LIST par_builds)
   return()
 endif()
@@ -7,7 +7,7 @@ foreach(profile jetson windows)
   foreach(suite memory failures)
     if(TARGET test_${suite}_host)
       add_test(NAME ${suite}.sim.${profile} COMMAND test_${suite}_host --warn NoAssertions ${par_filter_sim})
-      set_tests_properties(${suite}.sim.${profile} PROPERTIES ENVIRONMENT "PAR_DEVICE=sim;PAR_SIM_PROFILE=${profile}"
+      set_tests_properties(${suite}.sim.${profile} PROPERTIES ENVIRONMENT "PAR_DEVICE=sim;PAR_SIM_STRICT=1;PAR_SIM_PROFILE=${profile}"
                                                               LABELS sim TIMEOUT 600)
     endif()
   endforeach()

@@ -72,6 +72,27 @@ void print_bumped(const char* who) {
   std::cout << who << ' ' << result << '\n';
 }
 
+/// The forks come while another thread starts par, and then while it keeps launching.
+void fork_beside_a_thread() {
+#ifndef _WIN32
+  const std::jthread busy([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) bump_all(par::array<int>(4));
+  });
+  int status = 0;
+  for (int forks = 0; forks < 300 && status == 0; ++forks) {
+    if (const pid_t child = fork()) {
+      waitpid(child, &status, 0);
+    } else {
+      alarm(60);
+      const par::array<int> own(4);
+      bump_all(own);
+      _exit(own.get(0) == 1 ? 0 : 1);
+    }
+  }
+  std::cout << "status " << status << '\n';
+#endif
+}
+
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): a throw fails the test, as it should
 const std::map<std::string, std::function<void()>> all{
     {"settings",
@@ -100,6 +121,7 @@ const std::map<std::string, std::function<void()>> all{
        std::cout << "before " << par::sum<int>(2048, slow_one{}) << '\n';
        in_child([] { print_bumped("child"); });
      }},
+    {"fork_beside_a_thread", fork_beside_a_thread},
     {"back_and_forth",
      [] {
        const auto values = par::array<int>(1024).named("scores");

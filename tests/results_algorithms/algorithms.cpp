@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 #include <par/algorithms.hpp>
+#include <par/half.hpp>
 
 #include "results/samples.hpp"
 
@@ -179,6 +180,55 @@ TEST_CASE("algorithms leave their arrays on the device", "[device]") {
     par::synchronize();
   });
   CHECK(moved.bytes_to_device + moved.bytes_to_host == 0);
+}
+
+TEST_CASE("halves sort and count as floats do") {
+  using par::half;
+  const par::array<half> halves{4, -NAN, 0.0, -INFINITY, -0.0, NAN, -2};
+  CHECK(par::histogram(halves, 2, -2, 4).to_vector() == std::vector<par::index_t>{3, 1});
+  const auto places = par::arange<int>(7);
+  par::sort_by_key(halves, places);
+  CHECK(places.slice(0, 5).to_vector() == std::vector{3, 6, 2, 4, 0});
+  CHECK((std::isnan(float{halves[5]}) && std::isnan(float{halves[6]})));
+}
+
+TEST_CASE("a value lies between the edges that NumPy gives its bin") {
+  for (const auto& [bins, low, high] : {std::tuple{100, 0.0, 1.0}, {7, -0.3, 0.4}, {1000, 1e9, 1e9 + 1}}) {
+    std::vector<double> edges, values;
+    for (int k = 0; k < bins; ++k) {
+      const volatile double distance = k * ((high - low) / bins);
+      edges.push_back(distance + low);
+      values.insert(values.end(), {edges.back(), std::nextafter(edges.back(), high), low + (high - low) * k / bins,
+                                   k > 0 ? std::nextafter(edges.back(), low) : high});
+    }
+    std::vector<par::index_t> wanted(bins);
+    for (const double value : values) ++wanted[std::ranges::upper_bound(edges, value) - edges.begin() - 1];
+    CHECK(par::histogram(values, bins, low, high).to_vector() == wanted);
+  }
+}
+
+TEST_CASE("keys and values may interleave, but not overlap") {
+  const par::array<int, 2> pairs(std::vector{3, 30, 1, 10, 2, 20}, 3, 2);
+  par::sort_by_key(pairs.column(0), pairs.column(1));
+  CHECK(pairs.to_vector() == std::vector{1, 10, 2, 20, 3, 30});
+  const auto flat = pairs.flat();
+  CHECK_THAT(failure_of([&] { par::sort_by_key(flat.slice(0, 4, 2), flat.slice(2, 6, 2)); }), mentions("overlap"));
+  CHECK_THAT(failure_of([&] { par::sort_by_key(flat.slice(1, 6, 4), flat.slice(4, 6)); }), mentions("overlap"));
+  CHECK_THAT(failure_of([&] { par::sort_by_key(flat.slice(0, 3), std::span(flat.data() + 2, 3)); }),
+             mentions("overlap"));
+}
+
+TEST_CASE("vectors go to the algorithms and reductions as arrays do") {
+  std::vector keys{3, 1, 2}, values{30, 10, 20};
+  par::sort_by_key(keys, values);
+  par::inclusive_scan(values);
+  CHECK(values == std::vector{10, 30, 60});
+  par::sort(keys, std::greater<int>{});
+  par::exclusive_scan(std::span(keys), 1);
+  CHECK(keys == std::vector{1, 4, 6});
+  CHECK(par::sum<int>(keys) == 11);
+  CHECK(par::reduce(values, 1, std::multiplies<int>{}) == 18000);
+  CHECK(par::sum<double>(par::full<float>(par::ndrange(3, 4), 0.5F)) == 6);
 }
 
 }  // namespace algorithms

@@ -44,6 +44,67 @@ TEST_CASE("handing data on needs the fence as well as the counter") {
   CHECK_THAT(hand_on(false), mentions("race"));
 }
 
+TEST_CASE("between blocks, only a fence of the grid with an atomic after it hands data on") {
+  enum how { own_fence, first_threads_fence, block_fence, fence_without_barrier };
+  const auto last_block_adds = [](how way) {
+    const par::array<int> parts(8), tickets(1), total(1);
+    return report_on({4, 2}, [=](par::thread t) {
+      parts[t.global_idx().x] = 1;
+      if (way == own_fence) t.fence();
+      if (way != fence_without_barrier) t.sync();
+      if (t.thread_idx().x != 0) return;
+      if (way != own_fence) way == block_fence ? t.fence_block() : t.fence();
+      if (par::atomic_add(tickets[0], 1) != 3) return;
+      for (int k = 0; k < 8; ++k) total[0] += k / 2 == t.block_idx().x ? 0 : parts[k];
+    });
+  };
+  CHECK(last_block_adds(own_fence).empty());
+  CHECK(last_block_adds(first_threads_fence).empty());
+  CHECK_THAT(last_block_adds(block_fence), mentions("race") && mentions("t.fence()"));
+  CHECK_THAT(last_block_adds(fence_without_barrier), mentions("race"));
+
+  const par::array<int> counter(1), x(1);
+  for (const int blocks : {1, 8}) {
+    CHECK_THAT(report_on({blocks, 32},
+                         [=](par::thread t) {
+                           par::atomic_add(counter[0], 1);
+                           x[0] += 1;
+                           t.fence();
+                         }),
+               mentions("race"));
+  }
+}
+
+TEST_CASE("the halves of a warp that synchronise apart are not ordered") {
+  const par::array<int> out(32);
+  const auto read_from = [=](int partner) {
+    return report_on({1, 32, 32 * sizeof(int)}, [=](par::thread t) {
+      const auto slots = t.dynamic_shared<int>();
+      const int lane = t.thread_idx().x;
+      slots[lane] = 1;
+      t.warp().only(lane < 16 ? 0xFFFF : 0xFFFF0000).sync();
+      out[lane] = slots[lane ^ partner];
+    });
+  };
+  CHECK(read_from(8).empty());
+  CHECK_THAT(read_from(16), mentions("race"));
+}
+
+TEST_CASE("a write races with every reader, whichever came first") {
+  const par::array<int> value(1), out(4);
+  for (const int writer : {0, 1, 2, 3}) {
+    const auto write_after = [=](bool synced) {
+      return report_on({1, 4}, [=](par::thread t) {
+        out[t.thread_idx().x] = value[0];
+        synced ? t.warp().sync() : static_cast<void>(t.warp().shuffle(0, 0));
+        if (t.thread_idx().x == writer) value[0] += 1;
+      });
+    };
+    CHECK(write_after(true).empty());
+    CHECK_THAT(write_after(false), mentions("race"));
+  }
+}
+
 TEST_CASE("a race between threads asks for a barrier") {
   const auto values = par::arange<int>(2);
   CHECK_THAT(report_on({1, 2}, [=](par::thread t) { values[t.thread_idx().x] += 1 + values[1 - t.thread_idx().x]; }),

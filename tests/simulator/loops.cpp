@@ -10,27 +10,22 @@
 
 namespace loops {
 
-template <class Space, class Body>
-std::string report_on(const Space& space, const Body& body) {
-  return failure_of<par::kernel_error>([&] { par::for_each(space, body); });
-}
-
 TEST_CASE("an index out of bounds is reported on any axis, and through a view") {
   const auto cube = par::array<int, 3>(2, 3, 4).named("cube");
-  CHECK_THAT(report_on(par::ndrange(1, 4), [=](int z, int y) { cube(z, y, 0) = 1; }),
+  CHECK_THAT(report_on_loop(par::ndrange(1, 4), [=](int z, int y) { cube(z, y, 0) = 1; }),
              mentions("index 3 on axis 1 is out of bounds for array \"cube\" of size 2 x 3 x 4") &&
                  mentions("at index (0, 3) of the loop at") && mentions("loops.cpp"));
-  CHECK_THAT(report_on(1, [=](int) { cube(1, 1, -1) = 1; }), mentions("index -1 on axis 2"));
-  CHECK_THAT(report_on(3, [part = cube.flat().slice(4, 6)](int i) { part[i] = 1; }),
+  CHECK_THAT(report_on_loop(1, [=](int) { cube(1, 1, -1) = 1; }), mentions("index -1 on axis 2"));
+  CHECK_THAT(report_on_loop(3, [part = cube.flat().slice(4, 6)](int i) { part[i] = 1; }),
              mentions("index 2 is out of bounds for array \"cube\" of size 2"));
-  CHECK_THAT(report_on(1, [=](int) { cube.row(2); }), mentions("index 2 on axis 0") && mentions("cube"));
-  CHECK_THAT(report_on(1, [none = par::array<int>(0).named("none")](int) { none[0] = 1; }), mentions("\"none\""));
+  CHECK_THAT(report_on_loop(1, [=](int) { cube.row(2); }), mentions("index 2 on axis 0") && mentions("cube"));
+  CHECK_THAT(report_on_loop(1, [none = par::array<int>(0).named("none")](int) { none[0] = 1; }), mentions("\"none\""));
 }
 
 TEST_CASE("a race names the element and both indices") {
   const auto cells = par::array<int, 2>(10, 10).named("cells");
-  CHECK_THAT(report_on(par::range(100, 200),
-                       [=](int i) { cells((i == 150 ? 123 : i) / 10 % 10, (i == 150 ? 3 : i % 10)) += 1; }),
+  CHECK_THAT(report_on_loop(par::range(100, 200),
+                            [=](int i) { cells((i == 150 ? 123 : i) / 10 % 10, (i == 150 ? 3 : i % 10)) += 1; }),
              mentions("race on element (2, 3) of array \"cells\"") && mentions("index 123 writes") &&
                  mentions("index 150 writes") && mentions("par::atomic_add") && mentions("loops.cpp"));
 }
@@ -38,11 +33,12 @@ TEST_CASE("a race names the element and both indices") {
 TEST_CASE("a race is found across handles, and between a plain use and an atomic") {
   const par::array<int> a(4), out(4);
   const auto shifted = a.read_only().slice(1, 4);
-  CHECK_THAT(report_on(3, [=](int i) { a[i] = shifted[i] + 1; }), mentions("race"));
+  CHECK_THAT(report_on_loop(3, [=](int i) { a[i] = shifted[i] + 1; }), mentions("race"));
   for (const int odd_one : {0, 1, 2, 3}) {
-    CHECK_THAT(report_on(4, [=](int i) { i == odd_one ? out[i] = a[0] : par::atomic_add(a[0], 1); }), mentions("race"));
-    CHECK_THAT(report_on(4, [=](int i) { i == odd_one ? a[0] += 1 : par::atomic_load(a[0]); }), mentions("race"));
-    CHECK(report_on(4, [=](int i) { out[i] = i == odd_one ? a[0] : par::atomic_load(a[0]); }).empty());
+    CHECK_THAT(report_on_loop(4, [=](int i) { i == odd_one ? out[i] = a[0] : par::atomic_add(a[0], 1); }),
+               mentions("race"));
+    CHECK_THAT(report_on_loop(4, [=](int i) { i == odd_one ? a[0] += 1 : par::atomic_load(a[0]); }), mentions("race"));
+    CHECK(report_on_loop(4, [=](int i) { out[i] = i == odd_one ? a[0] : par::atomic_load(a[0]); }).empty());
   }
 }
 
@@ -64,7 +60,7 @@ TEST_CASE("random loops are reported exactly when they race") {
       }
     }
     races += racy;
-    const std::string report = report_on(indices, [=](int i) {
+    const std::string report = report_on_loop(indices, [=](int i) {
       for (const auto& [element, how] : std::span(uses).subspan(i * uses_each, uses_each)) {
         if (how == read) seen[i] += data[element];
         if (how == write) data[element] += 1;
@@ -84,27 +80,28 @@ struct record {
 
 TEST_CASE("indices may use different members of one struct") {
   const par::array<record> one{record{2, 0, 0, 0}};
-  CHECK(report_on(9, [=](int i) {
+  CHECK(report_on_loop(9, [=](int i) {
           if (i == 0) one[0].left = 1;
           if (i == 1) one[0].right = 1;
           if (one[0].limit > 1) par::atomic_add(one[0].count, 0);
         }).empty());
-  CHECK(report_on(9, [=](int) { par::atomic_add(one[0].count, static_cast<int>(one[0].limit)); }).empty());
+  CHECK(report_on_loop(9, [=](int) { par::atomic_add(one[0].count, static_cast<int>(one[0].limit)); }).empty());
   CHECK(one[0].count == 18);
-  CHECK_THAT(report_on(9, [=](int) { one[0].count += 1; }), mentions("race"));
+  CHECK_THAT(report_on_loop(9, [=](int) { one[0].count += 1; }), mentions("race"));
 }
 
 TEST_CASE("a read of memory that nothing wrote is reported") {
   const par::array<float> out(8);
   const auto blank = par::empty<float>(8).named("blank");
-  CHECK_THAT(report_on(8, [=](int i) { out[i] = blank[i]; }), mentions("\"blank\" is read, but nothing has written"));
-  CHECK_THAT(report_on(8, [=](int i) { blank[i] += 1; }), mentions("par::empty") && mentions("loops.cpp"));
-  CHECK(report_on(7, [=](int i) { blank[i] = 0; }).empty());
-  CHECK_THAT(report_on(8, [=, input = blank.read_only()](int i) { out[i] = input[i]; }),
+  CHECK_THAT(report_on_loop(8, [=](int i) { out[i] = blank[i]; }),
+             mentions("\"blank\" is read, but nothing has written"));
+  CHECK_THAT(report_on_loop(8, [=](int i) { blank[i] += 1; }), mentions("par::empty") && mentions("loops.cpp"));
+  CHECK(report_on_loop(7, [=](int i) { blank[i] = 0; }).empty());
+  CHECK_THAT(report_on_loop(8, [=, input = blank.read_only()](int i) { out[i] = input[i]; }),
              mentions("element 7 of") && mentions("at index 7"));
   blank.set(7, 1);
-  CHECK(report_on(8, [=](int i) { out[i] = blank[i]; }).empty());
-  CHECK_THAT(report_on(1, [=, bytes = par::empty<char>(3).read_only()](int) { out[0] = bytes[2]; }),
+  CHECK(report_on_loop(8, [=](int i) { out[i] = blank[i]; }).empty());
+  CHECK_THAT(report_on_loop(1, [=, bytes = par::empty<char>(3).read_only()](int) { out[0] = bytes[2]; }),
              mentions("element 2 of an array is read"));
 }
 
@@ -123,8 +120,8 @@ const par::array<int> global_values(4);  // NOLINT(bugprone-throwing-static-init
 TEST_CASE("an array reached by reference or as a global, and a host pointer, are reported") {
   const auto local = par::array<int>(4).named("local");
   local[0] = 1;
-  CHECK_THAT(report_on(4, [&](int i) { local[i] = 1; }), mentions("\"local\"") && mentions("by reference"));
-  CHECK_THAT(report_on(4, [](int i) { global_values[i] = 1; }), mentions("as a global") && mentions("loops.cpp"));
+  CHECK_THAT(report_on_loop(4, [&](int i) { local[i] = 1; }), mentions("\"local\"") && mentions("by reference"));
+  CHECK_THAT(report_on_loop(4, [](int i) { global_values[i] = 1; }), mentions("as a global") && mentions("loops.cpp"));
   std::vector<int> values(4);
   CHECK_THROWS_WITH(par::kernel([](par::thread, int* pointer) { *pointer = 1; })[par::grid(1, 1)](values.data()),
                     mentions("par::borrow"));

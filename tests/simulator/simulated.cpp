@@ -3,6 +3,7 @@
 #include <exception>
 #include <par/par.hpp>
 #include <string_view>
+#include <vector>
 
 int main(int argc, char** argv) try {
   const std::string_view task = argc > 1 ? argv[1] : "";
@@ -11,6 +12,21 @@ int main(int argc, char** argv) try {
     par::for_each(8, [](int i) { std::printf(" %d", i); });
     par::kernel([](par::thread t) { std::printf("\n%d lanes\n", t.warp().size()); })[{1, 1}]();
     par::synchronize();
+    return 0;
+  }
+
+  if (task == "mistakes") {
+    const par::array<int> sizes(4), counter(1), total(1);
+    for (int round = 0; round < 3; ++round) {
+      par::for_each(4, [=](int i) { sizes[i] += std::printf("%s", std::vector<char>(i + 1).data()) + 1; });
+      par::kernel([=](par::thread t) {
+        par::atomic_add(counter[0], 1);
+        total[0] += 1;
+        t.fence();
+      })[{1, 8}]();
+    }
+    par::synchronize();
+    std::printf("went on with %d and %d\n", sizes[3], total[0]);
     return 0;
   }
 

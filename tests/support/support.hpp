@@ -44,6 +44,17 @@ par::transfer_totals transfers_of(const Work& work) {
 
 inline bool on_simulator() { return par::current_device() == par::simulator(); }
 
+/// What the simulator says of a loop.
+template <class Space, class Body>
+std::string report_on_loop(const Space& space, const Body& body,
+                           std::source_location where = std::source_location::current()) {
+  constexpr int rank = [] {
+    if constexpr (requires { Space::rank(); }) return Space::rank();
+    return 1;
+  }();
+  return failure_of<par::kernel_error>([&] { par::for_each(par::detail::space<rank>(space, where), body); });
+}
+
 /// Sets the current device's memory limit for as long as it lives.
 class memory_limit {
  public:

@@ -63,7 +63,7 @@ void wait_for_grid(host_thread& self, const std::source_location& where);
 /// A shuffle returns the `word` of lane `source`, and a ballot or a match returns lanes.
 std::uint64_t meet_warp(host_thread& self, warp_operation operation, lane_mask lanes, std::uint32_t word, int source,
                         const std::source_location& where);
-void pass_fence(host_thread& self);
+void pass_fence(host_thread& self, bool of_grid);
 
 /// The block's memory for the tile that `key` stands for.
 void* shared_tile(host_thread& self, const void* key, std::size_t bytes);

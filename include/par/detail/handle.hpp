@@ -153,7 +153,10 @@ class handle {
 #if !PAR_DETAIL_DEVICE_PASS
     if (to_.owner != nullptr) {
       std::byte* host = open_host_copy();
-      return reinterpret_cast<T*>(host != nullptr ? host + to_.offset() : to_.owner->reach({to_.data, writable}));
+      host = host != nullptr ? host + to_.offset() : to_.owner->reach({to_.data, writable});
+      std::atomic<bool>& given = to_.owner->gave_pointer;
+      if (writable && !given.load(std::memory_order_relaxed)) given.store(true, std::memory_order_relaxed);
+      return reinterpret_cast<T*>(host);
     }
 #endif
     return reinterpret_cast<T*>(to_.data);

@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace par::detail {
@@ -11,6 +12,7 @@ namespace par::detail {
 [[noreturn]] void refuse_unsigned(std::uint64_t value);
 [[noreturn]] void refuse_range(index_t first, index_t last, index_t step);
 [[noreturn]] void refuse_axis(int axis, int rank);
+[[noreturn]] void refuse_host_memory(std::size_t bytes);
 
 }  // namespace par::detail
 

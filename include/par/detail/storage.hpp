@@ -30,6 +30,8 @@ class control {
  public:
   /// The host's copy, or null while that kind of access has to go through reach().
   std::atomic<std::byte*> readable{nullptr}, writable{nullptr};
+  /// data() or begin() has given out a pointer that can write, and no loop has ended it.
+  std::atomic<bool> gave_pointer{false};
   /// True for an allocation, which lives as long as its handles.
   const bool counted;
 
@@ -114,6 +116,16 @@ void note_reassignment(const reference& handle, const reference& next) noexcept;
 void read_bytes(reference from, void* to, std::size_t bytes);
 void write_bytes(reference to, const void* from, std::size_t bytes);
 void copy_bytes(reference from, reference to, std::size_t bytes);
+
+/// A copy that cannot go directly goes in pieces of this size.
+inline constexpr std::size_t copy_piece_bytes = std::size_t{4} << 20;
+
+/// False if the two are sure to have no byte in common.
+bool share_memory(reference one, reference other);
+/// Whether two handles of one axis have a byte in common.
+bool lines_overlap(reference one, const layout& one_shape, reference other, const layout& other_shape);
+/// Whether those bytes may be the array's own. The host can then write them.
+bool open_if_within(reference array, const void* start, std::size_t bytes);
 
 /// True if host code can index it without moving it.
 bool is_on_host(reference array);

@@ -62,6 +62,9 @@ struct site {
   std::atomic<site_state*> state{nullptr};
 };
 
+/// From nvcc, the signature's kernel has this much local memory at least, if the body can reach its end.
+inline constexpr int end_marker_bytes = 256;
+
 /// The code that was compiled for one type of closure.
 struct body_type {
   closure_type closure;

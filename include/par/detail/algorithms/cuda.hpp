@@ -4,8 +4,11 @@
 #include <par/config.hpp>
 #include <par/detail/algorithms/gpu_calls.hpp>
 #include <par/detail/algorithms/gpu_kernels.hpp>
+#include <par/detail/algorithms/own_sort.hpp>
 #include <par/detail/algorithms/rules.hpp>
 #include <par/view.hpp>
+
+#include <par/detail/algorithms/without_cuda_half.hpp>
 
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
@@ -58,11 +61,11 @@ void radix_sort(const gpu_access& gpu, index_t size, Key* keys, Key* spare_keys,
 template <class Key, class Values, class Less>
 void vendor_sort(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
                  const Values& spare_values, const Less& less) {
-  if constexpr (radix_sortable<Key, Less>) {
+  if constexpr (radix_sortable<Key, Less> && std::is_arithmetic_v<Key>) {
     radix_sort(gpu, keys.size(), gpu_address(keys), gpu_address(spare_keys), gpu_address(values),
                gpu_address(spare_values));
   } else {
-    const returning<bool, Less> before{less};
+    const auto before = order_for<Key>(less);
     call_cub(gpu, [&](void* scratch, std::size_t& bytes) {
       if constexpr (std::is_same_v<Values, no_values>) {
         return cub::DeviceMergeSort::StableSortKeys(scratch, bytes, gpu_address(keys), keys.size(), before,

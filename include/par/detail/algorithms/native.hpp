@@ -5,6 +5,7 @@
 #include <par/detail/closure.hpp>
 #include <par/detail/gpu/fault.hpp>
 #include <par/detail/gpu/vendor.hpp>
+#include <par/detail/once.hpp>
 #include <par/detail/task.hpp>
 
 #include <cstddef>
@@ -66,7 +67,7 @@ inline namespace PAR_DETAIL_COMPILER {
 template <class Closure, bool OnHost = Closure::runs_on_host>
 const native_code& compile_native() {
   static site memory;
-  static const native_code code = [] {
+  return once([] {
     native_code made{{closure_type_of<Closure>(), &memory, nullptr, nullptr, nullptr}, nullptr, nullptr};
     if constexpr (OnHost) {
       made.body.host_signature = [](const void* /*closure*/) { return signature{}; };
@@ -81,8 +82,7 @@ const native_code& compile_native() {
     };
 #endif
     return made;
-  }();
-  return code;
+  });
 }
 
 template <class Step, class... Arguments>

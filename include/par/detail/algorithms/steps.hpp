@@ -22,12 +22,6 @@ constexpr void require_writable_line() {
   static_assert(!std::is_const_v<T>, "par: sorts and scans work in place; pass a.clone() for a read-only array");
 }
 
-template <class Key, class Value>
-bool share_bytes(const view<Key>& one, const view<Value>& other) {
-  const reference a = reference_of(one), b = reference_of(other);
-  return a.owner == b.owner && a.offset() < b.offset() + bytes_of(other) && b.offset() < a.offset() + bytes_of(one);
-}
-
 template <class Axes>
 struct map_body;
 

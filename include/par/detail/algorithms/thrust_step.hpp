@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/algorithms/native.hpp>
+#include <par/detail/algorithms/without_cuda_half.hpp>
 #include <par/detail/gpu/report.hpp>
 #include <par/device.hpp>
 #include <par/error.hpp>
@@ -93,4 +94,9 @@ auto call_thrust(const std::source_location& where, const Call& call, const view
 
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace detail
+
+/// Only the host follows its pointer.
+template <class Call>
+inline constexpr bool pointer_free<detail::thrust_step<Call>> = true;
+
 }  // namespace par

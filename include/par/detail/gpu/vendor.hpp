@@ -40,22 +40,20 @@
 namespace par::detail {
 inline namespace PAR_DETAIL_COMPILER {
 
+inline int load_kernel(const void* kernel, void** function) {
+  const bool had_error = PAR_DETAIL_RUNTIME(PeekAtLastError)() != PAR_DETAIL_RUNTIME(Success);
 #if PAR_DETAIL_HIP
-/// HIP launches a kernel by its host address, and loads it when first asked about it.
-inline int load_kernel(const void* kernel, void** function) {
+  // HIP launches a kernel by its host address, and loads it when first asked about it.
   hipFuncAttributes attributes{};
-  const hipError_t result = hipFuncGetAttributes(&attributes, kernel);
-  if (result != hipSuccess) static_cast<void>(hipGetLastError());  // or the user's next check would find it
+  const int result = hipFuncGetAttributes(&attributes, kernel);
   *function = const_cast<void*>(kernel);
-  return result;
-}
 #else
-inline int load_kernel(const void* kernel, void** function) {
-  const cudaError_t result = cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(function), kernel);
-  if (result != cudaSuccess) cudaGetLastError();  // or the user's next check would find it
+  const int result = cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(function), kernel);
+#endif
+  // The user's next check must find their own error, and not this one.
+  if (result != 0 && !had_error) static_cast<void>(PAR_DETAIL_RUNTIME(GetLastError)());
   return result;
 }
-#endif
 
 inline constexpr gpu_toolchain this_toolchain{PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda,
                                               PAR_DETAIL_ARCHITECTURES, load_kernel};

@@ -9,10 +9,18 @@
 #include <limits>
 #include <type_traits>
 
+namespace par {
+class half;
+}
+
 namespace par::detail {
 
 template <class T>
-concept real = std::same_as<T, float> || std::same_as<T, double>;
+concept real = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, half>;
+
+/// With long double too, which only the host has.
+template <class T>
+concept fractional = real<T> || std::is_floating_point_v<T>;
 
 /// The numbers that every device has.
 template <class T>
@@ -28,13 +36,13 @@ template <class To, class From>
 PAR_FN PAR_DETAIL_INLINE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(&to, &from, sizeof to);
+  memcpy(static_cast<void*>(&to), &from, sizeof to);
   return to;
 }
 
 template <class T>
 PAR_FN PAR_DETAIL_INLINE bool is_nan([[maybe_unused]] const T& value) {
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (fractional<T>) {
     return value != value;
   } else {
     return false;
@@ -44,7 +52,7 @@ PAR_FN PAR_DETAIL_INLINE bool is_nan([[maybe_unused]] const T& value) {
 /// Devices make NaNs with different bits.
 template <class T>
 T with_standard_nan(const T& value) {
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (fractional<T>) {
     if (is_nan(value)) return std::numeric_limits<T>::quiet_NaN();
   }
   return value;
@@ -82,7 +90,7 @@ struct extreme {
     if constexpr (real<T>) {
       // Equal values differ in the sign of zero at most.
       const auto x = same_bits<bits_type<T>>(a), y = same_bits<bits_type<T>>(b);
-      const T tied = same_bits<T>(Lowest ? x | y : x & y);
+      const T tied = same_bits<T>(static_cast<bits_type<T>>(Lowest ? x | y : x & y));
       const T better = beats(a, b) || is_nan(a) ? a : b;
       return a == b ? tied : better;
     } else {

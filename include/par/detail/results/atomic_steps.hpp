@@ -53,7 +53,7 @@ struct atomic_element {
                 "par: an atomic cannot change a read-only element or a captured copy; use an "
                 "element of a writable par::array, as in par::atomic_add(total[0], 1)");
   static_assert(number<std::remove_const_t<T>>,
-                "par: atomics work on integers of 1 to 8 bytes, float and double; for "
+                "par: atomics work on integers of 1 to 8 bytes, half, float and double; for "
                 "a struct, update its members one by one or use par::reduce");
   using type = T;
 };
@@ -74,7 +74,7 @@ PAR_FN PAR_DETAIL_INLINE void begin_atomic([[maybe_unused]] const T& target) {
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T load_relaxed(const T& source) {
 #if PAR_DETAIL_DEVICE_PASS
-  return *static_cast<const volatile T*>(&source);
+  return same_bits<T>(*reinterpret_cast<const volatile bits_type<T>*>(&source));
 #else
   return std::atomic_ref(const_cast<T&>(source)).load(std::memory_order_relaxed);
 #endif

@@ -53,6 +53,7 @@ struct as_words {
 template <class Closure>
 class block_tree {
   using T = typename Closure::value_type;
+  static_assert(lanes::width == reduction_lanes);
   static constexpr unsigned warps = reduction_block / lanes::width;
 
  public:

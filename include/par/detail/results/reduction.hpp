@@ -18,6 +18,8 @@ namespace par::detail {
 /// A block keeps one value for each warp in shared memory.
 inline constexpr std::size_t largest_reduced_value = 4096;
 inline constexpr unsigned reduction_block = largest_loop_block;
+/// What the tree calls a warp, on a card of 64 lanes too.
+inline constexpr unsigned reduction_lanes = 32;
 /// The values of a warp's passes are combined across its lanes.
 inline constexpr unsigned most_reduction_passes = 32;
 

@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/closure.hpp>
+#include <par/detail/results/arithmetic.hpp>
 #include <par/detail/signature.hpp>
 
 #include <cstddef>
@@ -13,7 +14,7 @@ namespace par::detail {
 /// What a body returned, as a T.
 template <class T, class Result>
 PAR_FN PAR_DETAIL_INLINE T value_as(const Result& result) {
-  static_assert(!(std::is_floating_point_v<Result> && std::is_integral_v<T> && !std::is_same_v<T, bool>),
+  static_assert(!(fractional<Result> && std::is_integral_v<T> && !std::is_same_v<T, bool>),
                 "par: a floating-point value would lose its fraction in an integer result; write the identity as 0.0, "
                 "or name the type as in par::sum<double>");
   static_assert(std::is_constructible_v<T, const Result&>,
@@ -27,6 +28,24 @@ struct keep_value {
   using type = T;
   template <class Result, class... Indices>
   PAR_FN PAR_DETAIL_INLINE static T of(const Result& result, Indices... /*at*/) {
+    return value_as<T>(result);
+  }
+};
+
+PAR_DETAIL_WARNING(
+    "par: the body's values are wider than the identity, whose type the result has, so they would wrap around; write "
+    "the identity in their type, as in std::int64_t{0}")
+PAR_FN inline void identity_is_too_narrow() { asm volatile(""); }
+
+/// For a type that the user has not named: that of the identity.
+template <class T>
+struct keep_as_identity : keep_value<T> {
+  template <class Result, class... Indices>
+  PAR_FN PAR_DETAIL_INLINE static T of(const Result& result, Indices... /*at*/) {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && std::is_integral_v<Result> &&
+                  sizeof(Result) > sizeof(T) && sizeof(Result) > sizeof(int)) {
+      identity_is_too_narrow();
+    }
     return value_as<T>(result);
   }
 };

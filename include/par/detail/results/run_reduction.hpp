@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/body_checks.hpp>
 #include <par/detail/body_type.hpp>
+#include <par/detail/once.hpp>
 #include <par/detail/results/any_space.hpp>
 #include <par/detail/results/host_reduction.hpp>
 #include <par/detail/results/reduction.hpp>
@@ -66,7 +67,7 @@ struct reduction_launcher {
   template <int Rank, class Loop>
   void operator()(const space<Rank>& over, const Loop& loop) const {
     using closure_type = reduction_closure<Keep, Loop, Operation>;
-    static const reduction_code code = compile_reduction<Keep, closure_type, Rank>();
+    const reduction_code& code = once([] { return compile_reduction<Keep, closure_type, Rank>(); });
     const closure_type closure{loop, {operation}};
     launch_reduction({&code.body, &closure, over.where}, code, over.indices, &value);
   }

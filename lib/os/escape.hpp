@@ -1,0 +1,42 @@
+// Exceptions that get past a noexcept function, where C++ would end the process.
+#pragma once
+
+namespace par::detail::os {
+
+/// A base for such exceptions. The functions from the noexcept one outwards end as a GPU's thread does, with no
+/// destructors.
+class escaping {
+ public:
+  /// For the constructor of the whole exception, which must be the thrown object itself.
+  explicit escaping(void* thrown) noexcept;
+  escaping(const escaping& /*copied*/) noexcept {}
+  escaping& operator=(const escaping&) = delete;
+  ~escaping();
+
+ private:
+  void* thrown_ = nullptr;
+};
+
+/// Calls `call(argument)`. An escaping exception that meets noexcept inside it is thrown again from here.
+void call_with_escape(void (*call)(const void*), const void* argument);
+
+template <class Call>
+void call_with_escape(const Call& call) {
+  call_with_escape([](const void* erased) { (*static_cast<const Call*>(erased))(); }, &call);
+}
+
+struct escape_point;
+
+/// Keeps the running fiber's way out, while others run on its thread.
+class escape_keeper {
+ public:
+  escape_keeper() noexcept;
+  ~escape_keeper();
+  escape_keeper(const escape_keeper&) = delete;
+  escape_keeper& operator=(const escape_keeper&) = delete;
+
+ private:
+  escape_point* own_;
+};
+
+}  // namespace par::detail::os

@@ -1,0 +1,107 @@
+#include "sim/host_pointers.hpp"
+
+#include "core/overlap.hpp"
+#include "core/text.hpp"
+#include "os/os.hpp"
+#include "sim/machine.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace par::detail::sim {
+namespace {
+
+/// A body that follows a pointer at all is likely to do so at once.
+constexpr unsigned seconds_for_a_fault = 2;
+
+std::uintptr_t word_value(const std::byte* word) {
+  std::uintptr_t value = 0;
+  std::memcpy(&value, word, word_bytes);
+  return value;
+}
+
+class host_addresses {
+ public:
+  explicit host_addresses(machine& on) : on_(on) {}
+
+  bool holds_one(const std::byte* word) {
+    const std::uintptr_t value = word_value(word);
+    if (!could_be_address(value)) return false;
+    if (spans_.empty()) spans_ = os::readable_memory();
+    const auto span = std::ranges::lower_bound(spans_, value, {}, &os::address_span::end);
+    return span != spans_.end() && span->begin <= value && !on_.owns(reinterpret_cast<const void*>(value));
+  }
+
+ private:
+  machine& on_;
+  std::vector<os::address_span> spans_;
+};
+
+/// Nothing where no trial can tell.
+std::optional<bool> follows_any(checker& checks, const std::vector<std::byte*>& words) {
+  using outcome = os::trial_result::kind;
+  if (words.empty()) return false;
+  // Each word keeps its lower half, which may be a member of its own, beside padding.
+  constexpr std::uint64_t half = std::uint64_t{1} << 32, room = 4 * half;
+  const std::uintptr_t forbidden = os::forbid_addresses(room);
+  if (forbidden == 0) return {};
+  const os::trial_result verdict = os::begin_trial(seconds_for_a_fault);
+  if (verdict.how == outcome::running) {
+    for (std::byte* const word : words) {
+      const std::uintptr_t nowhere = (forbidden / half + 2) * half + word_value(word) % half;
+      std::memcpy(word, &nowhere, word_bytes);
+    }
+    checks.stop_judging();
+    try {
+      checks.rerun();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): only a fault counts
+    }
+    os::end_trial(0);
+  }
+  os::unmap(reinterpret_cast<void*>(forbidden), room);
+  if (verdict.how == outcome::impossible) return {};
+  return verdict.how == outcome::faulted && verdict.value - forbidden < room;
+}
+
+}  // namespace
+
+std::vector<std::byte*> captured_addresses(binding& closure, std::byte* bound) {
+  const closure_type& type = closure.what().body->closure;
+  const auto* const original = static_cast<const std::byte*>(closure.what().closure);
+  const word_set harmless = type.words(bound).harmless;
+  std::vector<std::byte*> words;
+  for (std::size_t byte = 0; byte + word_bytes <= type.size; byte += word_bytes) {
+    // A word that changes in a copy belongs to a handle, or to nvcc's wrapper of a lambda.
+    const std::uintptr_t value = word_value(bound + byte);
+    if ((harmless & word_at(byte)) == 0 && could_be_address(value) && value == word_value(original + byte)) {
+      words.push_back(bound + byte);
+    }
+  }
+  return words;
+}
+
+std::optional<std::string> find_host_pointer(machine& on, checker& checks, const std::vector<std::byte*>& captured) {
+  host_addresses host(on);
+  std::vector<std::byte*> words = captured;
+  std::erase_if(words, [&](const std::byte* word) { return !host.holds_one(word); });
+  // With no trial, an address that is too large for a count has to do.
+  const auto is_large = [](const std::byte* word) { return word_value(word) >> 32 != 0; };
+  if (follows_any(checks, words).value_or(std::ranges::any_of(words, is_large))) {
+    return "par: the body follows a pointer to host memory, or uses a variable that it captured by reference, which a "
+           "GPU cannot do. Capture values with [=] or [*this]; get a total from par::sum; pass a vector itself as an "
+           "argument, or use par::borrow(pointer, count)";
+  }
+  for (const watched_memory& array : checks.arrays) {
+    words.clear();
+    for (std::size_t at = 0; array.has_pointers && at + word_bytes <= array.history->bytes(); at += word_bytes) {
+      if (host.holds_one(array.start + at)) words.push_back(array.start + at);
+    }
+    if (!follows_any(checks, words).value_or(false)) continue;
+    return text("par: the body follows a pointer to host memory that it read from ", array.noun(),
+                ", which a GPU cannot do. Keep the objects themselves in arrays and link them by index, with a "
+                "std::variant in place of virtual calls");
+  }
+  return {};
+}
+
+}  // namespace par::detail::sim

@@ -1,0 +1,99 @@
+// What the checker cannot see by comparing bytes, it tries out in a copy of the process.
+#include "core/warnings.hpp"
+#include "sim/checker.hpp"
+#include "sim/trial_budget.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace par::detail::sim {
+namespace {
+
+using outcome = os::trial_result::kind;
+constexpr unsigned seconds_for_an_index = 2, seconds_for_a_launch = 60;
+
+std::uint64_t mixed(std::uint64_t digest, std::uint64_t value) { return (digest ^ value) * 0x100000001b3; }
+
+}  // namespace
+
+// The index runs to its end with those bytes as they are now, and as they were before. If what it leaves differs, so
+// does the result on a GPU.
+void checker::try_members(watched_memory& memory, std::byte* address, const cell* cells, const access& wanted) {
+  using enum timeline::relation;
+  const auto is_contested = [&](const cell& use) {
+    if ((use.block_uses & plain_write) == 0) return false;
+    const timeline::relation relation = order.relation_to(use);
+    return relation == other_thread || (relation == other_group && !memory.is_shared);
+  };
+  const std::span all(cells, wanted.element_size);
+  const auto writer = std::ranges::find_if(all, is_contested);
+  if (writer == all.end() || trial_ != trial_kind::none || mistake || !trial_budget::grants(member_doubts_)) return;
+
+  std::byte* const former = memory.history->former_bytes() + (address - memory.start);
+  const auto exchange_bytes = [&] {
+    for (std::size_t byte = 0; byte < all.size(); ++byte) {
+      if (is_contested(all[byte])) std::swap(address[byte], former[byte]);
+    }
+  };
+  // The third shows that a difference is no accident, such as what lay in a struct's padding.
+  std::array<os::trial_result, 3> results{};
+  for (std::size_t round = 0; round < results.size(); ++round) {
+    if (round == 1) exchange_bytes();
+    results.at(round) = os::begin_trial(seconds_for_an_index);
+    if (results.at(round).how == outcome::running) {
+      trial_ = trial_kind::member;
+      return;
+    }
+    if (round == 1) exchange_bytes();
+    if (results.at(round).how != outcome::ended || (round == 1 && results[0] == results[1])) return;
+  }
+  if (results[0] != results[2]) return;
+  note_mistake(race_text(name_of(memory, wanted), *writer, plain_read) + position());
+  if (is_strict()) member_doubts_ = 0;
+}
+
+void checker::end_member_trial() const {
+  std::uint64_t digest = 1;
+  for (const std::byte each : result) digest = mixed(digest, std::to_integer<unsigned>(each));
+  for (const open_element& element : open_) {
+    for (std::size_t byte = 0; byte < element.size; ++byte) {
+      if (element.address[byte] == saved_[element.saved_at + byte]) continue;
+      digest = mixed(mixed(digest, reinterpret_cast<std::uintptr_t>(element.address + byte)),
+                     std::to_integer<unsigned>(element.address[byte]));
+    }
+  }
+  os::end_trial(digest);
+}
+
+// The launch runs again with another filler. If the old one still turns up, the body made it.
+bool checker::stores_filler(filler sought) {
+  if (sought == filler::shared && !shared_filler_tells_) return true;
+  const os::trial_result verdict = os::begin_trial(seconds_for_a_launch);
+  if (verdict.how == outcome::running) {
+    trial_ = trial_kind::filler;
+    sought_ = sought;
+    for (const open_element& element : open_) *element.slot = element.earlier;
+    open_.clear();
+    for (const watched_memory& array : arrays) {
+      // In an array that is all written, the word is the program's own.
+      if (array.history->blank == unwritten::none || sought != filler::array) continue;
+      for (std::size_t at = 0; at + sizeof sought <= array.history->bytes(); at += sizeof sought) {
+        if (holds(array.start + at, sizeof sought, sought)) fill(array.start + at, sizeof sought, filler::in_trial);
+      }
+    }
+    for (const suspect& stored : leaks_) fill(const_cast<std::byte*>(stored.address), stored.size, filler::in_trial);
+    try {
+      rerun();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): it has not stored the word
+    }
+    os::end_trial(0);
+  }
+  if (verdict != os::trial_result{outcome::ended, 1}) return false;
+  if (sought == filler::shared) shared_filler_tells_ = false;
+  for (watched_memory& array : arrays) {
+    if (sought == filler::array && array.may_change) array.history->blank = unwritten::none;
+  }
+  return true;
+}
+
+}  // namespace par::detail::sim
