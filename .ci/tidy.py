@@ -9,6 +9,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 
 
 def units(build):
@@ -29,11 +30,26 @@ def sources_of(unit):
     return set(included or [unit])
 
 
+def merged(jobs, folder):
+    """Suites with the same flags become one unit, since their headers take longer to check than they do."""
+    groups = {}
+    for unit, flags in jobs:
+        is_suite = re.search(r"/units/test_\w+_host\.cpp$", unit)
+        groups.setdefault((None if is_suite else unit, *flags), []).append(unit)
+    for (_, *flags), members in groups.items():
+        unit = members[0]
+        if len(members) > 1:
+            unit = os.path.join(folder, "with_" + os.path.basename(unit))
+            pathlib.Path(unit).write_text("".join(f'#include "{each}"\n' for each in members))
+        yield unit, flags
+
+
 def check(job):
     unit, flags = job
+    start = time.monotonic()
     result = subprocess.run(["clang-tidy-22", "--quiet", f"--config-file={ROOT}/.clang-tidy", unit, "--", "-std=c++20", *flags],
                             capture_output=True, text=True, check=False)
-    print(("FAILED " if result.returncode else "clean  ") + os.path.relpath(unit), flush=True)
+    print(("FAILED " if result.returncode else "clean  ") + f"{os.path.relpath(unit)}, {time.monotonic() - start:.0f} s", flush=True)
     print(result.stdout, end="", flush=True)
     return result.returncode == 0
 
@@ -52,4 +68,4 @@ with tempfile.TemporaryDirectory() as stand_ins:
                 seen |= sources_of(unit)
                 jobs.append((unit, flags + (as_cuda if is_cuda else [])))
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        sys.exit(0 if all(list(pool.map(check, jobs))) else 1)
+        sys.exit(0 if all(list(pool.map(check, sorted(merged(jobs, stand_ins))))) else 1)

@@ -89,9 +89,10 @@ endfunction()
 # On NVIDIA's platform, HIP's runtime is inline functions. This makes them a library that par can load.
 function(_par_add_hip_on_nvidia)
   find_package(CUDAToolkit REQUIRED)
-  add_library(par_hip_on_nvidia MODULE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_on_nvidia.cpp)
-  # HIP declares its graphs only to nvcc.
-  set_source_files_properties(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_on_nvidia.cpp PROPERTIES LANGUAGE CUDA)
+  # Beside this file once installed. It is a CUDA source, since HIP declares its graphs only to nvcc.
+  find_file(_par_source hip_on_nvidia.cu PATHS ${CMAKE_CURRENT_FUNCTION_LIST_DIR} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../lib/gpu
+            NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+  add_library(par_hip_on_nvidia MODULE ${_par_source})
   target_compile_options(par_hip_on_nvidia PRIVATE -std=c++20)
   target_compile_definitions(par_hip_on_nvidia PRIVATE __HIP_PLATFORM_NVIDIA__)
   target_include_directories(par_hip_on_nvidia PRIVATE $<TARGET_PROPERTY:par::par,INTERFACE_INCLUDE_DIRECTORIES>)

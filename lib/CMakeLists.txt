@@ -54,15 +54,16 @@ if(PAR_CHECKED)
 endif()
 
 # A host call, or an implicit `this`, inside a body is a mere warning to nvcc, and gives a kernel that does nothing.
-target_compile_options(par INTERFACE
-  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>"
-  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-diag-error 20011,20013,20014,20015,2908>"
-  "$<$<COMPILE_LANGUAGE:HIP>:-Werror=deprecated-this-capture>")
+set(nvcc_flags -std=c++20 --extended-lambda --expt-relaxed-constexpr -diag-error=20011,20013,20014,20015,2908)
+set(hip_flags -Werror=deprecated-this-capture)
+target_compile_options(par INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_flags}>" "$<$<COMPILE_LANGUAGE:HIP>:${hip_flags}>")
+set(PAR_NVCC_FLAGS ${nvcc_flags} PARENT_SCOPE)
+set(PAR_HIP_FLAGS ${hip_flags} PARENT_SCOPE)
 
 find_path(PAR_NVTX_DIR nvtx3/nvToolsExt.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ENV CUDA_PATH /usr/local/cuda
           PATH_SUFFIXES include)
 mark_as_advanced(PAR_NVTX_DIR)
 if(PAR_NVTX_DIR AND NOT CMAKE_CROSSCOMPILING)
-  set_source_files_properties(gpu/trace.cpp PROPERTIES COMPILE_DEFINITIONS PAR_HAS_NVTX
+  set_source_files_properties(profile/trace.cpp PROPERTIES COMPILE_DEFINITIONS PAR_HAS_NVTX
                                                        COMPILE_OPTIONS "-isystem;${PAR_NVTX_DIR}")
 endif()

@@ -1,5 +1,7 @@
-# Each folder with a tests.cmake adds its tests through the functions in cmake/.
-set(PAR_TEST_ONLY "" CACHE STRING "Test folders to build; empty means all")
+# A part of the tests is a .cmake file with a small first letter, in a folder here, or in one below that has its name.
+# It adds its tests through the functions in cmake/, and relies on no other part.
+set(PAR_TEST_ONLY "" CACHE STRING "Folders or parts of the tests to build; empty means all")
+option(PAR_TEST_REQUIRE_GPU "Fail the tests that would be skipped for want of a GPU" OFF)
 set(PAR_TEST_BUILDS "host;gpu" CACHE STRING "host: for the CPU and the simulator. gpu: for the chosen GPU back end")
 
 find_package(Catch2 QUIET)
@@ -22,14 +24,27 @@ if(NOT TARGET Catch2::Catch2WithMain)
   FetchContent_MakeAvailable(Catch2)
 endif()
 
+include(${PROJECT_SOURCE_DIR}/cmake/ParFindOpenCV.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/ParFindMPI.cmake)
+find_package(range-v3 QUIET)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(dlpack QUIET)
+endif()
+
 include(cmake/Suites.cmake)
 include(cmake/Programs.cmake)
 include(cmake/Misuse.cmake)
 
-file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */tests.cmake)
-foreach(folder IN LISTS folders)
-  cmake_path(GET folder PARENT_PATH folder)
-  if(NOT PAR_TEST_ONLY OR folder IN_LIST PAR_TEST_ONLY)
-    include(${folder}/tests.cmake)
+file(GLOB_RECURSE parts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cmake)
+foreach(part IN LISTS parts)
+  string(REGEX MATCHALL "[^/.]+" names ${part})
+  list(GET names 0 folder)
+  list(GET names -3 parent)
+  list(GET names -2 name)
+  if(name MATCHES "^[a-z]" AND (parent STREQUAL folder OR parent STREQUAL name)
+     AND (NOT PAR_TEST_ONLY OR folder IN_LIST PAR_TEST_ONLY OR name IN_LIST PAR_TEST_ONLY))
+    block(SCOPE_FOR VARIABLES)
+      include(${part})
+    endblock()
   endif()
 endforeach()

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/backend.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "device/backend.hpp"
 #include "jit/compiler.hpp"
 #include "os/os.hpp"
 

@@ -131,29 +131,10 @@ template <detail::host_memory Values, detail::integer Count>
 }
 
 /// A new array of `function(elements...)`, from arrays of one shape.
-template <class T, class Function, detail::any_handle A>
-[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a,
-                                      std::source_location where = std::source_location::current()) {
-  return detail::map_arrays<T>(where, function, a);
-}
-
-template <class T, class Function, detail::any_handle A, detail::any_handle B>
-[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a, const B& b,
-                                      std::source_location where = std::source_location::current()) {
-  return detail::map_arrays<T>(where, function, a, b);
-}
-
-template <class T, class Function, detail::any_handle A, detail::any_handle B, detail::any_handle C>
-[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a, const B& b, const C& c,
-                                      std::source_location where = std::source_location::current()) {
-  return detail::map_arrays<T>(where, function, a, b, c);
-}
-
-// No default argument can follow a pack, so this one does not learn its caller's line.
-template <class T, class Function, detail::any_handle A, detail::any_handle... Others>
-  requires(sizeof...(Others) > 2)
-[[nodiscard]] array<T, A::rank()> map(const Function& function, const A& a, const Others&... others) {
-  return detail::map_arrays<T>(std::source_location::current(), function, a, others...);
+template <class T, class Function, detail::any_handle First, PAR_DETAIL_ARGUMENT_TYPES>
+[[nodiscard]] array<T, First::rank()> map(const Function& function, const First& first, PAR_DETAIL_ARGUMENTS) {
+  return detail::with_caller([](const auto&... all) { return detail::map_arrays<T>(all...); }, function, first,
+                             PAR_DETAIL_GIVEN);
 }
 
 }  // namespace PAR_DETAIL_COMPILER

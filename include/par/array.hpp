@@ -1,7 +1,7 @@
 // Arrays that move between the host and the device by themselves.
 #pragma once
 
-#include <par/detail/array_base.hpp>
+#include <par/detail/memory/array_base.hpp>
 #include <par/memory.hpp>
 #include <par/view.hpp>
 

@@ -56,8 +56,7 @@ struct array_loops {
   /// Runs a body that writes every element of `to` and reads none.
   template <class Body, class T, int Rank>
   static void overwrite(const view<T, Rank>& to, const Body& body, location where) {
-    const space<Rank> over(to.shape(), where);
-    loop_launcher<Rank>{over, reference_of(to).owner, bytes_of(to)}(closure<Body>{body});
+    loop_launcher{reference_of(to).owner, bytes_of(to)}(space<Rank>(to.shape(), where), closure<Body>{body});
   }
 
   template <class T, int Rank, bool Strided>

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/gpu/report.hpp>
+#include <par/detail/base/refuse.hpp>
+#include <par/detail/device/report.hpp>
 
 namespace par::detail {
-
-[[noreturn]] void throw_assertion(const char* condition, const char* text, const char* file, int line);
 
 PAR_FN PAR_DETAIL_INLINE void fail_assertion(const char* condition, const char* text, const char* file, int line) {
 #if PAR_DETAIL_DEVICE_PASS

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/results/atomic_steps.hpp>
+#include <par/detail/reductions/atomic_steps.hpp>
 
 namespace par {
 

@@ -1,7 +1,7 @@
 // Views of memory that the caller owns.
 #pragma once
 
-#include <par/detail/outside_memory.hpp>
+#include <par/detail/memory/outside_memory.hpp>
 #include <par/space.hpp>
 #include <par/view.hpp>
 

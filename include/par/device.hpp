@@ -16,6 +16,8 @@ namespace detail {
 class backend;
 class queue;
 backend& backend_of(const device& of);
+/// For memory that was lent to a library whose streams par cannot know.
+void wait_for_all_streams(const device& on) noexcept;
 }  // namespace detail
 
 /// A GPU, the CPU's threads, or the simulator.

@@ -4,7 +4,7 @@
 #include <dlpack/dlpack.h>
 
 #include <par/complex.hpp>
-#include <par/detail/outside_memory.hpp>
+#include <par/detail/memory/outside_memory.hpp>
 #include <par/half.hpp>
 #include <par/par.hpp>
 

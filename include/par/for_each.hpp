@@ -2,14 +2,12 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/arguments.hpp>
-#include <par/detail/body_checks.hpp>
-#include <par/detail/body_type.hpp>
-#include <par/detail/gpu/loop_kernels.hpp>
-#include <par/detail/host_loop.hpp>
-#include <par/detail/loop.hpp>
-#include <par/detail/mistakes.hpp>
-#include <par/detail/once.hpp>
+#include <par/detail/base/once.hpp>
+#include <par/detail/launch/body_type.hpp>
+#include <par/detail/launch/front_door.hpp>
+#include <par/detail/loops/host_loop.hpp>
+#include <par/detail/loops/loop.hpp>
+#include <par/detail/loops/loop_kernels.hpp>
 #include <par/space.hpp>
 
 #include <utility>
@@ -32,25 +30,23 @@ loop_code compile_loop() {
   return code;
 }
 
-template <int Rank>
 struct loop_launcher {
-  const space<Rank>& over;
   const control* overwritten = nullptr;
   std::size_t overwritten_bytes = 0;
 
-  template <class Closure>
-  void operator()(const Closure& closure) const {
+  template <int Rank, class Closure>
+  void operator()(const space<Rank>& over, const Closure& closure) const {
     const loop_code& code = once([] { return compile_loop<Closure, Rank>(); });
     launch_loop({&code.body, &closure, over.where, overwritten, overwritten_bytes}, code, over.indices);
   }
 };
 
-template <int Rank, class Body, class... Arguments>
-void run_loop(const space<Rank>& over, const Body& body, Arguments&... arguments) {
-  if constexpr (check_body<Body, indices_of_rank<Rank>, passed_as<Arguments>...>()) {
-    with_closure(loop_launcher<Rank>{over}, body, arguments...);
+struct run_loop {
+  template <class Space, class... Rest>
+  void operator()(const Space& over, Rest&... rest) const {
+    lowering<Space>::run(over, loop_launcher{}, rest...);
   }
-}
+};
 
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace detail
@@ -59,29 +55,16 @@ void run_loop(const space<Rank>& over, const Body& body, Arguments&... arguments
 inline namespace PAR_DETAIL_COMPILER {
 
 /// Calls `body(indices..., arguments...)` once for each index, in no order. It may return before the work is done.
-/// The space is a count, a range, an ndrange or an array's shape().
-template <class Body, class... Arguments>
-void for_each(const detail::space<1>& space, const Body& body, Arguments&&... arguments) {
-  detail::run_loop(space, body, arguments...);
+/// The space is a count, a range, an ndrange, an array's shape(), or a view with <par/ranges.hpp>.
+template <detail::axis Count, class Body, PAR_DETAIL_ARGUMENT_TYPES>
+void for_each(Count space, const Body& body, PAR_DETAIL_ARGUMENTS) {
+  detail::enter(detail::run_loop{}, space, body, PAR_DETAIL_GIVEN);
 }
 
-template <class Body, class... Arguments>
-void for_each(const detail::space<2>& space, const Body& body, Arguments&&... arguments) {
-  detail::run_loop(space, body, arguments...);
+template <detail::no_count Space, class Body, PAR_DETAIL_ARGUMENT_TYPES>
+void for_each(Space&& space, const Body& body, PAR_DETAIL_ARGUMENTS) {
+  detail::enter(detail::run_loop{}, space, body, PAR_DETAIL_GIVEN);
 }
-
-template <class Body, class... Arguments>
-void for_each(const detail::space<3>& space, const Body& body, Arguments&&... arguments) {
-  detail::run_loop(space, body, arguments...);
-}
-
-template <class Body, class... Arguments>
-void for_each(const detail::space<4>& space, const Body& body, Arguments&&... arguments) {
-  detail::run_loop(space, body, arguments...);
-}
-
-template <class... Rest>
-void for_each(detail::not_a_space /*mistake*/, const Rest&... /*rest*/) {}
 
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace par

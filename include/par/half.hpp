@@ -2,7 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/gpu/instructions.hpp>
+#include <par/detail/device/instructions.hpp>
 
 #include <bit>
 #include <concepts>

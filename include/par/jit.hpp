@@ -2,7 +2,7 @@
 // program.
 #pragma once
 
-#include <par/detail/jit_call.hpp>
+#include <par/detail/jit/jit_call.hpp>
 #include <par/par.hpp>
 
 #include <memory>
@@ -82,31 +82,16 @@ class loop {
   loop(std::string_view indices, std::string_view parameters, std::string_view body, const options& how = {});
 
   /// Runs the body once for each index of a count, a range, an ndrange or an array's shape().
-  template <class... Arguments>
-  void operator()(const detail::space<1>& space, Arguments&&... arguments) const {
-    run(space, arguments...);
+  template <detail::axis Count, PAR_DETAIL_ARGUMENT_TYPES>
+  void operator()(Count space, PAR_DETAIL_ARGUMENTS) const {
+    detail::enter(detail::rtc::loop_call{state_}, space, PAR_DETAIL_GIVEN);
   }
-  template <class... Arguments>
-  void operator()(const detail::space<2>& space, Arguments&&... arguments) const {
-    run(space, arguments...);
-  }
-  template <class... Arguments>
-  void operator()(const detail::space<3>& space, Arguments&&... arguments) const {
-    run(space, arguments...);
-  }
-  template <class... Arguments>
-  void operator()(const detail::space<4>& space, Arguments&&... arguments) const {
-    run(space, arguments...);
+  template <int Rank, PAR_DETAIL_ARGUMENT_TYPES>
+  void operator()(const ndrange<Rank>& space, PAR_DETAIL_ARGUMENTS) const {
+    detail::enter(detail::rtc::loop_call{state_}, space, PAR_DETAIL_GIVEN);
   }
 
  private:
-  template <int Rank, class... Arguments>
-  void run(const detail::space<Rank>& space, Arguments&... arguments) const {
-    detail::rtc::with_call(
-        [&](const detail::rtc::erased_call& call) { detail::rtc::launch(state_, call, space.indices, space.where); },
-        arguments...);
-  }
-
   std::shared_ptr<detail::rtc::kernel_state> state_;
 };
 

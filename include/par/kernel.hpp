@@ -2,13 +2,13 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/arguments.hpp>
-#include <par/detail/blocks.hpp>
-#include <par/detail/body_checks.hpp>
-#include <par/detail/body_type.hpp>
-#include <par/detail/gpu/report.hpp>
-#include <par/detail/gpu/wide.hpp>
-#include <par/detail/once.hpp>
+#include <par/detail/base/once.hpp>
+#include <par/detail/blocks/blocks.hpp>
+#include <par/detail/device/report.hpp>
+#include <par/detail/device/wide.hpp>
+#include <par/detail/launch/arguments.hpp>
+#include <par/detail/launch/body_checks.hpp>
+#include <par/detail/launch/body_type.hpp>
 #include <par/grid.hpp>
 #include <par/thread.hpp>
 

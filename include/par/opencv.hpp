@@ -2,7 +2,7 @@
 #pragma once
 
 #include <par/complex.hpp>
-#include <par/detail/outside_memory.hpp>
+#include <par/detail/memory/outside_memory.hpp>
 #include <par/half.hpp>
 #include <par/par.hpp>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/refuse.hpp>
+#include <par/detail/base/refuse.hpp>
 
 #include <array>
 #include <cmath>

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/results/any_space.hpp>
-#include <par/detail/results/arithmetic.hpp>
-#include <par/detail/results/run_reduction.hpp>
+#include <par/detail/base/arithmetic.hpp>
+#include <par/detail/launch/front_door.hpp>
+#include <par/detail/reductions/run_reduction.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -86,7 +86,6 @@ constexpr void require_one_axis() {
 inline namespace PAR_DETAIL_COMPILER {
 
 struct any_reduction {
-  static constexpr bool takes_identity = true;
   template <class Space, class T, class... Rest>
   static T run(const Space& over, const T& identity, Rest&... rest) {
     return with_standard_nan(reduce_over<keep_as_identity<T>>(over, identity, rest...));
@@ -156,7 +155,7 @@ struct first_search {
 inline namespace PAR_DETAIL_COMPILER {
 
 /// `reduce(space, identity, operation, body, arguments...)`. The operation must be associative.
-inline constexpr detail::over_any_space<detail::any_reduction> reduce{};
+inline constexpr detail::over_any_space<detail::any_reduction, 2> reduce{};
 
 /// Added in pairs, so the rounding error grows with the logarithm of the length.
 template <class T>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/refuse.hpp>
+#include <par/detail/base/refuse.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -77,6 +77,8 @@ struct index_space {
 
   /// The number of indices. Throws if that does not fit in an index_t.
   index_t size() const;
+  /// The same, with `size` indices of one axis, from its position `first`.
+  index_space part(int axis, index_t first, index_t size) const;
   void index_at(index_t position, index_t* index) const;
 };
 
@@ -125,7 +127,7 @@ index_space erase_rank(const ndrange<Rank>& indices) {
   return erased;
 }
 
-/// A loop's first parameter. Converting to it is how a loop learns its file and line.
+/// A loop's indices, and the line that named them.
 template <int Rank>
 struct space {
   template <axis Axis>

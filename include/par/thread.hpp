@@ -3,11 +3,11 @@
 
 #include <par/assert.hpp>
 #include <par/config.hpp>
-#include <par/detail/blocks.hpp>
-#include <par/detail/gpu/block_memory.hpp>
-#include <par/detail/grid_stride.hpp>
-#include <par/detail/shared_views.hpp>
-#include <par/detail/thread_place.hpp>
+#include <par/detail/base/thread_place.hpp>
+#include <par/detail/blocks/block_memory.hpp>
+#include <par/detail/blocks/blocks.hpp>
+#include <par/detail/blocks/grid_stride.hpp>
+#include <par/detail/blocks/shared_views.hpp>
 #include <par/view.hpp>
 #include <par/warp.hpp>
 

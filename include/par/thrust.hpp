@@ -30,28 +30,13 @@ inline namespace PAR_DETAIL_COMPILER {
 using thrust_policy = decltype(detail::policy_for(std::declval<const detail::thrust_place&>()));
 
 /// Makes the arrays current on the device, and returns `call(policy, ranges...)`, with a thrust_range for each.
-template <class Call, detail::any_handle A>
-auto with_thrust(const Call& call, const A& a, std::source_location where = std::source_location::current()) {
-  return detail::call_thrust(where, call, a.flat());
-}
-
-template <class Call, detail::any_handle A, detail::any_handle B>
-auto with_thrust(const Call& call, const A& a, const B& b,
-                 std::source_location where = std::source_location::current()) {
-  return detail::call_thrust(where, call, a.flat(), b.flat());
-}
-
-template <class Call, detail::any_handle A, detail::any_handle B, detail::any_handle C>
-auto with_thrust(const Call& call, const A& a, const B& b, const C& c,
-                 std::source_location where = std::source_location::current()) {
-  return detail::call_thrust(where, call, a.flat(), b.flat(), c.flat());
-}
-
-// No default argument can follow a pack, so this one does not learn its caller's line.
-template <class Call, detail::any_handle... Arrays>
-  requires(sizeof...(Arrays) == 0 || sizeof...(Arrays) > 3)
-auto with_thrust(const Call& call, const Arrays&... arrays) {
-  return detail::call_thrust(std::source_location::current(), call, arrays.flat()...);
+template <class Call, PAR_DETAIL_ARGUMENT_TYPES>
+auto with_thrust(const Call& call, PAR_DETAIL_ARGUMENTS) {
+  return detail::with_caller(
+      [&](const std::source_location& where, const detail::any_handle auto&... arrays) {
+        return detail::call_thrust(where, call, arrays.flat()...);
+      },
+      PAR_DETAIL_GIVEN);
 }
 
 }  // namespace PAR_DETAIL_COMPILER

@@ -1,7 +1,7 @@
 // Windows onto arrays and borrowed memory.
 #pragma once
 
-#include <par/detail/array_base.hpp>
+#include <par/detail/memory/array_base.hpp>
 
 #include <string_view>
 

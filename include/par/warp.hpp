@@ -2,8 +2,8 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/blocks.hpp>
-#include <par/detail/gpu/instructions.hpp>
+#include <par/detail/blocks/blocks.hpp>
+#include <par/detail/device/instructions.hpp>
 
 #include <cstdint>
 #include <cstring>

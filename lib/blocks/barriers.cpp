@@ -1,6 +1,6 @@
 // Which waiting threads go on and with what answer, and what to say when they wait for different things.
+#include "base/assertion.hpp"
 #include "blocks/block.hpp"
-#include "core/assertion.hpp"
 
 #include <par/error.hpp>
 

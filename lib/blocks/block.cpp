@@ -1,8 +1,8 @@
 // Starting, stopping and resuming a block's threads. barriers.cpp decides who may go on.
 #include "blocks/block.hpp"
 
+#include "base/assertion.hpp"
 #include "blocks/limits.hpp"
-#include "core/assertion.hpp"
 #include "sim/allocations.hpp"
 #include "sim/context.hpp"
 #include "sim/shuffle.hpp"

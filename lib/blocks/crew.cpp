@@ -1,7 +1,9 @@
 #include "blocks/crew.hpp"
 
+#include "base/process.hpp"
 #include "blocks/block.hpp"
-#include "core/process.hpp"
+
+#include <par/error.hpp>
 
 namespace par::detail::blocks {
 namespace {
@@ -21,7 +23,10 @@ std::vector<std::unique_ptr<crew::roster>>& spare_rosters() {
 
 }  // namespace
 
-worker::worker() : fiber(serve, this) {}
+worker::worker() try : fiber(serve, this) {
+} catch (const std::bad_alloc&) {
+  throw out_of_memory("par: the host has no room for the stacks of a block's threads; use smaller blocks");
+}
 
 crew::crew() {
   const std::scoped_lock lock(bookkeeping());

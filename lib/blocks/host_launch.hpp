@@ -1,9 +1,9 @@
 // What every block of one launch on the host has in common.
 #pragma once
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
-#include <par/detail/blocks.hpp>
+#include <par/detail/blocks/blocks.hpp>
 
 #include <string>
 

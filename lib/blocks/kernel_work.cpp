@@ -1,34 +1,115 @@
-#include "blocks/kernel_work.hpp"
+// The work of par::kernel. On the CPU, each worker thread runs one block at a time.
+#include "base/assertion.hpp"
+#include "base/text.hpp"
+#include "blocks/block.hpp"
+#include "blocks/grid_work.hpp"
+#include "device/backend.hpp"
+#include "host/parallel.hpp"
+#include "launch/launch.hpp"
+#include "launch/site.hpp"
+#include "sim/context.hpp"
+#include "sim/shuffle.hpp"
 
-#include "core/launch.hpp"
-#include "core/thread_state.hpp"
-#include "gpu/device.hpp"
+#include <deque>
+#include <optional>
 
-namespace par::detail {
-namespace blocks {
+namespace par::detail::blocks {
 namespace {
 
-/// On the host, each thread of a cooperative kernel holds a stack until the kernel ends.
-constexpr index_t most_resident_host_threads = 16384;
-
-grid_limits limits_on(backend& device, const task& what, const kernel_code& code) {
-  if (device.facts.gpu) return limits_on_gpu(static_cast<gpu::device&>(device), what, code);
-  grid_limits limits{.device = device.facts.id};
-  if (code.cooperative) {
-    limits.resident_blocks = [](const grid& shape) { return most_resident_host_threads / volume(shape.threads()); };
+/// Runs blocks on the calling thread.
+class grid_runner final : public sim::cast_list {
+ public:
+  explicit grid_runner(const host_launch& launch) : launch_(launch) {
+    if (launch.simulated != nullptr) order_.emplace(volume(launch.shape.blocks()), launch.simulated->seed);
   }
-  return limits;
-}
+
+  /// The blocks whose turns are `begin` up to `end`.
+  void run(index_t begin, index_t end) {
+    if (launch_.code.cooperative) return run_together();
+    block each(launch_, crew_);
+    for (index_t turn = begin; turn < end; ++turn) {
+      each.start(block_at(turn));
+      each.run();
+    }
+    end_phase();
+  }
+
+  std::string group_name(index_t turn) const override {
+    return "block " + coordinates_text(block_at(turn), launch_.grid_dim());
+  }
+  std::string thread_name(int thread) const override {
+    return "thread " + coordinates_text(coordinates_of(thread, launch_.block_dim()), launch_.block_dim());
+  }
+  std::string position(index_t turn, int thread) const override {
+    return kernel_position_text(launch_.place_of(block_at(turn), thread), launch_.place());
+  }
+
+ private:
+  xyz<int> block_at(index_t turn) const { return coordinates_of(order_ ? (*order_)[turn] : turn, launch_.grid_dim()); }
+
+  void end_phase() const {
+    if (launch_.simulated == nullptr) return;
+    launch_.simulated->checks.judge_unwritten(false);
+    launch_.simulated->checks.order.begin_phase();
+  }
+
+  void run_together() {
+    std::deque<block> all;
+    const index_t count = volume(launch_.shape.blocks());
+    for (index_t turn = 0; turn < count; ++turn) all.emplace_back(launch_, crew_).start(block_at(turn));
+    do {
+      for (block& each : all) each.run();
+      for (const block& each : all) each.require_same_stop(all.front());
+      end_phase();
+    } while (!all.front().is_finished());
+  }
+
+  const host_launch& launch_;
+  std::optional<sim::shuffle> order_;
+  crew crew_;
+};
+
+class kernel_work final : public grid_work {
+ public:
+  kernel_work(const task& body, const kernel_code& code, const grid& shape, bool by_count)
+      : grid_work(body, shape, by_count, code.cooperative), code_(&code) {}
+
+  std::unique_ptr<work> clone() const override { return std::make_unique<kernel_work>(*this); }
+
+  void run_on_host(const void* closure) const override {
+    const grid shape = grid_on(host_backend());
+    const host_launch launch{*code_, closure, shape, host_backend().facts.warp_size, nullptr};
+    // A fiber cannot move to another thread halfway, so blocks that wait for each other share one.
+    host::run_chunks(state_of(what).host_nanoseconds_each, code_->cooperative ? 1 : volume(shape.blocks()),
+                     [&](index_t begin, index_t end) { grid_runner(launch).run(begin, end); });
+  }
+
+  void simulate(const void* closure, sim::context& checks) const override {
+    const grid shape = grid_on(simulator_backend());
+    const host_launch launch{*code_, closure, shape, checks.warp_size, &checks};
+    grid_runner runner(launch);
+    const sim::checker::scope checking(checks.checks, runner);
+    runner.run(0, volume(shape.blocks()));
+  }
+
+ private:
+  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
+    return {with_large_shared_memory(on, on.load(what, code_->gpu_kernel))};
+  }
+
+  void follow(const gpu::plan& chosen, gpu::attempt& launch) const override {
+    const gpu::launch_geometry geometry = geometry_on(launch.on.device);
+    gpu_grid first{{}, geometry.shared_bytes};
+    first.box.rank = rank_of_kernel;
+    launch.start(chosen.kernel, geometry, first.box);
+  }
+
+  const kernel_code* code_;
+};
 
 }  // namespace
-}  // namespace blocks
+}  // namespace par::detail::blocks
 
-void launch_kernel(const task& what, const kernel_code& code, const grid& shape, bool by_count) {
-  backend& device = queue_for(what, this_thread().current_queue()).device();
-  const blocks::grid_limits limits = blocks::limits_on(device, what, code);
-  const grid chosen = by_count ? blocks::grid_for_count(shape, limits) : shape;
-  blocks::check_grid(chosen, limits);
-  if (blocks::volume(chosen.blocks()) > 0) submit(blocks::kernel_work(what, code, chosen));
+void par::detail::launch_kernel(const task& what, const kernel_code& code, const grid& shape, bool by_count) {
+  submit(blocks::kernel_work(what, code, shape, by_count));
 }
-
-}  // namespace par::detail

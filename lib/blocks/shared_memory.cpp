@@ -1,9 +1,9 @@
 #include "blocks/shared_memory.hpp"
 
-#include "core/assertion.hpp"
-#include "core/text.hpp"
+#include "base/assertion.hpp"
+#include "base/text.hpp"
 
-#include <par/detail/blocks.hpp>
+#include <par/detail/blocks/blocks.hpp>
 
 namespace par::detail::blocks {
 namespace {

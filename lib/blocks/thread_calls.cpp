@@ -1,6 +1,6 @@
 // What par::thread and par::warp call on the host.
+#include "base/assertion.hpp"
 #include "blocks/block.hpp"
-#include "core/assertion.hpp"
 #include "sim/allocations.hpp"
 
 namespace par::detail {

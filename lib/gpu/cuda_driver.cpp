@@ -1,5 +1,5 @@
 // NVIDIA's driver API.
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "gpu/attributes.hpp"
 #include "gpu/cuda_abi.hpp"
 #include "gpu/driver.hpp"

@@ -1,14 +1,15 @@
 #include "gpu/device.hpp"
 
-#include "core/failures.hpp"
-#include "core/process.hpp"
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "device/failures.hpp"
+#include "device/stopwatch.hpp"
 #include "gpu/staging.hpp"
 #include "gpu/stream_queue.hpp"
+#include "memory/ledger.hpp"
 #include "os/os.hpp"
 
-#include <par/detail/gpu/shapes.hpp>
+#include <par/detail/device/box.hpp>
 #include <par/error.hpp>
 
 #include <algorithm>
@@ -21,8 +22,8 @@ namespace par::detail::gpu {
 namespace {
 
 constinit std::atomic<bool> driver_has_started{false}, in_forked_child{false};
-[[maybe_unused]] const bool is_watching_fork =
-    (os::on_fork(nullptr, nullptr, [] { in_forked_child = driver_has_started.load(); }), true);
+[[maybe_unused]] const bool driver_watches_fork =
+    watch_fork(nullptr, nullptr, [] { in_forked_child = driver_has_started.load(); });
 
 /// An illegal address, a timeout, a trap and their like. The driver then fails every call until the process ends.
 bool ruins_the_device(status result) {
@@ -45,7 +46,7 @@ void shut_down_devices() {
   lock.unlock();
   for (device* const each : devices) {
     try {
-      each->memory.rescue(*each, rescued_bytes);
+      ledger::of(*each).rescue(rescued_bytes);
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): whoever reads an array that is lost hears of it then
     }
     each->has_shut_down = true;
@@ -147,7 +148,8 @@ void device::wait_for_all_streams() {
   check(api.synchronize_device(), "waiting for another library's work");
 }
 
-kernel device::load(const task& what, const void* entry) {
+kernel device::load(const task& what, const void* entry, int own_shared_bytes) {
+  if (entry == nullptr) return {};
   const untimed_scope untimed;
   kernel loaded;
   const status result = what.body->toolchain->load(entry, &loaded.function);
@@ -163,6 +165,8 @@ kernel device::load(const task& what, const void* entry) {
   }
   check(result, "loading a kernel");
   check(api.describe(loaded.function, loaded.facts), "loading a kernel");
+  // A large tile looks the same, and costs its threads one needless store.
+  loaded.can_fail = loaded.facts.static_shared_bytes - own_shared_bytes >= shared_bytes_of_failing_loop;
   return loaded;
 }
 

@@ -1,8 +1,10 @@
 // One GPU, of either vendor.
 #pragma once
 
-#include "core/backend.hpp"
+#include "device/backend.hpp"
 #include "gpu/driver.hpp"
+
+#include <par/detail/launch/task.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -18,6 +20,8 @@ class staging;
 struct kernel {
   function_handle function = nullptr;
   kernel_facts facts;
+  /// Something in its body can report a failure, so its threads have to note where they are.
+  bool can_fail = false;
 };
 
 class device final : public backend {
@@ -46,12 +50,14 @@ class device final : public backend {
   /// Remembers the latest launch, which is the first suspect if the device faults.
   void note_launch(const std::source_location& where) { last_launch_.store(where, std::memory_order_relaxed); }
 
+  index_t resident_threads() const { return index_t{facts.multiprocessors} * hardware.threads_per_multiprocessor; }
   std::size_t memory_free() override;
   void wait_for_all_streams() override;
 
   // The members below need a scope.
 
-  kernel load(const task& what, const void* entry);
+  /// The kernel has `own_shared_bytes` whatever its body. A null entry gives a null function.
+  kernel load(const task& what, const void* entry, int own_shared_bytes = 0);
   /// Throws if the compiler has dropped the body's code.
   void require_whole_body(const task& what);
   signature ask_signature(const task& what);

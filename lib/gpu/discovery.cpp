@@ -1,9 +1,9 @@
 // Finds each vendor's GPUs.
-#include "core/backend.hpp"
-#include "core/process.hpp"
-#include "core/site.hpp"
+#include "base/process.hpp"
+#include "device/backend.hpp"
 #include "gpu/device.hpp"
 #include "gpu/driver.hpp"
+#include "launch/site.hpp"
 
 #include <par/error.hpp>
 

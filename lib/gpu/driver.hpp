@@ -2,8 +2,8 @@
 // CUDA and HIP agree on most calls, which are plain pointers here; the rest are virtual.
 #pragma once
 
-#include "core/backend.hpp"
-#include "core/row_layout.hpp"
+#include "base/row_layout.hpp"
+#include "device/backend.hpp"
 #include "gpu/library.hpp"
 
 #include <array>

@@ -1,7 +1,7 @@
 // A time on a GPU's own clock.
 #pragma once
 
-#include "core/queue.hpp"
+#include "device/queue.hpp"
 #include "gpu/device.hpp"
 
 namespace par::detail::gpu {

@@ -1,10 +1,10 @@
 #include "gpu/fault_channel.hpp"
 
-#include "core/assertion.hpp"
-#include "core/device_names.hpp"
-#include "core/failures.hpp"
-#include "core/text.hpp"
-#include "core/thread_state.hpp"
+#include "base/assertion.hpp"
+#include "base/text.hpp"
+#include "device/device_names.hpp"
+#include "device/failures.hpp"
+#include "device/thread_state.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,10 +1,10 @@
 // The host's end of a stream's fault record.
 #pragma once
 
-#include "core/queue.hpp"
+#include "device/queue.hpp"
 #include "gpu/device.hpp"
 
-#include <par/detail/gpu/fault.hpp>
+#include <par/detail/device/fault.hpp>
 
 #include <mutex>
 #include <source_location>

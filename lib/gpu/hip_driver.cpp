@@ -1,11 +1,11 @@
 // HIP's runtime: AMD's own library, or the one that par builds from HIP's headers for NVIDIA's GPUs.
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "gpu/attributes.hpp"
 #include "gpu/driver.hpp"
 #include "gpu/library.hpp"
 #include "os/os.hpp"
 
-#include <par/detail/gpu/hip_abi.hpp>
+#include <par/detail/device/hip_abi.hpp>
 
 #include <algorithm>
 #include <atomic>

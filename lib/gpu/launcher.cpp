@@ -1,7 +1,7 @@
 #include "gpu/launcher.hpp"
 
-#include "core/text.hpp"
 #include "gpu/stream_queue.hpp"
+#include "launch/binding.hpp"
 
 namespace par::detail::gpu {
 
@@ -12,14 +12,12 @@ launch_tag launcher::tag(const std::source_location& where) const {
   return owner.faults().tag(where, owner.next_sequence());
 }
 
-void launcher::launch(const kernel& code, const launch_geometry& geometry, void** parameters,
-                      const std::source_location& where) const {
-  try {
-    device.check(device.api.launch(code.function, geometry, stream, parameters), "launching a kernel");
-  } catch (...) {
-    rethrow_while(text("starting the loop at ", place_text(where)));
+const std::byte* bind_for_gpu(binding& closure) {
+  for (use& each : closure.uses()) {
+    const bool regular = each.regular && reinterpret_cast<std::uintptr_t>(each.address) % wide_bytes == 0;
+    each.owner = regular ? nullptr : reinterpret_cast<control*>(irregular);
   }
-  device.note_launch(where);
+  return closure.bind();
 }
 
 }  // namespace par::detail::gpu

@@ -3,7 +3,7 @@
 
 #include "gpu/device.hpp"
 
-#include <par/detail/gpu/fault.hpp>
+#include <par/detail/device/fault.hpp>
 
 #include <source_location>
 
@@ -18,8 +18,6 @@ class launcher {
   launcher(stream_queue& owner, stream_handle stream);
 
   launch_tag tag(const std::source_location& where) const;
-  void launch(const kernel& code, const launch_geometry& geometry, void** parameters,
-              const std::source_location& where) const;
 
   stream_queue& owner;
   gpu::device& device;
@@ -29,5 +27,8 @@ class launcher {
   /// the wait, so it must not start while the one before it still writes.
   bool small_loop_follows = false;
 };
+
+/// Binds the closure, and marks the handles that are not regular.
+const std::byte* bind_for_gpu(binding& closure);
 
 }  // namespace par::detail::gpu

@@ -1,6 +1,6 @@
 #include "gpu/library.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "os/os.hpp"
 
 #include <par/error.hpp>

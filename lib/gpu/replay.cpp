@@ -1,10 +1,10 @@
 #include "gpu/replay.hpp"
 
-#include "core/binding.hpp"
-#include "core/thread_state.hpp"
-#include "core/work.hpp"
+#include "device/thread_state.hpp"
 #include "gpu/launcher.hpp"
 #include "gpu/stream_queue.hpp"
+#include "launch/binding.hpp"
+#include "launch/work.hpp"
 
 #include <par/error.hpp>
 
@@ -44,10 +44,10 @@ class graph_cache final : public replay_cache {
   graph_cache& operator=(const graph_cache&) = delete;
 
   /// Drops the graphs if anything that they froze has changed. False while a step has to be launched directly.
-  bool refresh(const stream_queue& on, std::span<const replay_step> steps) {
-    latest_.assign({reinterpret_cast<std::uintptr_t>(&on), this_thread().id});
+  bool refresh(launcher& on, std::span<const replay_step> steps) {
+    latest_.assign({reinterpret_cast<std::uintptr_t>(&on.owner), this_thread().id});
     for (const replay_step& step : steps) {
-      const auto plan = step.job->gpu_plan(device_, *step.closure);
+      const auto plan = step.job->gpu_plan(on, *step.closure);
       if (!plan) return false;
       latest_.push_back(*plan);
       for (const use& each : step.closure->uses()) latest_.push_back(reinterpret_cast<std::uintptr_t>(each.address));
@@ -115,7 +115,7 @@ void replay(stream_queue& on, std::span<const replay_step> steps, index_t times,
   auto& graphs = static_cast<graph_cache&>(*cache);
   launcher direct(on, static_cast<stream_handle>(on.native()));
   while (times > 0) {
-    if (const index_t rounds = graphs.refresh(on, steps) ? graphs.launch(on, steps, times) : 0) {
+    if (const index_t rounds = graphs.refresh(direct, steps) ? graphs.launch(on, steps, times) : 0) {
       times -= rounds;
     } else {
       for (const replay_step& step : steps) step.job->run_on_gpu(direct, *step.closure);

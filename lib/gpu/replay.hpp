@@ -1,7 +1,7 @@
 // Replays a recording as a graph.
 #pragma once
 
-#include "core/queue.hpp"
+#include "device/queue.hpp"
 
 #include <memory>
 #include <span>

@@ -1,7 +1,7 @@
 #include "gpu/staging.hpp"
 
+#include "base/pool.hpp"
 #include "gpu/device.hpp"
-#include "host/pool.hpp"
 
 #include <algorithm>
 #include <atomic>

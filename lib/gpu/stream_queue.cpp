@@ -1,11 +1,10 @@
 #include "gpu/stream_queue.hpp"
 
-#include "core/site.hpp"
-#include "core/work.hpp"
 #include "gpu/event_stamp.hpp"
 #include "gpu/launcher.hpp"
 #include "gpu/replay.hpp"
 #include "gpu/staging.hpp"
+#include "launch/work.hpp"
 
 #include <climits>
 
@@ -113,19 +112,11 @@ void stream_queue::transfer(std::byte* to, const std::byte* from, const row_layo
   drain();
 }
 
-void stream_queue::load(const work& job) {
-  std::atomic<bool>& is_whole = state_of(job.what).is_whole;
-  if (!is_whole.load(std::memory_order_relaxed)) {
-    const gpu::device::scope active(device_);
-    device_.require_whole_body(job.what);
-    is_whole = true;
-  }
-  job.load_on_gpu(device_);
-}
+void stream_queue::load(const work& job) { job.load_on_gpu(device_); }
 
-signature stream_queue::ask_signature(const task& what) {
+void stream_queue::ask_signature(const task& what, signature& answer) {
   const gpu::device::scope active(device_);
-  return device_.ask_signature(what);
+  answer = device_.ask_signature(what);
 }
 
 bool stream_queue::can_reach(const void* address) {

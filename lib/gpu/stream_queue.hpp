@@ -1,7 +1,7 @@
 // A GPU stream as a queue.
 #pragma once
 
-#include "core/queue.hpp"
+#include "device/queue.hpp"
 #include "gpu/device.hpp"
 #include "gpu/fault_channel.hpp"
 
@@ -37,7 +37,7 @@ class stream_queue final : public device_queue {
   void transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) override;
 
   void load(const work& job) override;
-  signature ask_signature(const task& what) override;
+  void ask_signature(const task& what, signature& answer) override;
   bool can_reach(const void* address) override;
   void repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) override;
 

@@ -12,9 +12,9 @@ constexpr double short_launch_seconds = 50e-6;
 
 }  // namespace
 
-tuner::tuner(const std::vector<shape>& shapes) : shortest_launch_(unknown), settled_(shapes.size() == 1) {
-  entrants_.reserve(shapes.size());
-  for (const shape& form : shapes) entrants_.push_back({form, unknown});
+tuner::tuner(const std::vector<plan>& plans) : shortest_launch_(unknown), settled_(plans.size() == 1) {
+  entrants_.reserve(plans.size());
+  for (const plan& form : plans) entrants_.push_back({form, unknown});
 }
 
 std::optional<std::size_t> tuner::wanted_trial() {

@@ -1,8 +1,9 @@
-// Picks among launch shapes by timing the program's own launches. It never waits, and never runs a body itself.
+// Picks among plans by timing the program's own launches. It never waits, and never runs a body itself.
 #pragma once
 
-#include "core/queue.hpp"
-#include "gpu/shape.hpp"
+#include "device/queue.hpp"
+
+#include <par/detail/device/box.hpp>
 
 #include <cstddef>
 #include <deque>
@@ -12,22 +13,36 @@
 
 namespace par::detail::gpu {
 
-/// Each round times every surviving shape once, and then drops those that are clearly behind.
+/// One way to launch some work.
+struct plan {
+  /// A position among its kernels.
+  int kernel = 0;
+  /// In a block.
+  unsigned threads = largest_loop_block;
+  /// The most threads of a block along the last axis.
+  unsigned width = largest_loop_block;
+  /// The indices of each thread, where the kernel leaves that open.
+  unsigned per_thread = 1;
+
+  friend bool operator==(const plan&, const plan&) = default;
+};
+
+/// Each round times every surviving plan once, and then drops those that are clearly behind.
 class tuner {
  public:
-  /// The first shape serves until the timings say otherwise.
-  explicit tuner(const std::vector<shape>& shapes);
+  /// The first plan serves until the timings say otherwise.
+  explicit tuner(const std::vector<plan>& plans);
 
-  /// Takes in the timings that have arrived. Returns the shape that the next launch should time, if any.
+  /// Takes in the timings that have arrived. Returns the plan that the next launch should time, if any.
   std::optional<std::size_t> wanted_trial();
   void start_trial(std::size_t number, index_t indices, std::unique_ptr<stamp> start, std::unique_ptr<stamp> end);
 
-  const shape& shape_at(std::size_t number) const { return entrants_[number].form; }
-  const shape& best() const { return shape_at(best_); }
+  const plan& plan_at(std::size_t number) const { return entrants_[number].form; }
+  const plan& best() const { return plan_at(best_); }
 
  private:
   struct entrant {
-    shape form;
+    plan form;
     /// The lowest so far: other work on the device only ever adds time.
     double seconds_each;
     bool dropped = false;

@@ -1,11 +1,11 @@
 // The CPU as a device. Its work is done when the launch returns.
-#include "core/backend.hpp"
+#include "device/backend.hpp"
 
-#include "core/binding.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
-#include "core/work.hpp"
-#include "host/pool.hpp"
+#include "base/pool.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "launch/binding.hpp"
+#include "launch/work.hpp"
 #include "os/os.hpp"
 
 #include <chrono>

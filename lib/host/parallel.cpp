@@ -1,10 +1,10 @@
 #include "host/parallel.hpp"
 
-#include "core/profile.hpp"
-#include "core/text.hpp"
-#include "host/pool.hpp"
+#include "base/pool.hpp"
+#include "base/text.hpp"
+#include "profile/profile.hpp"
 
-#include <par/detail/storage.hpp>
+#include <par/detail/base/mode.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -76,10 +76,10 @@ float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chun
 
 }  // namespace
 
-void run_chunks(site_state& site, index_t count, const chunk_body& chunk) {
+void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk) {
   if (mode.in_host_body) return chunk(0, count);
 
-  float each = site.host_nanoseconds_each.load(std::memory_order_relaxed);
+  float each = pace.load(std::memory_order_relaxed);
   index_t done = 0;
   if (count == 1 || (each > 0 && each * static_cast<float>(count) < inline_nanoseconds)) {
     // A first part shows whether the body is as cheap as it was.
@@ -92,7 +92,7 @@ void run_chunks(site_state& site, index_t count, const chunk_body& chunk) {
   }
   if (profile::is_active()) profile::note_shape(done == count ? "inline" : text(thread_count(), " threads"));
   if (done < count) each = run_on_pool(done, count, each, chunk);
-  site.host_nanoseconds_each.store(each, std::memory_order_relaxed);
+  pace.store(each, std::memory_order_relaxed);
 }
 
 }  // namespace par::detail::host

@@ -1,7 +1,7 @@
 #include "jit/cache.hpp"
 
-#include "core/settings.hpp"
-#include "core/text.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <charconv>

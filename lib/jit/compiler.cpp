@@ -1,7 +1,7 @@
 #include "jit/compiler.hpp"
 
-#include "core/settings.hpp"
-#include "core/text.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
 #include "gpu/driver.hpp"
 
 #include <par/error.hpp>

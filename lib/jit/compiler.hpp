@@ -1,7 +1,7 @@
 // NVRTC and hiprtc, which differ in little but their names. Each is loaded on first use.
 #pragma once
 
-#include "core/backend.hpp"
+#include "device/backend.hpp"
 #include "gpu/library.hpp"
 
 #include <par/jit.hpp>

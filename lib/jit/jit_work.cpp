@@ -1,11 +1,13 @@
-#include "jit/jit_work.hpp"
+// The launches of compiled kernels and compiled loops.
+#include "base/text.hpp"
+#include "blocks/grid_work.hpp"
+#include "jit/program.hpp"
+#include "launch/launch.hpp"
+#include "loops/shape.hpp"
 
-#include "blocks/gpu_grid.hpp"
-#include "core/launch.hpp"
-#include "core/profile.hpp"
-#include "core/text.hpp"
-#include "gpu/fast_path.hpp"
+#include <par/error.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace par::detail::rtc {
@@ -13,62 +15,87 @@ namespace {
 
 constexpr std::size_t most_jit_arguments = 255;
 
-class grid_work final : public jit_work {
+/// Checks the arguments, and gives the call the code for the current GPU's vendor.
+task task_for(kernel_state& kernel, const erased_call& call, const std::source_location& where) {
+  if (call.layout.arguments.size() > most_jit_arguments)
+    refuse("a jit kernel takes 255 arguments at most; use a struct");
+  kernel.check(call.layout, where);
+  const gpu::device& on = current_gpu("Choose one with par::use or PAR_DEVICE; par-info lists them");
+  return {&kernel.body_for(call.layout, on.facts.gpu.value_or(gpu_vendor::cuda)), call.closure, where};
+}
+
+template <class Work>
+class jit_work : public Work {
  public:
-  grid_work(const std::shared_ptr<kernel_state>& kernel, const erased_call& call, const gpu::device& on,
-            const grid& shape)
-      : jit_work(kernel, call, on, location_of(shape)), shape_(shape) {}
+  template <class... Rest>
+  jit_work(const std::shared_ptr<kernel_state>& kernel, const erased_call& call, const std::source_location& where,
+           const Rest&... rest)
+      : Work(task_for(*kernel, call, where), rest...), kernel_(kernel), layout_(&call.layout) {}
 
-  std::unique_ptr<work> clone() const override { return std::make_unique<grid_work>(*this); }
+  void run_on_host(const void* /*closure*/) const override { refuse("code from par::jit runs only on a GPU"); }
+  void simulate(const void* closure, sim::context& /*checks*/) const override { run_on_host(closure); }
 
-  void load_on_gpu(gpu::device& on) const override {
-    blocks::check_grid(shape_, blocks::gpu_limits(on, kernel_->loaded_on(on), false));
-  }
+ protected:
+  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override { return {kernel_->load(on)}; }
 
-  void run_on_gpu(gpu::launcher& on, binding& closure) const override {
-    on.launch(kernel_->loaded_on(on.device), blocks::geometry_for(shape_, false), parameters(nullptr, closure),
-              what.where);
-    if (profile::is_active()) profile::note_shape(text("jit, blocks of ", blocks::volume(shape_.threads())));
+  /// The call's arguments come after `first`, unless that is null.
+  void start(gpu::attempt& launch, const gpu::launch_geometry& geometry, const void* first) const {
+    std::array<const void*, most_jit_arguments + 1> parameters;
+    auto* next = parameters.data();
+    if (first != nullptr) *next++ = first;
+    for (const argument& each : layout_->arguments) *next++ = launch.bound() + each.offset;
+    launch.start(0, geometry, const_cast<void**>(parameters.data()));
   }
 
  private:
-  grid shape_;
+  std::shared_ptr<kernel_state> kernel_;
+  const call_layout* layout_;
+};
+
+class text_kernel_work final : public jit_work<blocks::grid_work> {
+ public:
+  using jit_work::jit_work;
+  std::unique_ptr<work> clone() const override { return std::make_unique<text_kernel_work>(*this); }
+
+ private:
+  void follow(const gpu::plan& /*chosen*/, gpu::attempt& launch) const override {
+    start(launch, geometry_on(launch.on.device), nullptr);
+  }
+  std::string name_of(const gpu::plan& chosen, gpu::device& on) const override {
+    return "jit, " + grid_work::name_of(chosen, on);
+  }
+};
+
+class text_loop_work final : public jit_work<gpu::planned_work> {
+ public:
+  using jit_work::jit_work;
+  std::unique_ptr<work> clone() const override { return std::make_unique<text_loop_work>(*this); }
+
+ private:
+  void follow(const gpu::plan& chosen, gpu::attempt& launch) const override {
+    gpu::for_each_box(chosen, space, [&](const gpu_box& box, const gpu::launch_geometry& geometry) {
+      loop_part part{{}, box.total};
+      std::ranges::copy(box.axes, part.axes);
+      start(launch, geometry, &part);
+    });
+  }
+  std::string name_of(const gpu::plan& /*chosen*/, gpu::device& /*on*/) const override { return "jit"; }
 };
 
 }  // namespace
 
-gpu::device& accept(const kernel_state& kernel, const erased_call& call, const std::source_location& where) {
-  if (call.layout.arguments.size() > most_jit_arguments)
-    refuse("a jit kernel takes 255 arguments at most; use a struct");
-  kernel.check(call.layout, where);
-  return current_gpu("Choose one with par::use or PAR_DEVICE; par-info lists them");
-}
-
-jit_work::jit_work(const std::shared_ptr<kernel_state>& kernel, const erased_call& call, const gpu::device& on,
-                   const std::source_location& where)
-    : work({&kernel->body_for(call.layout, on.facts.gpu.value_or(gpu_vendor::cuda)), call.closure, where}),
-      kernel_(kernel),
-      layout_(&call.layout) {}
-
-void jit_work::run_on_host(const void* /*closure*/) const { refuse("code from par::jit runs only on a GPU"); }
-
-void jit_work::simulate(const void* closure, sim::context& /*checks*/) const { run_on_host(closure); }
-
-void** jit_work::parameters(const void* first, binding& closure) const {
-  static constinit thread_local std::array<const void*, most_jit_arguments + 1> list{};
-  const std::byte* const bound = gpu::bind_for_gpu(closure);
-  auto* next = list.data();
-  if (first != nullptr) *next++ = first;
-  for (const argument& each : layout_->arguments) *next++ = bound + each.offset;
-  return const_cast<void**>(list.data());
-}
-
 void launch(const std::shared_ptr<kernel_state>& kernel, const erased_call& call, const grid& shape, bool by_count) {
-  gpu::device& on = accept(*kernel, call, location_of(shape));
-  const blocks::grid_limits limits = blocks::gpu_limits(on, kernel->loaded_on(on), false);
-  const grid chosen = by_count ? blocks::grid_for_count(shape, limits) : shape;
-  blocks::check_grid(chosen, limits);
-  if (blocks::volume(chosen.blocks()) > 0) submit(grid_work(kernel, call, on, chosen));
+  submit(text_kernel_work(kernel, call, location_of(shape), shape, by_count));
+}
+
+void launch(const std::shared_ptr<kernel_state>& kernel, const erased_call& call, const index_space& space,
+            const std::source_location& where) {
+  if (space.rank != kernel->axes) {
+    throw error(text("par: the loop at ", place_text(where), " names ", kernel->axes, " indices, but its space has ",
+                     space.rank, "; give one count or range for each, as in par::ndrange(h, w)"));
+  }
+  const text_loop_work job(kernel, call, where, space);
+  if (job.size > 0) submit(job);
 }
 
 }  // namespace par::detail::rtc

@@ -1,8 +1,8 @@
 // One compiled kernel: its code on each GPU, and the calls that it accepts.
-#include "blocks/gpu_grid.hpp"
-#include "core/process.hpp"
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "blocks/grid_work.hpp"
+#include "device/stopwatch.hpp"
 #include "jit/parameters.hpp"
 #include "jit/program.hpp"
 
@@ -45,12 +45,7 @@ kernel_state::kernel_state(std::shared_ptr<program_state> program, std::string n
       name_(std::move(name)),
       parameters_(program_->find(name_, program_->first_target()).parameters) {}
 
-const gpu::kernel& kernel_state::loaded_on(gpu::device& on) {
-  std::atomic<const gpu::kernel*>& known = loaded_.at(on.slot);
-  if (const gpu::kernel* const ready = known.load(std::memory_order_acquire)) return *ready;
-  const std::scoped_lock lock(mutex_);
-  if (known != nullptr) return *known;
-
+gpu::kernel kernel_state::load(gpu::device& on) const {
   const target wanted = program_->target_for(on.facts);
   const auto compiled = program_->find(name_, wanted);
   if (compiled.parameters != parameters_) {
@@ -58,7 +53,6 @@ const gpu::kernel& kernel_state::loaded_on(gpu::device& on) {
                              program_->first_target().architecture, "; compile the source once for each"));
   }
   const untimed_scope untimed;
-  const gpu::device::scope active(on);
   // Kernels of one module share its __device__ variables.
   const bool in_whole =
       compiled.own == compiled.whole || compiled.whole->code.find(compiled.symbol) != std::string::npos;
@@ -68,9 +62,7 @@ const gpu::kernel& kernel_state::loaded_on(gpu::device& on) {
   };
   if (!in_whole || find_in(*compiled.whole) != gpu::success) on.check(find_in(*compiled.own), "loading a kernel");
   on.check(on.api.describe(made.function, made.facts), "loading a kernel");
-  blocks::allow_large_shared_memory(on, made);
-  known.store(&functions_.emplace_back(made), std::memory_order_release);
-  return functions_.back();
+  return blocks::with_large_shared_memory(on, made);
 }
 
 void kernel_state::check(const call_layout& layout, const std::source_location& where) const {

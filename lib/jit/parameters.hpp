@@ -1,7 +1,7 @@
 // The types that a kernel takes. The compiler itself reports them, in the name of a kernel that is added to the source.
 #pragma once
 
-#include <par/detail/jit_call.hpp>
+#include <par/detail/jit/jit_call.hpp>
 
 #include <source_location>
 #include <span>

@@ -1,9 +1,9 @@
 #include "jit/program.hpp"
 
-#include "core/settings.hpp"
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
-#include "core/thread_state.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
+#include "device/stopwatch.hpp"
+#include "device/thread_state.hpp"
 #include "jit/cache.hpp"
 #include "jit/parameters.hpp"
 

@@ -1,9 +1,9 @@
 // Source text, what it has been compiled to so far, and its kernels on each GPU.
 #pragma once
 
-#include "core/site.hpp"
 #include "gpu/device.hpp"
 #include "jit/compiler.hpp"
+#include "launch/site.hpp"
 
 #include <par/jit.hpp>
 
@@ -55,12 +55,19 @@ class program_state {
   std::list<variant> variants_;
 };
 
+/// The first parameter of a loop's kernel.
+struct loop_part {
+  box_axis axes[max_rank];
+  std::uint32_t total;
+};
+
 class kernel_state {
  public:
   /// A loop's kernel has `axes`, and a first parameter that is not the user's.
   kernel_state(std::shared_ptr<program_state> program, std::string name, int axes = 0);
 
-  const gpu::kernel& loaded_on(gpu::device& on);
+  /// Needs a device::scope.
+  gpu::kernel load(gpu::device& on) const;
   /// Throws unless the arguments suit the kernel.
   void check(const call_layout& layout, const std::source_location& where) const;
   /// For a layout that has passed check().
@@ -87,8 +94,6 @@ class kernel_state {
   std::mutex mutex_;
   std::list<accepted_call> calls_;
   std::atomic<const accepted_call*> latest_call_{nullptr};
-  std::list<gpu::kernel> functions_;
-  std::array<std::atomic<const gpu::kernel*>, most_gpus> loaded_{};
 };
 
 }  // namespace par::detail::rtc

@@ -1,9 +1,6 @@
-// A loop whose body is text: the kernel that is written around it, and its launches.
-#include "core/launch.hpp"
-#include "core/profile.hpp"
-#include "core/text.hpp"
-#include "gpu/shape.hpp"
-#include "jit/jit_work.hpp"
+// A loop whose body is text: the kernel that is written around it.
+#include "base/text.hpp"
+#include "jit/program.hpp"
 
 #include <par/error.hpp>
 
@@ -15,11 +12,6 @@ namespace par {
 namespace detail::rtc {
 namespace {
 
-/// The kernel's first parameter.
-struct loop_part {
-  box_axis axes[max_rank];
-  std::uint32_t total;
-};
 static_assert(sizeof(box_axis) == 32 && sizeof(loop_part) == 136, "the text below repeats this layout");
 
 constexpr const char* loop_part_text = R"(
@@ -74,42 +66,7 @@ std::string loop_source(const std::vector<std::string>& indices, std::string_vie
   return source + text("#line 1 \"body\"\n", body, "\n;}\n");
 }
 
-class text_loop_work final : public jit_work {
- public:
-  text_loop_work(const std::shared_ptr<kernel_state>& kernel, const erased_call& call, const gpu::device& on,
-                 const index_space& space, const std::source_location& where)
-      : jit_work(kernel, call, on, where), space_(space) {}
-
-  std::unique_ptr<work> clone() const override { return std::make_unique<text_loop_work>(*this); }
-  void load_on_gpu(gpu::device& on) const override { kernel_->loaded_on(on); }
-
-  void run_on_gpu(gpu::launcher& on, binding& closure) const override {
-    loop_part part{};
-    void** const list = parameters(&part, closure);
-    gpu::for_each_box({}, space_, [&](const gpu_box& box, const gpu::launch_geometry& geometry) {
-      std::ranges::copy(box.axes, part.axes);
-      part.total = box.total;
-      on.launch(kernel_->loaded_on(on.device), geometry, list, what.where);
-    });
-    if (profile::is_active()) profile::note_shape("jit");
-  }
-
- private:
-  index_space space_;
-};
-
 }  // namespace
-
-void launch(const std::shared_ptr<kernel_state>& kernel, const erased_call& call, const index_space& space,
-            const std::source_location& where) {
-  if (space.rank != kernel->axes) {
-    throw error(text("par: the loop at ", place_text(where), " names ", kernel->axes, " indices, but its space has ",
-                     space.rank, "; give one count or range for each, as in par::ndrange(h, w)"));
-  }
-  const gpu::device& on = accept(*kernel, call, where);
-  if (space.size() > 0) submit(text_loop_work(kernel, call, on, space, where));
-}
-
 }  // namespace detail::rtc
 
 jit::loop::loop(std::string_view indices, std::string_view parameters, std::string_view body, const options& how) {

@@ -1,25 +1,21 @@
 // A function with a stack of its own, which can stop halfway and go on later.
 #pragma once
 
-#include <par/error.hpp>
-
 #include <cstddef>
 #include <memory>
+#include <new>
 
 namespace par::detail::os {
 
 /// A GPU gives a thread 512 KiB at most. The rest is for the checks, and for printing.
 inline constexpr std::size_t stack_bytes = std::size_t{640} << 10;
 
-[[noreturn]] inline void refuse_fiber() {
-  throw out_of_memory("par: the host has no room for the stacks of a block's threads; use smaller blocks");
-}
-
 class fiber {
  public:
   /// Stands for whatever stack it is first switched from, so that others can come back there.
   fiber();
-  /// `entry` starts at the first switch to it, and never returns. Throws out_of_memory if there is no room for a stack.
+  /// `entry` starts at the first switch to it, and never returns. Throws std::bad_alloc if there is no room for a
+  /// stack.
   fiber(void (*entry)(void*), void* argument);
   /// It must have stopped where nothing on its stack needs destroying.
   ~fiber();

@@ -19,7 +19,7 @@ constinit std::atomic<int> live_stacks{0};
 fiber_stack::fiber_stack() {
   void* const start = mmap(nullptr, guard_bytes + stack_bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) refuse_fiber();
+  if (start == MAP_FAILED) throw std::bad_alloc();
 #ifdef MADV_NOHUGEPAGE
   madvise(start, guard_bytes + stack_bytes, MADV_NOHUGEPAGE);
 #endif

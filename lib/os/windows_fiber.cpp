@@ -21,7 +21,7 @@ fiber::fiber() : state_(new state) {}
 
 fiber::fiber(void (*entry)(void*), void* argument) : state_(new state{entry, argument}) {
   state_->self = CreateFiberEx(first_stack_bytes, stack_bytes, FIBER_FLAG_FLOAT_SWITCH, state::start, state_.get());
-  if (state_->self == nullptr) refuse_fiber();
+  if (state_->self == nullptr) throw std::bad_alloc();
 }
 
 fiber::~fiber() {
@@ -30,7 +30,7 @@ fiber::~fiber() {
 
 void fiber::switch_to(fiber& next) {
   // Only a fiber can switch to another. The thread stays one, which changes nothing else about it.
-  if (!IsThreadAFiber() && ConvertThreadToFiberEx(nullptr, FIBER_FLAG_FLOAT_SWITCH) == nullptr) refuse_fiber();
+  if (!IsThreadAFiber() && ConvertThreadToFiberEx(nullptr, FIBER_FLAG_FLOAT_SWITCH) == nullptr) throw std::bad_alloc();
   state_->self = GetCurrentFiber();
   SwitchToFiber(next.state_->self);
 }

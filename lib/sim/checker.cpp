@@ -1,9 +1,9 @@
 #include "sim/checker.hpp"
 
-#include "core/assertion.hpp"
+#include "base/assertion.hpp"
 #include "sim/allocations.hpp"
 
-#include <par/detail/simulated.hpp>
+#include <par/detail/base/mode.hpp>
 
 #include <algorithm>
 #include <bit>

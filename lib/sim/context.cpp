@@ -1,9 +1,9 @@
 #include "sim/context.hpp"
 
-#include "core/allocation.hpp"
-#include "core/assertion.hpp"
-#include "core/text.hpp"
-#include "core/warnings.hpp"
+#include "base/assertion.hpp"
+#include "base/text.hpp"
+#include "base/warnings.hpp"
+#include "memory/allocation.hpp"
 #include "sim/host_pointers.hpp"
 #include "sim/machine.hpp"
 #include "sim/shuffle.hpp"

@@ -1,7 +1,7 @@
 // The state of one simulated launch.
 #pragma once
 
-#include "core/binding.hpp"
+#include "launch/binding.hpp"
 #include "sim/checker.hpp"
 
 #include <par/space.hpp>

@@ -1,7 +1,7 @@
 // The simulator's queue. It runs work as late as it may, so a missing wait gives wrong values as on a GPU.
 #pragma once
 
-#include "core/queue.hpp"
+#include "device/queue.hpp"
 #include "sim/machine.hpp"
 
 #include <cstdint>

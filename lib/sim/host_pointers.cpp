@@ -1,7 +1,7 @@
 #include "sim/host_pointers.hpp"
 
-#include "core/overlap.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "launch/overlap.hpp"
 #include "os/os.hpp"
 #include "sim/machine.hpp"
 

@@ -2,7 +2,7 @@
 // stale bytes, so a trial makes all such words point nowhere and sees whether the body then faults.
 #pragma once
 
-#include "core/binding.hpp"
+#include "launch/binding.hpp"
 #include "sim/checker.hpp"
 
 #include <cstddef>

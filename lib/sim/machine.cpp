@@ -1,8 +1,8 @@
 #include "sim/machine.hpp"
 
-#include "core/process.hpp"
-#include "core/settings.hpp"
-#include "core/warnings.hpp"
+#include "base/process.hpp"
+#include "base/settings.hpp"
+#include "base/warnings.hpp"
 #include "os/os.hpp"
 #include "sim/deferred_queue.hpp"
 #include "sim/faults.hpp"
@@ -45,14 +45,8 @@ device_facts describe_simulator() {
 
 std::recursive_mutex& machine_lock() { return immortal<std::recursive_mutex>(); }
 
-bool watch_fork_outside_bookkeeping() noexcept {
-  watch_fork();
-  os::on_fork([] { machine_lock().lock(); }, [] { machine_lock().unlock(); },
-              [] { new (&machine_lock()) std::recursive_mutex; });
-  return true;
-}
-
-[[maybe_unused]] const bool machine_watches_fork = watch_fork_outside_bookkeeping();
+[[maybe_unused]] const bool machine_watches_fork = watch_fork(
+    [] { machine_lock().lock(); }, [] { machine_lock().unlock(); }, [] { new (&machine_lock()) std::recursive_mutex; });
 
 }  // namespace
 

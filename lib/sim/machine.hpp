@@ -1,7 +1,8 @@
 // The simulated device: its memory, and the lock that makes it do one thing at a time.
 #pragma once
 
-#include "core/backend.hpp"
+#include "device/backend.hpp"
+#include "memory/ledger.hpp"
 #include "sim/managed_memory.hpp"
 #include "sim/shadow.hpp"
 #include "sim/trial_budget.hpp"
@@ -18,7 +19,7 @@ class machine final : public backend {
  public:
   machine();
 
-  std::size_t memory_free() override { return facts.memory_total - memory.held(); }
+  std::size_t memory_free() override { return facts.memory_total - ledger::of(*this).held(); }
 
   /// PAR_SIM_SEED, which sets the order of indices, blocks and threads.
   const std::uint64_t seed;

@@ -1,6 +1,6 @@
 // The words of the checker's reports. Each names the element, who used it, and the usual cure.
-#include "core/assertion.hpp"
-#include "core/text.hpp"
+#include "base/assertion.hpp"
+#include "base/text.hpp"
 #include "sim/checker.hpp"
 
 namespace par::detail::sim {

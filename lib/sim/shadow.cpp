@@ -1,6 +1,6 @@
 #include "sim/shadow.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 #include <par/error.hpp>
 

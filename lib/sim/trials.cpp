@@ -1,5 +1,5 @@
 // What the checker cannot see by comparing bytes, it tries out in a copy of the process.
-#include "core/warnings.hpp"
+#include "base/warnings.hpp"
 #include "sim/checker.hpp"
 #include "sim/trial_budget.hpp"
 

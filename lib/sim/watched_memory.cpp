@@ -1,6 +1,6 @@
 #include "sim/watched_memory.hpp"
 
-#include "core/assertion.hpp"
+#include "base/assertion.hpp"
 #include "sim/allocations.hpp"
 #include "sim/checker.hpp"
 

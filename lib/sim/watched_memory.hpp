@@ -3,7 +3,7 @@
 
 #include "sim/shadow.hpp"
 
-#include <par/detail/storage.hpp>
+#include <par/detail/memory/storage.hpp>
 
 #include <memory>
 #include <string>

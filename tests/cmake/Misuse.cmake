@@ -3,6 +3,16 @@
 #   // host error: <text>   for a plain compiler only
 #   // gpu error: <text>    for a GPU's compiler only
 #   // nvcc error: <text>   for nvcc only
+set(par_check_with_host ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only)
+if(PAR_CHOSEN_LANGUAGE STREQUAL "CUDA")
+  set(par_check_with_gpu ${CMAKE_CUDA_COMPILER} -x cu -c ${PAR_NVCC_FLAGS})
+elseif(PAR_CHOSEN_LANGUAGE STREQUAL "HIP")
+  separate_arguments(flags NATIVE_COMMAND "${CMAKE_HIP_FLAGS}")
+  list(GET CMAKE_HIP_ARCHITECTURES 0 card)
+  set(par_check_with_gpu ${CMAKE_HIP_COMPILER} -x hip -std=c++20 -c --offload-arch=${card} ${flags} ${PAR_HIP_FLAGS})
+endif()
+
+# Its arguments are the libraries whose headers they include.
 function(par_misuse_tests)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
   foreach(source IN LISTS sources)
@@ -17,15 +27,15 @@ function(par_misuse_tests)
         continue()
       endif()
       string(REGEX REPLACE "^// [a-z ]*error: " "" wanted "${wanted}")
-      set(target misuse_${name}_${build})
-      add_library(${target} OBJECT EXCLUDE_FROM_ALL)
-      par_test_sources(${target} ${build} ${source})
-      target_link_libraries(${target} PRIVATE ${ARGN})
-      set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR OFF EXPORT_COMPILE_COMMANDS OFF)
+      set(command ${par_check_with_${build}} ${source})
+      foreach(library IN ITEMS par::par ${ARGN})
+        set(folders "$<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include/?$>")
+        list(APPEND command "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>")
+      endforeach()
       add_test(NAME misuse.${name}.${build}
-               COMMAND ${CMAKE_COMMAND} -DPROGRAM=${CMAKE_COMMAND} "-DARGS=--build;${PROJECT_BINARY_DIR};--target;${target}"
-                       -DFAILS=ON "-DFIRST_ERROR=${wanted}" -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Expect.cmake)
-      set_tests_properties(misuse.${name}.${build} PROPERTIES RESOURCE_LOCK build_tree LABELS misuse)
+               COMMAND ${CMAKE_COMMAND} "-DARGS=${command};-o;${name}.${build}.out" -DFAILS=ON "-DFIRST_ERROR=${wanted}"
+                       -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Expect.cmake)
+      set_tests_properties(misuse.${name}.${build} PROPERTIES LABELS misuse)
     endforeach()
   endforeach()
 endfunction()

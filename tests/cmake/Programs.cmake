@@ -33,7 +33,7 @@ function(par_expect name)
                        "-DARGS=${arg_ARGS}" -DFAILS=${arg_FAILS} "-DOUTPUT=${arg_OUTPUT}" "-DABSENT=${arg_ABSENT}"
                        -DBUILD=${build} -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Expect.cmake)
       set_tests_properties(${name}.${device} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};PAR_SIM_STRICT=1;${arg_ENV}" LABELS ${device}
-                                                        SKIP_REGULAR_EXPRESSION "skipped: " TIMEOUT 600)
+                                                        ${par_without_gpu} TIMEOUT 600)
     endforeach()
   endforeach()
 endfunction()

@@ -1,6 +1,7 @@
 // No result depends on whether a loop took the fast path. Loops are long and repeated, so that a GPU tries each shape.
 #include <numeric>
 
+#include "gpu/planned_work.hpp"
 #include "support/support.hpp"
 
 namespace fast_path {
@@ -25,6 +26,27 @@ struct indirect {
 };
 
 bool all_are(const par::array<int>& values, int wanted) { return values.to_vector() == std::vector(length(), wanted); }
+
+/// The most that any of the tuner's trials has relied on.
+template <class Body>
+par::detail::proof best_proof_for(const Body& body) {
+  auto best = par::detail::proof::none;
+  for (int launch = 0; launch < repeats(); ++launch) {
+    par::for_each(length(), body);
+    best = std::max(best, par::detail::gpu::last_proof_used);
+  }
+  return best;
+}
+
+TEST_CASE("a GPU takes the fast path just where the arrays allow it", "[gpu]") {
+  using par::detail::proof;
+  using views = chain<par::view<int>, par::view<int>>;
+  const par::array<int> a(length()), b(length() + 1);
+  CHECK(best_proof_for(views{a, b}) == proof::regular);
+  CHECK(all_are(a, 5));
+  CHECK(best_proof_for(views{a, b.slice(1, b.size())}) == proof::independent);
+  CHECK(best_proof_for(views{a, a}) == proof::none);
+}
 
 TEST_CASE("two handles of one array see each other's writes") {
   const par::array<int> a(length());

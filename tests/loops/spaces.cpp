@@ -113,4 +113,31 @@ TEST_CASE("a loop covers more than 2^32 indices", "[gpu]") {
   CHECK(marks.get(size - 1) == (size - 1) % 251 + 1);
 }
 
+struct limits {
+  static const int without_definition = 3;
+  int few : 4;
+};
+
+struct sum_is_zero {
+  template <class... Numbers>
+  PAR_FN void operator()(int /*i*/, Numbers... numbers) const {
+    PAR_ASSERT((numbers + ...) == 0);
+  }
+};
+
+TEST_CASE("a count may be any integer expression, and a loop knows its line with many arguments") {
+  const par::array<int> calls(1);
+  limits given{2};
+  par::for_each(given.few, [=] __device__(int) { par::atomic_add(calls[0], 1); });
+  par::for_each(limits::without_definition, [=] __device__(int) { par::atomic_add(calls[0], 1); });
+  CHECK(calls[0] + par::sum<int>(given.few, [] __device__(int i) { return i; }) == 6);
+  const std::string line = "spaces.cpp:" + std::to_string(__LINE__ + 1);
+  const auto fifteen = [] { par::for_each(1, sum_is_zero{}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1); };
+  const auto twenty = [] {
+    par::for_each(1, sum_is_zero{}, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, -2);
+  };
+  CHECK_THAT(failure_of(fifteen), mentions(line));
+  CHECK(failure_of(twenty).empty());
+}
+
 }  // namespace spaces

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "kinds.hpp"
-#include "scratch_file.hpp"
+#include "support/scratch_file.hpp"
 
 namespace files {
 

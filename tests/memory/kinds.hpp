@@ -1,7 +1,7 @@
 // What the tests of memory kinds have in common.
 #pragma once
 
-#include "core/backend.hpp"
+#include "device/backend.hpp"
 #include "support/support.hpp"
 
 /// Managed memory is tested on the simulator alone, since a mistake with it can stall a GPU that others use.

@@ -2,7 +2,7 @@
 #include <iostream>
 #include <par/par.hpp>
 
-#include "core/thread_state.hpp"
+#include "device/thread_state.hpp"
 
 int main() try {
   using par::detail::region;

@@ -48,11 +48,7 @@ inline bool on_simulator() { return par::current_device() == par::simulator(); }
 template <class Space, class Body>
 std::string report_on_loop(const Space& space, const Body& body,
                            std::source_location where = std::source_location::current()) {
-  constexpr int rank = [] {
-    if constexpr (requires { Space::rank(); }) return Space::rank();
-    return 1;
-  }();
-  return failure_of<par::kernel_error>([&] { par::for_each(par::detail::space<rank>(space, where), body); });
+  return failure_of<par::kernel_error>([&] { par::for_each(space, body, where); });
 }
 
 /// Sets the current device's memory limit for as long as it lives.

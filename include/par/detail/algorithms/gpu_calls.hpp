@@ -5,8 +5,8 @@
 #include <par/detail/algorithms/gpu_kernels.hpp>
 #include <par/detail/algorithms/native.hpp>
 #include <par/detail/algorithms/rules.hpp>
-#include <par/detail/gpu/vendor.hpp>
-#include <par/detail/results/reduction_closure.hpp>
+#include <par/detail/device/vendor.hpp>
+#include <par/detail/reductions/reduction_closure.hpp>
 
 #include <cstddef>
 #include <type_traits>

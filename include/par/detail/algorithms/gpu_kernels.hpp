@@ -3,7 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/algorithms/rules.hpp>
-#include <par/detail/results/arithmetic.hpp>
+#include <par/detail/base/arithmetic.hpp>
 
 #include <type_traits>
 

@@ -5,7 +5,7 @@
 #include <par/detail/algorithms/host_sort.hpp>
 #include <par/detail/algorithms/native.hpp>
 #include <par/detail/algorithms/rules.hpp>
-#include <par/detail/results/reduction_closure.hpp>
+#include <par/detail/reductions/reduction_closure.hpp>
 #include <par/view.hpp>
 
 #include <algorithm>

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/closure.hpp>
-#include <par/detail/gpu/fault.hpp>
-#include <par/detail/gpu/vendor.hpp>
-#include <par/detail/once.hpp>
-#include <par/detail/task.hpp>
+#include <par/detail/base/once.hpp>
+#include <par/detail/device/fault.hpp>
+#include <par/detail/device/vendor.hpp>
+#include <par/detail/launch/closure.hpp>
+#include <par/detail/launch/task.hpp>
 
 #include <cstddef>
 #include <functional>

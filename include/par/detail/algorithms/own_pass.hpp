@@ -3,7 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/algorithms/gpu_calls.hpp>
-#include <par/detail/gpu/report.hpp>
+#include <par/detail/device/report.hpp>
 
 #include <algorithm>
 

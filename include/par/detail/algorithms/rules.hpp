@@ -2,7 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/results/arithmetic.hpp>
+#include <par/detail/base/arithmetic.hpp>
 
 #include <limits>
 #include <type_traits>

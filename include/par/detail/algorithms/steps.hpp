@@ -7,7 +7,7 @@
 #include <par/detail/algorithms/host.hpp>
 #include <par/detail/algorithms/native.hpp>
 #include <par/detail/algorithms/rules.hpp>
-#include <par/detail/results/run_reduction.hpp>
+#include <par/detail/reductions/run_reduction.hpp>
 
 #include <cstddef>
 #include <source_location>
@@ -104,8 +104,8 @@ array<T, First::rank()> map_arrays(const std::source_location& where, const Func
     if (shape != first.shape()) refuse_shapes("map", erase_rank(first.shape()), erase_rank(shape));
   }
   const auto results = par::empty<T>(first.shape());
-  par::for_each(space<rank>(first.shape(), where), map_body<std::make_index_sequence<rank>>{}, results, function,
-                first.read_only(), others.read_only()...);
+  par::for_each(first.shape(), map_body<std::make_index_sequence<rank>>{}, results, function, first.read_only(),
+                others.read_only()..., where);
   return results;
 }
 

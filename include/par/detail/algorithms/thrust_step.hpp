@@ -4,7 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/algorithms/native.hpp>
 #include <par/detail/algorithms/without_cuda_half.hpp>
-#include <par/detail/gpu/report.hpp>
+#include <par/detail/device/report.hpp>
 #include <par/device.hpp>
 #include <par/error.hpp>
 #include <par/view.hpp>

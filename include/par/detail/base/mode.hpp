@@ -1,0 +1,28 @@
+// What a thread is in the middle of.
+#pragma once
+
+#include <par/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace par::detail {
+
+class collector;
+enum class host_bar : std::uint8_t { none, recording, simulating };
+
+/// It is all that a CPU worker keeps, so a forked child has lost no memory.
+struct thread_mode {
+  collector* collecting = nullptr;  // a launch is copying its body, to find or bind the handles
+  bool copying_bound = false;       // a CPU thread is copying a bound body
+  bool copying_dense = false;       // and every handle's last stride is 1
+  index_t copied_gaps = 0;          // not 0 once a handle with another last stride is copied
+  host_bar barred = host_bar::none;
+  bool in_host_body = false;
+};
+extern constinit thread_local thread_mode mode;
+
+/// While simulating: the running index or thread is about to use these bytes atomically.
+void note_atomic(const void* address, std::size_t bytes);
+
+}  // namespace par::detail

@@ -1,0 +1,141 @@
+// The few things that kernels spell differently for each GPU compiler.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/device/toolchain.hpp>
+
+#include <cstdint>
+
+#if PAR_DETAIL_GPU_COMPILER
+#if !PAR_DETAIL_HIP
+#include <cuda_runtime_api.h>
+#elif !PAR_DETAIL_AMD
+#include <par/detail/device/hip_on_nvidia.hpp>
+#endif
+
+/// A name of the vendor's runtime, without its prefix.
+#if PAR_DETAIL_HIP
+#define PAR_DETAIL_RUNTIME(name) hip##name
+#else
+#define PAR_DETAIL_RUNTIME(name) cuda##name
+#endif
+
+#define PAR_DETAIL_TEXT(...) #__VA_ARGS__
+#define PAR_DETAIL_EXPANDED_TEXT(...) PAR_DETAIL_TEXT(__VA_ARGS__)
+
+// Lets a kernel take a parameter's address without copying it to local memory.
+#if defined(__NVCC__)
+#define PAR_DETAIL_IN_PLACE __grid_constant__
+#else
+#define PAR_DETAIL_IN_PLACE
+#endif
+
+// par's CMake functions give it for AMD, whose compiler does not list its targets.
+#if !defined(PAR_DETAIL_ARCHITECTURES) && defined(__CUDA_ARCH_LIST__)
+#define PAR_DETAIL_ARCHITECTURES PAR_DETAIL_EXPANDED_TEXT(__CUDA_ARCH_LIST__)
+#elif !defined(PAR_DETAIL_ARCHITECTURES)
+#define PAR_DETAIL_ARCHITECTURES "other GPUs"
+#endif
+
+namespace par::detail {
+inline namespace PAR_DETAIL_COMPILER {
+
+inline int load_kernel(const void* kernel, void** function) {
+  const bool had_error = PAR_DETAIL_RUNTIME(PeekAtLastError)() != PAR_DETAIL_RUNTIME(Success);
+#if PAR_DETAIL_HIP
+  // HIP launches a kernel by its host address, and loads it when first asked about it.
+  hipFuncAttributes attributes{};
+  const int result = hipFuncGetAttributes(&attributes, kernel);
+  *function = const_cast<void*>(kernel);
+#else
+  const int result = cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(function), kernel);
+#endif
+  // The user's next check must find their own error, and not this one.
+  if (result != 0 && !had_error) static_cast<void>(PAR_DETAIL_RUNTIME(GetLastError)());
+  return result;
+}
+
+inline constexpr gpu_toolchain this_toolchain{PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda,
+                                              PAR_DETAIL_ARCHITECTURES, load_kernel};
+#ifdef PAR_DETAIL_HIP_RUNTIME
+// Before any of the program's static objects, which could otherwise load AMD's runtime.
+__attribute__((constructor(101))) static void announce_runtime() { announce_hip_on_nvidia(PAR_DETAIL_HIP_RUNTIME); }
+#else
+inline const bool announced = announce(this_toolchain.vendor);
+#endif
+
+/// A kernel may be started while the one before it ends. This waits until that one's results are there.
+__device__ PAR_DETAIL_INLINE void overlap_with_neighbours() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// Lets the next kernel start now, and run as far as its own wait.
+__device__ PAR_DETAIL_INLINE void hand_over() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+#if PAR_DETAIL_AMD
+__device__ std::uint64_t amd_dispatch_id() __asm("llvm.amdgcn.dispatch.id");
+
+/// Differs from that of any other launch.
+__device__ PAR_DETAIL_INLINE std::uint64_t launch_identity() {
+  return amd_dispatch_id() << 40 ^ reinterpret_cast<std::uintptr_t>(__builtin_amdgcn_dispatch_ptr());
+}
+
+/// A kernel's first parameter where it lies. Taking its address would make every thread copy it.
+template <class T>
+__device__ PAR_DETAIL_INLINE const T* first_parameter(const T& /*parameter*/) {
+  return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(__builtin_amdgcn_kernarg_segment_ptr()));
+}
+
+__device__ PAR_DETAIL_INLINE bool is_shared_address(const void* address) {
+  return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void*)address);
+}
+
+/// A lane cannot end alone, so its wave ends with it, and barriers stop counting that wave. Only a launch that has
+/// failed comes here, and what such a launch writes is unspecified. A trap would end the process.
+__device__ PAR_DETAIL_INLINE void end_thread() { __builtin_amdgcn_endpgm(); }
+
+/// A barrier that gives every thread the vote of thread 0. HIP's own votes would count waves that have ended.
+__device__ PAR_DETAIL_INLINE bool vote_of_first_thread(bool vote) {
+  __shared__ bool first;
+  if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) first = vote;
+  __syncthreads();
+  const bool seen = first;
+  __syncthreads();
+  return seen;
+}
+#else
+/// Differs from that of any other launch.
+__device__ PAR_DETAIL_INLINE std::uint64_t launch_identity() {
+  std::uint64_t number = 0;
+  asm("mov.u64 %0, %%gridid;" : "=l"(number));
+  return number;
+}
+
+template <class T>
+__device__ PAR_DETAIL_INLINE const T* first_parameter(const T& parameter) {
+  return &parameter;
+}
+
+/// A barrier that gives every thread the vote of thread 0. The others vote false.
+__device__ PAR_DETAIL_INLINE bool vote_of_first_thread(bool vote) { return __syncthreads_or(vote) != 0; }
+
+__device__ PAR_DETAIL_INLINE bool is_shared_address(const void* address) { return __isShared(address) != 0; }
+
+/// Ends this thread alone. A trap would ruin the device for the whole process.
+__device__ PAR_DETAIL_INLINE void end_thread() {
+#if PAR_DETAIL_DEVICE_PASS
+  asm volatile("exit;");
+  __builtin_unreachable();
+#endif
+}
+#endif
+
+}  // namespace PAR_DETAIL_COMPILER
+}  // namespace par::detail
+#endif

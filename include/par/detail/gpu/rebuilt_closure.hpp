@@ -1,0 +1,60 @@
+// The fast path: a closure that reaches its kernel as restrict words. The host and the device both read this.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/device/wide.hpp>
+#include <par/detail/launch/task.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace par::detail {
+
+/// What a launch has shown about a closure's memory. Each allows the kernels of those before it.
+enum class proof : std::uint8_t {
+  none,
+  /// No two handles overlap, and nothing else is a pointer.
+  independent,
+  /// And every handle's rows are contiguous and aligned.
+  regular
+};
+
+/// A larger closure spills to local memory when it is rebuilt.
+inline constexpr std::size_t largest_rebuilt_closure = 256;
+
+#if PAR_DETAIL_GPU_COMPILER
+/// A closure put together from a kernel's restrict parameters. The compiler then knows that its arrays do
+/// not overlap, and with `Wide` that they are regular, so it can merge and reorder their loads.
+template <class Closure, bool Wide, class... Words>
+struct rebuilt_closure {
+  __device__ PAR_DETAIL_INLINE explicit rebuilt_closure(Words*... each) : words{each...} {
+#if PAR_DETAIL_DEVICE_PASS
+    declare_wide_kernel<Wide>();
+    if constexpr (Wide) (assume_regular(each), ...);
+#endif
+  }
+
+  __device__ PAR_DETAIL_INLINE const Closure& get() const { return *reinterpret_cast<const Closure*>(words); }
+
+  __device__ PAR_DETAIL_INLINE static void assume_regular([[maybe_unused]] const char* word) {
+#if PAR_DETAIL_DEVICE_PASS
+    const bool regular = reinterpret_cast<std::uintptr_t>(word) != irregular;
+    __builtin_assume(regular);
+#endif
+  }
+
+  alignas(alignof(Closure) > word_bytes ? alignof(Closure) : word_bytes) char* words[sizeof...(Words)];
+};
+
+template <std::size_t>
+struct restrict_word {
+  using type = char;
+};
+
+template <class Closure>
+using words_of = std::make_index_sequence<
+    sizeof(Closure) <= largest_rebuilt_closure ? (sizeof(Closure) + word_bytes - 1) / word_bytes : 0>;
+#endif
+
+}  // namespace par::detail

@@ -1,0 +1,67 @@
+// Compile-time checks on a body, each with a message that says what to write.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/launch/lambda_traits.hpp>
+#include <par/detail/launch/signature.hpp>
+
+#include <string_view>
+#include <type_traits>
+
+namespace par::detail {
+
+// Handles are trivially copyable in the device pass. Elsewhere, a copy that can throw is one that allocates.
+template <class T>
+inline constexpr bool owns_no_host_memory = PAR_DETAIL_DEVICE_PASS    ? std::is_trivially_copyable_v<T>
+                                            : PAR_DETAIL_GPU_COMPILER ? std::is_copy_constructible_v<T>
+                                                                      : std::is_nothrow_copy_constructible_v<T>;
+
+template <class T>
+inline constexpr bool is_bare_function = std::is_function_v<std::remove_pointer_t<T>>;
+
+/// A lambda with neither `__device__` nor PAR_FN, under nvcc. Only its name tells it from a functor.
+template <class T>
+constexpr bool is_host_only_lambda() {
+#if defined(__NVCC__)
+  return !is_device_lambda<T> && !is_host_device_lambda<T> &&
+         std::string_view(__PRETTY_FUNCTION__).find("T = lambda ") != std::string_view::npos;
+#else
+  return false;
+#endif
+}
+
+/// True if `Body` can be called with the `Leading` types and then the `Arguments`. Otherwise says why not.
+template <class Body, class Leading, class... Arguments>
+constexpr bool check_body() {
+  constexpr bool bare_function = is_bare_function<Body> || (is_bare_function<Arguments> || ...);
+  static_assert(!bare_function, "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
+  static_assert(!std::is_arithmetic_v<Body>,
+                "par: the space is one argument; write par::ndrange(h, w) for two axes, or par::range(first, last)");
+  static_assert(!is_host_only_lambda<Body>(), "par: mark the lambda for the GPU: [=] __device__ (int i) { ... }");
+  if constexpr (bare_function || std::is_arithmetic_v<Body> || is_host_only_lambda<Body>()) {
+    return false;
+  } else {
+    constexpr bool captures_fit = owns_no_host_memory<Body>;
+    static_assert(captures_fit,
+                  "par: the body captures something that owns host memory, such as a std::vector; pass the vector as "
+                  "an argument, par::for_each(n, body, v), or capture par::borrow(v) or a par::array");
+    constexpr bool arguments_fit = (owns_no_host_memory<Arguments> && ...);
+    static_assert(arguments_fit,
+                  "par: an argument must be a par::array, a view, a std::vector, a std::span or a trivially copyable "
+                  "value");
+    if constexpr (!PAR_DETAIL_DEVICE_PASS && is_device_lambda<Body>) {
+      return captures_fit && arguments_fit;
+    } else {
+      using parameters = parameters_of<closure<Body, Arguments...>, Leading>;
+      static_assert(parameters::callable || !parameters::callable_if_mutable,
+                    "par: every index shares the body, so it cannot change itself; remove mutable, or make "
+                    "operator() const, and keep results in a par::array");
+      static_assert(parameters::callable || parameters::callable_if_mutable,
+                    "par: the body must take one index for each axis (a kernel's takes a par::thread), then the "
+                    "arguments; a std::vector<T> arrives as a par::view<T>, by value");
+      return captures_fit && arguments_fit && parameters::callable;
+    }
+  }
+}
+
+}  // namespace par::detail

@@ -1,0 +1,126 @@
+// How every operation takes its space and its arguments, and learns its caller's line.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/launch/arguments.hpp>
+#include <par/detail/launch/body_checks.hpp>
+#include <par/space.hpp>
+
+#include <source_location>
+#include <type_traits>
+#include <utility>
+
+// No default argument can follow a pack. So the arguments fill slots, the caller's line is the default of the last
+// slot, and the pack comes after that. Only a call with 16 arguments or more loses its line.
+// clang-format off
+#define PAR_DETAIL_SLOTS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14)
+// clang-format on
+#define PAR_DETAIL_SLOT_TYPE(k) class A##k = ::par::detail::no_argument,
+#define PAR_DETAIL_SLOT(k) A##k &&a##k = {},
+#define PAR_DETAIL_SLOT_NAME(k) a##k,
+#define PAR_DETAIL_ARGUMENT_TYPES \
+  PAR_DETAIL_SLOTS(PAR_DETAIL_SLOT_TYPE) class Line = ::par::detail::caller, class... More
+#define PAR_DETAIL_ARGUMENTS PAR_DETAIL_SLOTS(PAR_DETAIL_SLOT) Line &&line = {}, More && ... more
+#define PAR_DETAIL_GIVEN PAR_DETAIL_SLOTS(PAR_DETAIL_SLOT_NAME) line, more...
+
+namespace par::detail {
+
+struct no_argument {};
+
+struct caller : std::source_location {
+  caller(std::source_location where = current()) : source_location(where) {}
+};
+
+template <std::size_t... Positions, class... Given>
+auto in_slots(std::index_sequence<Positions...>, Given&... given) {
+ struct slots : slot<Positions, Given&>... {};
+  return slots{{given}...};
+}
+
+template <std::size_t Position, class T>
+T& given_at(const slot<Position, T&>& held) {
+  return held.value;
+}
+
+/// Calls `use(where, arguments...)` for PAR_DETAIL_GIVEN. A std::source_location at their end stands for the line.
+template <class Use, class... Given>
+auto with_caller(const Use& use, Given&... given) {
+  constexpr std::size_t lines = (std::is_base_of_v<std::source_location, Given> + ...);
+  constexpr std::size_t count = sizeof...(Given) - lines - (std::is_same_v<Given, no_argument> + ...);
+  const auto all = detail::in_slots(std::index_sequence_for<Given...>{}, given...);
+  std::source_location where = std::source_location::current();
+  if constexpr (lines > 0) where = detail::given_at<(lines > 1 ? count : sizeof...(Given) - 1)>(all);
+  return [&]<std::size_t... Kept>(std::index_sequence<Kept...>) {
+    return use(where, detail::given_at<Kept>(all)...);
+  }(std::make_index_sequence<count>{});
+}
+
+/// Counts go by value, so that they may be bit-fields, or constants that have no definition.
+template <class T>
+concept no_count = !axis<std::remove_cvref_t<T>>;
+
+/// Any other space, with the line that named it.
+template <class Space>
+struct located {
+  Space& space;
+  std::source_location where;
+};
+
+template <class Given>
+auto locate(Given& over, const std::source_location& where) {
+  using plain = std::remove_cv_t<Given>;
+  if constexpr (axis<plain>) {
+    return space<1>(over, where);
+  } else if constexpr (requires { requires std::is_same_v<plain, ndrange<plain::rank()>>; }) {
+    return space<plain::rank()>(over, where);
+  } else {
+    return located<Given>{over, where};
+  }
+}
+
+/// A kind of space specialises it. Its `run(over, launch, body, arguments...)` calls `launch(space, closure)`.
+template <class Space>
+struct lowering {
+  static constexpr bool is_fraction = std::is_floating_point_v<std::remove_reference_t<decltype(Space::space)>>;
+  static_assert(!is_fraction, "par: a count must be an integer; write 1'000'000 and not 1e6");
+  static_assert(is_fraction,
+                "par: a loop runs over indices; write par::for_each(a.size(), [=] __device__ (int i) { ... }), or "
+                "include <par/ranges.hpp> to run over the elements of an array");
+  static constexpr int rank = 1;
+  static void run(const auto&... /*mistake*/) {}
+};
+
+template <int Rank>
+struct lowering<space<Rank>> {
+  static constexpr int rank = Rank;
+
+  template <class Launch, class Body, class... Arguments>
+  static void run(const space<Rank>& over, const Launch& launch, const Body& body, Arguments&... arguments) {
+    if constexpr (check_body<Body, indices_of_rank<Rank>, passed_as<Arguments>...>()) {
+      with_closure([&](const auto& closure) { launch(over, closure); }, body, arguments...);
+    }
+  }
+};
+
+/// Calls `operation(space, arguments...)` for PAR_DETAIL_GIVEN.
+template <class Operation, class Space, class... Given>
+auto enter(const Operation& operation, Space& over, Given&... given) {
+  return detail::with_caller([&](const std::source_location& where,
+                                 auto&... arguments) { return operation(detail::locate(over, where), arguments...); },
+                             given...);
+}
+
+/// An object that is called as `(space, arguments...)`.
+template <class Operation>
+struct front_door {
+  template <axis Count, PAR_DETAIL_ARGUMENT_TYPES>
+  [[nodiscard]] auto operator()(Count over, PAR_DETAIL_ARGUMENTS) const {
+    return detail::enter(Operation{}, over, PAR_DETAIL_GIVEN);
+  }
+  template <no_count Space, PAR_DETAIL_ARGUMENT_TYPES>
+  [[nodiscard]] auto operator()(Space&& over, PAR_DETAIL_ARGUMENTS) const {
+    return detail::enter(Operation{}, over, PAR_DETAIL_GIVEN);
+  }
+};
+
+}  // namespace par::detail

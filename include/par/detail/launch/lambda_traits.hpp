@@ -1,0 +1,103 @@
+// What can be learned about a body's captures from its type. nvcc's lambda wrappers list them.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/launch/device_callable.hpp>
+#include <par/detail/launch/task.hpp>
+#include <par/detail/memory/handle.hpp>
+#include <par/element.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace par::detail {
+
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+template <class T>
+inline constexpr bool is_device_lambda = __nv_is_extended_device_lambda_closure_type(T);
+template <class T>
+inline constexpr bool is_host_device_lambda = __nv_is_extended_host_device_lambda_closure_type(T);
+#elif PAR_DETAIL_CLANG_GPU
+template <class T>
+inline constexpr bool is_device_lambda = !any_handle<T> && only_device_can_call<T>;
+template <class T>
+inline constexpr bool is_host_device_lambda = false;
+#else
+template <class T>
+inline constexpr bool is_device_lambda = false;
+template <class T>
+inline constexpr bool is_host_device_lambda = false;
+#endif
+
+template <class... Types>
+struct type_list {};
+
+/// The types that a lambda captured, in order, where the compiler shows them.
+template <class T>
+struct captures_of {};
+
+#if !PAR_DETAIL_CLANG_GPU
+template <template <class, class...> class Wrapper, class Tag, class... Captures>
+  requires is_device_lambda<Wrapper<Tag, Captures...>>
+struct captures_of<Wrapper<Tag, Captures...>> {
+  using type = type_list<Captures...>;
+};
+
+template <template <bool, bool, bool, class, class, class...> class Wrapper, bool Mutable, bool Converts, bool Nothrow,
+          class Tag, class Call, class... Captures>
+  requires is_host_device_lambda<Wrapper<Mutable, Converts, Nothrow, Tag, Call, Captures...>>
+struct captures_of<Wrapper<Mutable, Converts, Nothrow, Tag, Call, Captures...>> {
+  using type = type_list<Captures...>;
+};
+#endif
+
+/// True for a `__device__` lambda, and for a template or a lambda that wraps one.
+/// Calling one on the host compiles, and silently does nothing.
+template <class T>
+inline constexpr bool holds_device_lambda = is_device_lambda<T>;
+
+template <template <class...> class Template, class... Parts>
+inline constexpr bool holds_device_lambda<Template<Parts...>> =
+    is_device_lambda<Template<Parts...>> || (holds_device_lambda<std::remove_cv_t<Parts>> || ...);
+
+template <template <bool, bool, bool, class...> class Wrapper, bool A, bool B, bool C, class... Parts>
+inline constexpr bool holds_device_lambda<Wrapper<A, B, C, Parts...>> =
+    (holds_device_lambda<std::remove_cv_t<Parts>> || ...);
+
+/// Sorts the words of a closure by the types that lie on them.
+class word_census {
+ public:
+  explicit word_census(std::size_t closure_bytes) : all_(words_of(0, closure_bytes)) {}
+
+  template <class Part>
+  void add(std::size_t offset) {
+    using type = std::remove_cv_t<Part>;
+    if constexpr (std::is_pointer_v<type>) {
+      pointers_ |= word_at(offset);
+    } else if constexpr (requires { typename captures_of<type>::type; }) {
+      add_each(typename captures_of<type>::type{}, offset);
+    } else if constexpr (!any_handle<type> && !pointer_free<type>) {
+      unknown_ |= words_of(offset, sizeof(type));
+    }
+  }
+
+  word_knowledge result() const { return {pointers_, all_ & ~(pointers_ | unknown_)}; }
+
+ private:
+  static word_set words_of(std::size_t offset, std::size_t bytes) {
+    word_set words = 0;
+    for (std::size_t at = offset; at < offset + bytes && word_at(at) != 0; at += word_bytes) words |= word_at(at);
+    return words;
+  }
+
+  template <class... Captures>
+  void add_each(type_list<Captures...>, [[maybe_unused]] std::size_t offset) {
+    ((offset = (offset + alignof(Captures) - 1) / alignof(Captures) * alignof(Captures), add<Captures>(offset),
+      offset += sizeof(Captures)),
+     ...);
+  }
+
+  word_set all_, pointers_ = 0, unknown_ = 0;
+};
+
+}  // namespace par::detail

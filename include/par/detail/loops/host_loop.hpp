@@ -1,0 +1,148 @@
+// The loops that call a body on the host.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/launch/signature.hpp>
+#include <par/detail/memory/storage.hpp>
+#include <par/space.hpp>
+
+#include <cstddef>
+#include <exception>
+#include <type_traits>
+#include <utility>
+
+namespace par::detail {
+
+template <class Use, class Closure>
+PAR_DETAIL_PASSES_ON void call_catching(const Use& use, const Closure& body, std::exception_ptr& failure) noexcept {
+  try {
+    use(body);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+}
+
+// Its inlining is not forced, so clang simplifies it first. Otherwise the handles would become plain values only after
+// the vectoriser had run.
+template <bool Dense, class Closure>
+inline Closure bound_copy(const Closure& shared) noexcept {
+  struct scope {
+    PAR_DETAIL_INLINE ~scope() { mode.copying_bound = mode.copying_dense = false; }
+  } const until_copied;
+  mode.copying_bound = true;
+  mode.copying_dense = Dense;
+  return shared.copy_in_line();
+}
+
+/// Keeps its caller's flattening away from bound_copy.
+template <bool Dense, class Closure>
+PAR_DETAIL_INLINE Closure call_bound_copy(const Closure& shared) noexcept {
+  return bound_copy<Dense>(shared);
+}
+
+/// Calls `use` with a closure whose handles the optimiser knows to be bound, so that they cost what pointers do.
+/// With `Dense` it also knows that their last strides are 1.
+template <class Closure, bool Dense = false, class Use>
+PAR_DETAIL_PASSES_ON void with_bound_copy(const void* erased, const Use& use) {
+  const Closure& shared = *static_cast<const Closure*>(erased);
+  if constexpr (std::is_nothrow_copy_constructible_v<Closure>) {
+    // Unwinding would call the copy's destructor out of line, and the copy could not stay in registers.
+    std::exception_ptr failure;
+    {
+      const Closure own = call_bound_copy<Dense>(shared);
+      call_catching(use, own, failure);
+    }
+    if (failure) std::rethrow_exception(failure);
+  } else {
+    use(shared);
+  }
+}
+
+template <class Closure>
+bool is_dense(const void* closure) {
+  mode.copied_gaps = 0;
+  with_bound_copy<Closure>(closure, [](const Closure& /*body*/) {});
+  return mode.copied_gaps == 0;
+}
+
+template <class Closure, int Rank, class OuterAxes = std::make_index_sequence<Rank - 1>>
+struct host_loop;
+
+template <class Closure, int Rank, std::size_t... Outer>
+struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
+  template <std::size_t Axis>
+  using index_type = index_type_of<Closure, Rank, Axis>;
+  using column_type = index_type<Rank - 1>;
+  // An int counter spares the vectoriser a conversion for each element.
+  using counter_type = std::conditional_t<std::is_same_v<column_type, int>, int, index_t>;
+
+  static void run_index(const void* closure, const index_t* index) {
+    static_cast<const Closure*>(closure)->on_host(static_cast<index_type<Outer>>(index[Outer])...,
+                                                  static_cast<column_type>(index[Rank - 1]));
+  }
+
+  static void run_positions(const void* closure, const index_space& space, index_t begin, index_t end,
+                            index_t& failed) {
+    const bool dense = space.axes[Rank - 1].step() == 1 && is_dense<Closure>(closure);
+    (dense ? run_copy<true> : run_copy<false>)(closure, space, begin, end, failed);
+  }
+
+ private:
+  static constexpr index_t longest_run = index_t{1} << 30;
+
+  template <bool Dense>
+  PAR_DETAIL_FLATTEN static void run_copy(const void* closure, const index_space& space, index_t begin, index_t end,
+                                          index_t& failed) {
+    with_bound_copy<Closure, Dense>(closure,
+                                    [&](const Closure& body) { run_rows<Dense>(body, space, begin, end, failed); });
+  }
+
+  template <std::size_t Axis>
+  PAR_DETAIL_INLINE static index_type<Axis> outer_index(const range* axes, const index_t* at) {
+    return static_cast<index_type<Axis>>(axes[Axis][at[Axis]]);
+  }
+
+  template <bool Dense>
+  PAR_DETAIL_PASSES_ON static void run_rows(const Closure& body, const index_space& space, index_t position,
+                                            index_t end, index_t& failed) {
+    const range axes[Rank] = {space.axes[Outer]..., space.axes[Rank - 1]};
+    const range columns = axes[Rank - 1];
+    index_t at[Rank];
+    index_t rest = position;
+    for (int axis = Rank - 1; axis > 0; rest /= axes[axis--].size()) at[axis] = rest % axes[axis].size();
+    at[0] = rest;
+
+    counter_type done = 0;
+    try {
+      while (position < end) {
+        index_t run = columns.size() - at[Rank - 1];
+        if (run > end - position) run = end - position;
+        if (run > longest_run) run = longest_run;
+        run_columns<Dense>(body, columns, at[Rank - 1], static_cast<counter_type>(run), done,
+                           outer_index<Outer>(axes, at)...);
+        position += run;
+        at[Rank - 1] += run;
+        for (int axis = Rank - 1; axis > 0 && at[axis] == axes[axis].size(); --axis) {
+          at[axis] = 0;
+          ++at[axis - 1];
+        }
+      }
+    } catch (...) {
+      failed = position + done;
+      throw;
+    }
+  }
+
+  template <bool Dense>
+  PAR_DETAIL_PASSES_ON static void run_columns(const Closure& body, const range& columns, index_t start,
+                                               counter_type count, counter_type& done, index_type<Outer>... outer) {
+    if constexpr (Dense) {
+      const auto first = static_cast<counter_type>(columns.first() + start);
+      for (done = 0; done < count; ++done) body.on_host(outer..., static_cast<column_type>(first + done));
+    } else {
+      for (done = 0; done < count; ++done) body.on_host(outer..., static_cast<column_type>(columns[start + done]));
+    }
+  }
+};
+
+}  // namespace par::detail

@@ -1,0 +1,132 @@
+// The library's side of an array handle: the part that does not depend on the element type.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/base/mode.hpp>
+#include <par/memory.hpp>
+#include <par/space.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace par::detail {
+
+/// One use of a handle on the host.
+struct access {
+  std::byte* data;  // the handle's own
+  bool writable;
+  std::size_t element_size = 0;
+  int rank = 0;  // 0 when every element is asked for, as by data()
+  index_t index[max_rank] = {};
+  index_t extent[max_rank] = {};
+  index_t element = 0;  // counted from `data`
+  bool scalar = false;  // the element has no members that could be used apart
+};
+
+/// What a handle asks before the host touches an element.
+class control {
+ public:
+  /// The host's copy, or null while that kind of access has to go through reach().
+  std::atomic<std::byte*> readable{nullptr}, writable{nullptr};
+  /// data() or begin() has given out a pointer that can write, and no loop has ended it.
+  std::atomic<bool> gave_pointer{false};
+  /// True for an allocation, which lives as long as its handles.
+  const bool counted;
+
+  /// Makes the access valid, and returns the address of the handle's first element.
+  virtual std::byte* reach(const access& wanted) = 0;
+
+  /// What named() gave it, or nothing.
+  virtual std::string name() const = 0;
+  /// For messages: `array "a"`, or `an array`.
+  virtual std::string noun() const;
+
+ protected:
+  explicit control(bool is_counted) : counted(is_counted) {}
+  ~control() = default;
+};
+
+/// Where a handle's elements are. A launch *binds* the handles in its copy of the body:
+///
+///                 data                        owner
+///   unbound       offset in the allocation    the allocation
+///   CPU           address                     null
+///   simulator     address                     the checker's control
+///   GPU           address                     null, or `irregular`
+struct reference {
+  std::byte* data = nullptr;
+  control* owner = nullptr;
+
+  std::size_t offset() const { return reinterpret_cast<std::uintptr_t>(data); }
+  static std::byte* as_data(std::size_t offset) { return reinterpret_cast<std::byte*>(offset); }
+};
+
+/// The owner of a GPU handle whose rows are strided, or do not start on `wide_bytes` boundaries.
+/// The value is no address and an unlikely capture, so a kernel can be told that none of its words has it.
+inline constexpr std::uintptr_t irregular = 0xF1E2'D3C4'B5A6'9787;
+inline constexpr std::size_t wide_bytes = 16;
+
+inline bool has_control(const reference& to) {
+  return to.owner != nullptr && reinterpret_cast<std::uintptr_t>(to.owner) != irregular;
+}
+
+/// A handle's type and shape, as it reports them to a launch.
+struct layout {
+  int rank;
+  index_t extent[max_rank];
+  index_t stride[max_rank];
+  std::size_t element_size, element_alignment;
+  std::size_t handle_size;
+  bool writable;
+  bool pointer_free;
+};
+
+enum class contents : std::uint8_t { zero, undefined, written };
+
+/// A new allocation with one handle. Unless it is unified, it takes no memory until it is used.
+control* allocate(const index_space& shape, std::size_t element_size, contents initial, memory kind);
+/// The size of an array of that shape. Throws if an extent is negative, or the product overflows.
+std::size_t checked_bytes(const index_space& shape, std::size_t element_size);
+
+/// A handle was copied: counts it, or binds it for a launch. False if a launch wants report_found() instead.
+bool share(reference& copy) noexcept;
+void report_found(reference& copy, const layout& shape) noexcept;
+void release(control* owner) noexcept;
+// A recording needs to know of each new handle, and of each that is about to name other elements.
+void note_birth(const reference& handle) noexcept;
+void note_reassignment(const reference& handle, const reference& next) noexcept;
+
+// These move only the bytes asked for, and leave the array where it is.
+void read_bytes(reference from, void* to, std::size_t bytes);
+void write_bytes(reference to, const void* from, std::size_t bytes);
+void copy_bytes(reference from, reference to, std::size_t bytes);
+
+/// A copy that cannot go directly goes in pieces of this size.
+inline constexpr std::size_t copy_piece_bytes = std::size_t{4} << 20;
+
+/// False if the two are sure to have no byte in common.
+bool share_memory(reference one, reference other);
+/// Whether two handles of one axis have a byte in common.
+bool lines_overlap(reference one, const layout& one_shape, reference other, const layout& other_shape);
+/// Whether those bytes may be the array's own. The host can then write them.
+bool open_if_within(reference array, const void* start, std::size_t bytes);
+
+/// True if host code can index it without moving it.
+bool is_on_host(reference array);
+void prefetch(reference array);
+void flush(reference array);
+/// Makes it current on the current device, and gives an address there that stays put.
+std::byte* expose(reference array, bool writing);
+void set_name(reference array, std::string_view name);
+std::string name_of(reference array);
+
+[[noreturn]] void refuse_index(reference array, const layout& shape, int axis, index_t index);
+[[noreturn]] void refuse_slice(reference array, const layout& shape, index_t first, index_t last, index_t step);
+[[noreturn]] void refuse_reshape(reference array, const layout& shape, const index_space& wanted);
+[[noreturn]] void refuse_strided(reference array, const layout& shape, const char* operation);
+[[noreturn]] void refuse_copy(const index_space& from, const index_space& to);
+
+}  // namespace par::detail

@@ -1,0 +1,188 @@
+// Each atomic is one instruction where the device has one that is right for every value, and a retry loop elsewhere.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/base/arithmetic.hpp>
+#include <par/detail/base/mode.hpp>
+#include <par/detail/device/lanes.hpp>
+
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace par::detail {
+
+template <class Combine>
+struct on_bits {
+  template <class T>
+  PAR_FN T operator()(T a, T b) const {
+    return static_cast<T>(Combine::of(a, b));
+  }
+};
+struct and_bits : on_bits<and_bits> {
+  PAR_FN static unsigned of(unsigned a, unsigned b) { return a & b; }
+};
+struct or_bits : on_bits<or_bits> {
+  PAR_FN static unsigned of(unsigned a, unsigned b) { return a | b; }
+};
+struct xor_bits : on_bits<xor_bits> {
+  PAR_FN static unsigned of(unsigned a, unsigned b) { return a ^ b; }
+};
+
+struct replace {
+  template <class T>
+  PAR_FN T operator()(T /*old*/, T value) const {
+    return value;
+  }
+};
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE T negated(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(0 - static_cast<bits_type<T>>(value));
+  } else {
+    return -value;
+  }
+}
+
+template <class T>
+struct atomic_element {
+  static_assert(!std::is_const_v<T>,
+                "par: an atomic cannot change a read-only element or a captured copy; use an "
+                "element of a writable par::array, as in par::atomic_add(total[0], 1)");
+  static_assert(number<std::remove_const_t<T>>,
+                "par: atomics work on integers of 1 to 8 bytes, half, float and double; for "
+                "a struct, update its members one by one or use par::reduce");
+  using type = T;
+};
+
+/// T, without taking part in deduction, so that a value converts to its element's type.
+template <class T>
+using operand = typename atomic_element<T>::type;
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE void begin_atomic([[maybe_unused]] const T& target) {
+#if !PAR_DETAIL_DEVICE_PASS
+  if (mode.barred == host_bar::simulating) [[unlikely]] {
+    note_atomic(&target, sizeof target);
+  }
+#endif
+}
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE T load_relaxed(const T& source) {
+#if PAR_DETAIL_DEVICE_PASS
+  return same_bits<T>(*reinterpret_cast<const volatile bits_type<T>*>(&source));
+#else
+  return std::atomic_ref(const_cast<T&>(source)).load(std::memory_order_relaxed);
+#endif
+}
+
+#if PAR_DETAIL_DEVICE_PASS
+/// A GPU swaps whole words, so this retries while only the neighbours in the word have changed.
+template <class Bits>
+__device__ Bits swap_inside_word(Bits* target, Bits expected, Bits desired) {
+  const auto byte = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(target) % 4);
+  auto* const word = reinterpret_cast<unsigned*>(reinterpret_cast<char*>(target) - byte);
+  const unsigned shift = 8 * byte;
+  for (unsigned seen = load_relaxed(*word);;) {
+    const auto old = static_cast<Bits>(seen >> shift);
+    if (old != expected) return old;
+    const unsigned found = atomicCAS(word, seen, seen ^ static_cast<unsigned>(expected ^ desired) << shift);
+    if (found == seen) return old;
+    seen = found;
+  }
+}
+#endif
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE T compare_and_swap(T& target, T expected, T desired) {
+#if PAR_DETAIL_DEVICE_PASS
+  using bits = bits_type<T>;
+  auto* const at = reinterpret_cast<bits*>(&target);
+  if constexpr (sizeof(T) < 4) {
+    return same_bits<T>(swap_inside_word(at, same_bits<bits>(expected), same_bits<bits>(desired)));
+  } else {
+    return same_bits<T>(atomicCAS(at, same_bits<bits>(expected), same_bits<bits>(desired)));
+  }
+#else
+  std::atomic_ref(target).compare_exchange_strong(expected, desired, std::memory_order_relaxed);
+  return expected;
+#endif
+}
+
+/// It writes nothing when nothing would change, which is what most candidates for a minimum do.
+template <class Step, class T>
+PAR_FN T retry_step(T& target, T value) {
+  using bits = bits_type<T>;
+  for (T seen = load_relaxed(target);;) {
+    const T next = Step{}(seen, value);
+    if (same_bits<bits>(next) == same_bits<bits>(seen)) return seen;
+    const T found = compare_and_swap(target, seen, next);
+    if (same_bits<bits>(found) == same_bits<bits>(seen)) return seen;
+    seen = found;
+  }
+}
+
+#if PAR_DETAIL_DEVICE_PASS
+template <class Step, class T>
+__device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
+  using bits = bits_type<T>;
+  [[maybe_unused]] auto* const at = reinterpret_cast<bits*>(&target);
+  [[maybe_unused]] const auto word = same_bits<bits>(value);
+  if constexpr (sizeof(T) < 4) {
+    return retry_step<Step>(target, value);
+  } else if constexpr (std::same_as<Step, replace>) {
+    return same_bits<T>(atomicExch(at, word));
+  } else if constexpr (real<T> && std::same_as<Step, add>) {
+    if constexpr (std::same_as<T, float>) {
+      if (!lanes::adds_exactly(value)) return retry_step<Step>(target, value);
+    }
+    return atomicAdd(&target, value);
+  } else if constexpr (real<T>) {
+    return retry_step<Step>(target, value);
+  } else if constexpr (std::same_as<Step, add>) {
+    return static_cast<T>(atomicAdd(at, word));
+  } else if constexpr (std::same_as<Step, and_bits>) {
+    return static_cast<T>(atomicAnd(at, word));
+  } else if constexpr (std::same_as<Step, or_bits>) {
+    return static_cast<T>(atomicOr(at, word));
+  } else if constexpr (std::same_as<Step, xor_bits>) {
+    return static_cast<T>(atomicXor(at, word));
+  } else {
+    using integer = lanes::atomic_integer<T>;
+    auto* const ordered = reinterpret_cast<integer*>(&target);
+    return static_cast<T>(
+        lanes::atomic_extreme<std::same_as<Step, extreme<true>>>(ordered, static_cast<integer>(value)));
+  }
+}
+#else
+template <class Step, class T>
+PAR_FN PAR_DETAIL_INLINE T take_step(T& target, T value) {
+  constexpr bool whole = std::is_integral_v<T> && !std::same_as<T, bool>;
+  if constexpr (whole && std::same_as<Step, add>) {
+    return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+  } else if constexpr (whole && std::same_as<Step, and_bits>) {
+    return std::atomic_ref(target).fetch_and(value, std::memory_order_relaxed);
+  } else if constexpr (whole && std::same_as<Step, or_bits>) {
+    return std::atomic_ref(target).fetch_or(value, std::memory_order_relaxed);
+  } else if constexpr (whole && std::same_as<Step, xor_bits>) {
+    return std::atomic_ref(target).fetch_xor(value, std::memory_order_relaxed);
+  } else if constexpr (whole && std::same_as<Step, replace>) {
+    return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
+  } else {
+    return retry_step<Step>(target, value);
+  }
+}
+#endif
+
+template <class Step, class T>
+PAR_FN PAR_DETAIL_INLINE T atomically(T& target, T value) {
+  begin_atomic(target);
+  static_assert(std::is_integral_v<T> || !std::derived_from<Step, on_bits<Step>>,
+                "par: atomic_and, atomic_or and atomic_xor work on integers");
+  return take_step<Step>(target, value);
+}
+
+}  // namespace par::detail

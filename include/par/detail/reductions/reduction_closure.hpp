@@ -1,0 +1,105 @@
+// A loop's closure together with the operation that combines its values.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/base/arithmetic.hpp>
+#include <par/detail/launch/closure.hpp>
+#include <par/detail/launch/signature.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace par::detail {
+
+/// What a body returned, as a T.
+template <class T, class Result>
+PAR_FN PAR_DETAIL_INLINE T value_as(const Result& result) {
+  static_assert(!(fractional<Result> && std::is_integral_v<T> && !std::is_same_v<T, bool>),
+                "par: a floating-point value would lose its fraction in an integer result; write the identity as 0.0, "
+                "or name the type as in par::sum<double>");
+  static_assert(std::is_constructible_v<T, const Result&>,
+                "par: a reduction's body and operation must return values that convert to the result's type");
+  return static_cast<T>(result);
+}
+
+/// Says what a reduction makes of the body's result at an index.
+template <class T>
+struct keep_value {
+  using type = T;
+  template <class Result, class... Indices>
+  PAR_FN PAR_DETAIL_INLINE static T of(const Result& result, Indices... /*at*/) {
+    return value_as<T>(result);
+  }
+};
+
+PAR_DETAIL_WARNING(
+    "par: the body's values are wider than the identity, whose type the result has, so they would wrap around; write "
+    "the identity in their type, as in std::int64_t{0}")
+PAR_FN inline void identity_is_too_narrow() { asm volatile(""); }
+
+/// For a type that the user has not named: that of the identity.
+template <class T>
+struct keep_as_identity : keep_value<T> {
+  template <class Result, class... Indices>
+  PAR_FN PAR_DETAIL_INLINE static T of(const Result& result, Indices... /*at*/) {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && std::is_integral_v<Result> &&
+                  sizeof(Result) > sizeof(T) && sizeof(Result) > sizeof(int)) {
+      identity_is_too_narrow();
+    }
+    return value_as<T>(result);
+  }
+};
+
+template <class Keep, class Loop, class Operation>
+struct reduction_closure : Loop {
+  using value_type = typename Keep::type;
+  static constexpr bool runs_on_host = Loop::runs_on_host && closure<Operation>::runs_on_host;
+
+  closure<Operation> operation;
+
+  PAR_DETAIL_PASSES_ON ~reduction_closure() = default;
+  PAR_DETAIL_PASSES_ON reduction_closure copy_in_line() const {
+    return Loop::template copy_in_line_with<reduction_closure>(operation);
+  }
+
+  template <class... Indices>
+  PAR_DETAIL_PASSES_ON value_type value_on_host(const Indices&... indices) const {
+    require_result<decltype(this->on_host(indices...))>();
+    return Keep::of(this->on_host(indices...), indices...);
+  }
+  PAR_DETAIL_PASSES_ON value_type combine_on_host(const value_type& left, const value_type& right) const {
+    return value_as<value_type>(operation.on_host(left, right));
+  }
+
+#if PAR_DETAIL_GPU_COMPILER
+  template <class... Indices>
+  __device__ PAR_DETAIL_INLINE value_type value_on_device(const Indices&... indices) const {
+    require_result<decltype(this->on_device(indices...))>();
+    return Keep::of(this->on_device(indices...), indices...);
+  }
+  __device__ PAR_DETAIL_INLINE value_type combine_on_device(const value_type& left, const value_type& right) const {
+    return value_as<value_type>(operation.on_device(left, right));
+  }
+#endif
+
+  word_knowledge words() const {
+    word_census census(sizeof(reduction_closure));
+    census.add<Operation>(
+        static_cast<std::size_t>(reinterpret_cast<const char*>(&operation) - reinterpret_cast<const char*>(this)));
+    const word_knowledge loop = Loop::words(), rest = census.result();
+    const word_set past_loop = ~(word_at(sizeof(Loop) + word_bytes - 1) - 1);
+    return {loop.pointers | rest.pointers, rest.harmless & (loop.harmless | past_loop)};
+  }
+
+ private:
+  // `auto` makes the compiler look inside at once, so that this is its first error.
+  template <class Result>
+  PAR_FN static constexpr auto require_result() {
+    static_assert(!std::is_void_v<Result>, "par: a reduction's body must return the value for its index");
+  }
+};
+
+template <class Keep, class Loop, class Operation, class Leading>
+struct parameters_of<reduction_closure<Keep, Loop, Operation>, Leading> : parameters_of<Loop, Leading> {};
+
+}  // namespace par::detail

@@ -1,0 +1,31 @@
+#include "base/text.hpp"
+
+#include <par/detail/algorithms/native.hpp>
+#include <par/detail/algorithms/rules.hpp>
+#include <par/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace par::detail {
+
+void refuse_shapes(const char* operation, const index_space& one, const index_space& other) {
+  throw error(text("par: ", operation, " needs arrays of one shape, but has ", shape_text(one), " and ",
+                   shape_text(other), "; slice() the longer one"));
+}
+
+even_bins::even_bins(index_t count, double low, double high)
+    : count(count),
+      low(low),
+      high(high),
+      width((high - low) / static_cast<double>(count)),
+      bins_in_one(std::min(1 / width, std::numeric_limits<double>::max())),
+      doubt(0x1p-49 * (std::abs(low) + std::abs(high)) * bins_in_one) {
+  if (count < 1) throw error(text("par: a histogram needs 1 bin or more, not ", count));
+  if (low < high && std::isfinite((high - low) * static_cast<double>(count))) return;
+  throw error(text("par: a histogram cannot reach from ", low, " to ", high,
+                   "; low must be below high, and their distance times the bins must be a finite double"));
+}
+
+}  // namespace par::detail

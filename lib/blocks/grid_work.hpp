@@ -1,0 +1,35 @@
+// Work that is a grid of blocks: par::kernel, or a kernel that was compiled from text.
+#pragma once
+
+#include "blocks/limits.hpp"
+#include "gpu/planned_work.hpp"
+
+#include <par/grid.hpp>
+
+namespace par::detail::blocks {
+
+class grid_work : public gpu::planned_work {
+ public:
+  /// With `by_count`, the grid's blocks count the threads wanted.
+  grid_work(const task& body, const grid& shape, bool by_count, bool cooperative = false)
+      : planned_work(body), shape_(shape), by_count_(by_count), cooperative_(cooperative) {}
+
+  bool check(const signature& body, backend& on) const final;
+  std::optional<std::uint64_t> gpu_plan(gpu::launcher& on, binding& closure) const final;
+
+ protected:
+  grid grid_on(backend& device) const;
+  gpu::launch_geometry geometry_on(gpu::device& on) const;
+  std::string name_of(const gpu::plan& chosen, gpu::device& on) const override;
+
+ private:
+  grid_limits limits_on(backend& device) const;
+
+  grid shape_;
+  bool by_count_, cooperative_;
+};
+
+/// Lets the kernel have all the dynamic shared memory that the device can give.
+gpu::kernel with_large_shared_memory(gpu::device& on, const gpu::kernel& code);
+
+}  // namespace par::detail::blocks

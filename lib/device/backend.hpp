@@ -1,0 +1,83 @@
+// One device: its properties, its queues and the account of its memory.
+#pragma once
+
+#include "device/queue.hpp"
+
+#include <par/detail/device/toolchain.hpp>
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace par::detail {
+
+class ledger;
+
+struct device_facts {
+  std::string name, id, vendor, architecture;
+  /// Nothing for the CPU and the simulator.
+  std::optional<gpu_vendor> gpu;
+  int multiprocessors = 1, warp_size = 32, clock_mhz = 0;
+  bool unified_memory = false;
+  std::size_t memory_total = 0;
+  /// Its memory is the CPU's, as on a Jetson.
+  bool shares_host_memory = false;
+  /// The host may touch managed memory while kernels run.
+  bool concurrent_managed_access = false;
+};
+
+/// Back ends are never destroyed.
+class backend {
+ public:
+  explicit backend(device_facts about) : facts(std::move(about)) {}
+  virtual ~backend() = default;
+
+  virtual std::size_t memory_free() = 0;
+  /// Waits for the streams of other libraries too.
+  virtual void wait_for_all_streams() {}
+
+  /// An empty queue that nobody else holds.
+  queue_lease lease_queue();
+  void take_back(queue& unheld) noexcept;
+
+  const device_facts facts;
+  /// For ledger::of().
+  std::atomic<ledger*> account{nullptr};
+  /// Its driver is ending with the process. Static destructors that run later get the CPU.
+  std::atomic<bool> has_shut_down{false};
+
+ protected:
+  virtual std::unique_ptr<queue> make_queue() = 0;
+
+ private:
+  std::deque<queue*> spare_queues_;  // under bookkeeping()
+};
+
+/// Every queue that any back end has made.
+std::vector<queue*> all_queues();
+
+/// From now on, queued work is finished and unseen errors are reported at exit. Call it after starting a
+/// driver too: exit handlers run in reverse order, so this one then runs while that driver is alive.
+void watch_exit();
+/// Called each time that the queues have been finished at exit.
+extern constinit std::atomic<void (*)(bool is_last)> after_last_work;
+
+backend& host_backend();
+backend& simulator_backend();
+
+struct gpu_list {
+  std::vector<backend*> devices;
+  /// Why there are none.
+  std::string why_not;
+};
+
+/// Loads that vendor's driver on the first call.
+const gpu_list& gpus_of(gpu_vendor vendor);
+
+/// PAR_DEVICE, or the first GPU that the program has code for, or the CPU.
+backend& default_backend();
+
+}  // namespace par::detail

@@ -1,0 +1,37 @@
+// The state behind par::timer.
+#pragma once
+
+#include "device/backend.hpp"
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace par::detail {
+
+class stopwatch {
+ public:
+  explicit stopwatch(queue& on);
+  double seconds();
+
+ private:
+  friend class untimed_scope;
+
+  queue_lease on_;
+  std::unique_ptr<stamp> start_;
+  std::vector<std::pair<std::unique_ptr<stamp>, std::unique_ptr<stamp>>> pauses_;
+};
+
+/// While one lives, this thread's timers do not count the time that their queues stand idle.
+class untimed_scope {
+ public:
+  untimed_scope();
+  ~untimed_scope();
+  untimed_scope(const untimed_scope&) = delete;
+  untimed_scope& operator=(const untimed_scope&) = delete;
+
+ private:
+  std::vector<std::pair<std::shared_ptr<stopwatch>, std::unique_ptr<stamp>>> paused_;
+};
+
+}  // namespace par::detail

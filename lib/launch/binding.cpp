@@ -1,0 +1,104 @@
+#include "launch/binding.hpp"
+
+#include "memory/allocation.hpp"
+
+#include <cstring>
+#include <memory>
+#include <utility>
+
+namespace par::detail {
+namespace {
+
+use describe_use(reference handle, const layout& shape) {
+  const auto element_size = static_cast<index_t>(shape.element_size);
+  index_t lowest = 0, highest = 0;
+  bool is_empty = false, regular = shape.stride[shape.rank - 1] == 1 && handle.offset() % wide_bytes == 0;
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    const index_t step = shape.stride[axis] * element_size;
+    (step < 0 ? lowest : highest) += (shape.extent[axis] - 1) * step;
+    is_empty |= shape.extent[axis] == 0;
+    if (axis + 1 < shape.rank) regular &= step % static_cast<index_t>(wide_bytes) == 0;
+  }
+  const std::size_t offset = handle.offset();
+  return {.array = allocation_of(handle),
+          .offset = offset,
+          .begin = is_empty ? 0 : offset + static_cast<std::size_t>(lowest),
+          .end = is_empty ? 0 : offset + static_cast<std::size_t>(highest + element_size),
+          .element_size = shape.element_size,
+          .words = 0,
+          .writes = shape.writable,
+          .regular = regular,
+          .aligned = offset % shape.element_alignment == 0,
+          .pointer_free = shape.pointer_free};
+}
+
+}  // namespace
+
+void closure_buffer::copy(const closure_type& type, const void* from) {
+  clear();
+  const std::size_t alignment = std::max(type.alignment, word_bytes);
+  const std::size_t whole_words = (type.size + word_bytes - 1) / word_bytes * word_bytes;
+  if (room_.size() < whole_words + alignment) room_.resize(whole_words + alignment);
+  void* start = room_.data();
+  std::size_t room = room_.size();
+  start_ = static_cast<std::byte*>(std::align(alignment, whole_words, start, room));
+  std::memset(start_, 0, whole_words);
+  type.copy(start_, from);
+  live_ = &type;
+}
+
+void closure_buffer::clear() noexcept {
+  if (live_ != nullptr) std::exchange(live_, nullptr)->destroy(start_);
+}
+
+void binding::only_read(word_set words) {
+  for (use& each : uses_) each.writes &= (words & each.words) == 0;
+}
+
+void binding::find(const task& what) {
+  what_ = &what;
+  uses_.clear();
+  places_.clear();
+  binding_ = false;
+  copy_closure();
+  binding_ = true;
+  binds_in_place_ = places_.size() == uses_.size();
+}
+
+const std::byte* binding::bind() {
+  next_use_ = 0;
+  if (binds_in_place_) {
+    for (reference* const handle : places_) try_bind(*handle);
+  } else {
+    copy_closure();
+  }
+  return copy_.get();
+}
+
+void binding::copy_closure() {
+  struct collecting_scope {
+    collector* outer;
+    ~collecting_scope() { mode.collecting = outer; }
+  };
+  const collecting_scope scope{std::exchange(mode.collecting, static_cast<collector*>(this))};
+  copy_.copy(what_->body->closure, what_->closure);
+}
+
+bool binding::try_bind(reference& copy) noexcept {
+  if (!binding_) return false;
+  const use& planned = uses_[next_use_++];
+  copy = {planned.address, planned.owner};
+  return true;
+}
+
+void binding::add(reference& copy, const layout& shape) noexcept {
+  use& found = uses_.emplace_back(describe_use(copy, shape));
+  const auto position = reinterpret_cast<std::uintptr_t>(&copy) - reinterpret_cast<std::uintptr_t>(copy_.get());
+  if (position < what_->body->closure.size) {
+    places_.push_back(&copy);
+    for (std::size_t byte = 0; byte < shape.handle_size; byte += word_bytes) found.words |= word_at(position + byte);
+  }
+  copy = {};
+}
+
+}  // namespace par::detail

@@ -1,0 +1,177 @@
+#include "launch/launch.hpp"
+
+#include "base/assertion.hpp"
+#include "base/process.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
+#include "device/thread_state.hpp"
+#include "launch/array_set.hpp"
+#include "launch/recorder.hpp"
+#include "launch/site.hpp"
+
+#include <par/error.hpp>
+
+#include <bit>
+#include <cstring>
+
+namespace par::detail {
+
+struct launch_frame {
+  binding closure;
+  array_set arrays;
+};
+
+namespace {
+
+/// Takes one of the thread's spare frames. Loops nest on the CPU, so one is not enough.
+class frame_loan {
+ public:
+  frame_loan() : spares_(this_thread().spare_frames) {
+    if (spares_.empty()) spares_.push_back(std::make_shared<launch_frame>());
+    frame_ = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  ~frame_loan() {
+    frame_->closure.clear();
+    frame_->arrays.clear();
+    spares_.push_back(std::move(frame_));
+  }
+  frame_loan(const frame_loan&) = delete;
+  frame_loan& operator=(const frame_loan&) = delete;
+
+  launch_frame& operator*() const { return *frame_; }
+
+ private:
+  std::vector<std::shared_ptr<launch_frame>>& spares_;
+  std::shared_ptr<launch_frame> frame_;
+};
+
+std::string why_no_gpu(gpu_vendor vendor, const backend& instead) {
+  const queue* const chosen = this_thread().chosen;
+  if ((chosen != nullptr ? chosen->device() : default_backend()).has_shut_down) return "the program is exiting";
+  const bool by_default = &instead == &host_backend() && chosen == nullptr && !settings::read("PAR_DEVICE");
+  return by_default ? gpus_of(vendor).why_not : text("the current device is ", instead.facts.id);
+}
+
+[[noreturn]] void refuse_device_lambda(const task& what, const backend& instead) {
+  throw no_device(text("par: the loop at ", place_text(what.where),
+                       " has a __device__ lambda, which only a GPU runs, but ",
+                       why_no_gpu(what.body->toolchain->vendor, instead),
+                       ". Write PAR_FN in place of __device__ to run on every device, or build for the CPU with "
+                       "-DPAR_BACKEND=cpu"));
+}
+
+const signature& signature_of(const task& what, queue& on) {
+  site_state& site = state_of(what);
+  if (!site.has_signature.load(std::memory_order_acquire)) {
+    signature found{};
+    if (what.body->host_signature != nullptr) {
+      found = what.body->host_signature(what.closure);
+    } else {
+      on.with_memory()->ask_signature(what, found);
+    }
+    const std::scoped_lock lock(bookkeeping());
+    if (!site.has_signature) {
+      site.parameters = found;
+      site.has_signature.store(true, std::memory_order_release);
+    }
+  }
+  return site.parameters;
+}
+
+void refuse_host_pointers(const task& what, device_queue& on) {
+  for (word_set left = what.body->closure.words(what.closure).pointers; left != 0; left &= left - 1) {
+    const void* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer),
+                static_cast<const std::byte*>(what.closure) + std::countr_zero(left) * word_bytes, word_bytes);
+    if (pointer == nullptr || on.can_reach(pointer)) continue;
+    throw error(text("par: the loop at ", place_text(what.where), " holds a pointer to host memory, which ",
+                     on.device().facts.name,
+                     " cannot follow. Pass the vector itself as an argument, or use "
+                     "par::borrow(pointer, count). If the pointer is `this`, capture [*this]"));
+  }
+}
+
+void refuse_misaligned(binding& closure) {
+  for (const use& each : closure.uses()) {
+    if (each.aligned) continue;
+    throw error(
+        text("par: the loop at ", place_text(closure.what().where), " sees ", each.array->describe(),
+             " as two element types, and one would be misaligned on a device; borrow it from an aligned start"));
+  }
+}
+
+/// The one place where the device is chosen.
+queue& queue_for(const binding& closure, queue& wanted) {
+  const task& what = closure.what();
+  const auto& gpu = wanted.device().facts.gpu;
+  if (gpu && what.body->toolchain != nullptr && what.body->toolchain->vendor == *gpu) return wanted;
+  if (what.body->host_signature == nullptr) refuse_device_lambda(what, wanted.device());
+  return gpu ? this_thread().own_queue(host_backend()) : wanted;
+}
+
+}  // namespace
+
+void check_indices(const index_space& space, const signature& body, const std::source_location& where) {
+  for (int axis = 0; axis < space.rank; ++axis) {
+    const range& along = space.axes[axis];
+    if (along.size() == 0) continue;
+    for (const index_t end : {along.first(), along[along.size() - 1]}) {
+      if (end >= body.lowest[axis] && end <= body.highest[axis]) continue;
+      throw error(text("par: the loop at ", place_text(where), " reaches index ", end,
+                       space.rank > 1 ? text(" on axis ", axis) : "", ", but the body's parameter holds only ",
+                       body.lowest[axis], " to ", body.highest[axis], "; make it a par::index_t"));
+    }
+  }
+}
+
+queue* prepare(const work& job, queue& wanted, binding& closure) {
+  closure.find(job.what);
+  queue& on = queue_for(closure, wanted);
+  const signature& parameters = signature_of(job.what, on);
+  closure.only_read(parameters.read_only);
+  if (!job.check(parameters, on.device())) return nullptr;
+  if (device_queue* const device = on.with_memory()) {
+    device->load(job);
+    refuse_host_pointers(job.what, *device);
+    refuse_misaligned(closure);
+  }
+  return &on;
+}
+
+mark submit(const work& job) { return submit(job, this_thread().current_queue()); }
+
+mark submit(const work& job, queue& wanted) {
+  if (mode.barred == host_bar::simulating) {
+    throw body_fault(text("par: the loop at ", place_text(job.what.where),
+                          " is inside another loop's body, which a GPU "
+                          "cannot do; use a plain for loop there, or one par::ndrange for both"));
+  }
+  if (mode.barred == host_bar::recording) {
+    static_cast<recorder*>(this_thread().recording)->add(job, wanted);
+    return {};
+  }
+  const frame_loan loan;
+  binding& closure = (*loan).closure;
+  array_set& arrays = (*loan).arrays;
+  queue* const chosen = prepare(job, wanted, closure);
+  if (chosen == nullptr) return {};
+  queue& on = *chosen;
+  profile::scope reported(job.what.where, on);
+  arrays.add(closure);
+  arrays.seal();
+  const auto run = [&] {
+    arrays.address(closure);
+    reported.start();
+    on.run(job, closure);
+  };
+  if (device_queue* const device = on.with_memory()) {
+    arrays.run_on(*device, job.what.where, run);
+  } else {
+    arrays.open_on_host(job.what.where);
+    run();
+  }
+  return {&on, on.next_sequence() - 1};
+}
+
+}  // namespace par::detail

@@ -1,0 +1,43 @@
+// Collects the loops inside par::record.
+#pragma once
+
+#include "launch/recording.hpp"
+
+#include <memory>
+#include <source_location>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace par::detail {
+
+/// While one lives, its thread records loops and cannot touch arrays from the host.
+class recorder final : public handle_watcher {
+ public:
+  explicit recorder(std::source_location where);
+  ~recorder();
+  recorder(const recorder&) = delete;
+  recorder& operator=(const recorder&) = delete;
+
+  /// `wanted` is the queue that the work asks for.
+  void add(const work& job, queue& wanted);
+
+  void note_reassignment(const reference& handle, const reference& next) noexcept override;
+  void note_birth(const reference& handle) noexcept override;
+
+  /// Throws if a handle that the loops used now names other elements.
+  std::shared_ptr<recording> finish();
+
+ private:
+  struct reassignment {
+    reference before, after;
+  };
+
+  std::shared_ptr<recording> loops_;
+  queue& first_queue_;
+  /// By the handle's address.
+  std::unordered_map<const reference*, reassignment> reassigned_;
+  /// Handles that were made inside the recording. The next round would make them again, so they may change.
+  std::unordered_set<const reference*> born_;
+};
+
+}  // namespace par::detail

@@ -1,0 +1,49 @@
+// Recorded loops, and their replay.
+#pragma once
+
+#include "device/backend.hpp"
+#include "launch/array_set.hpp"
+#include "launch/binding.hpp"
+#include "launch/work.hpp"
+
+#include <memory>
+#include <mutex>
+#include <source_location>
+#include <unordered_set>
+#include <vector>
+
+namespace par::detail {
+
+class recording {
+ public:
+  explicit recording(std::source_location made_at) : where(made_at) {}
+
+  /// With `pinned`, the job stays on `wanted` and does not follow the thread that replays it.
+  void add(const work& job, queue& wanted, bool pinned);
+  std::unordered_set<const control*> arrays() const;
+  void replay(index_t times);
+
+  const std::source_location where;
+
+ private:
+  struct step {
+    std::unique_ptr<work> job;
+    /// Unbound, so it keeps its arrays alive.
+    closure_buffer frozen;
+    binding closure;
+    queue_lease pinned;
+  };
+
+  /// False unless every loop goes to that queue.
+  bool replay_together(device_queue& on, index_t times);
+
+  std::vector<std::unique_ptr<step>> steps_;
+
+  std::mutex replaying_;
+  const backend* prepared_for_ = nullptr;
+  std::vector<replay_step> prepared_;
+  array_set arrays_;
+  std::unique_ptr<replay_cache> cache_;
+};
+
+}  // namespace par::detail

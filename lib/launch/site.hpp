@@ -1,0 +1,43 @@
+// What the library remembers about one body.
+#pragma once
+
+#include <par/detail/launch/task.hpp>
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+namespace par::detail {
+
+inline constexpr int most_gpus = 64;
+
+/// What the GPU back end keeps for one body on one GPU.
+struct gpu_site {
+  virtual ~gpu_site() = default;
+};
+
+struct site_state {
+  ~site_state() {
+    for (const gpu_site* const each : gpus) delete each;
+  }
+
+  /// Guards the making of `gpus`.
+  std::mutex mutex;
+  std::atomic<bool> has_signature{false};
+  signature parameters{};
+  /// From the last CPU run. 0 before the first.
+  std::atomic<float> host_nanoseconds_each{0};
+  std::array<std::atomic<gpu_site*>, most_gpus> gpus{};
+};
+
+/// Lasts as long as the process.
+inline site_state& state_of(const task& what) {
+  std::atomic<site_state*>& slot = what.body->memory->state;
+  site_state* known = slot.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto fresh = std::make_unique<site_state>();
+  return slot.compare_exchange_strong(known, fresh.get(), std::memory_order_acq_rel) ? *fresh.release() : *known;
+}
+
+}  // namespace par::detail

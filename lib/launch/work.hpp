@@ -1,0 +1,53 @@
+// One kind of launch, and how each back end runs it.
+#pragma once
+
+#include <par/detail/launch/task.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace par::detail {
+
+class backend;
+class binding;
+namespace sim {
+class context;
+}
+namespace gpu {
+class device;
+class launcher;
+}  // namespace gpu
+
+class work {
+ public:
+  explicit work(const task& body) : what(body) {}
+  virtual ~work() = default;
+
+  /// For work that runs later: on the simulator, or in a recording.
+  virtual std::unique_ptr<work> clone() const = 0;
+
+  /// Throws if a body with these parameters cannot do this work there. False if there is nothing to do.
+  /// Nothing has run or moved yet.
+  virtual bool check(const signature& /*body*/, backend& /*on*/) const { return true; }
+
+  /// `closure` is bound.
+  virtual void run_on_host(const void* closure) const = 0;
+  virtual void simulate(const void* closure, sim::context& checks) const = 0;
+
+  /// Loads its kernels, before any array is locked or moved.
+  virtual void load_on_gpu(gpu::device& on) const = 0;
+  virtual void run_on_gpu(gpu::launcher& on, binding& closure) const = 0;
+  /// Names the kernels and grid that run_on_gpu would use now, so that a graph knows when it is out of date.
+  /// Nothing while the work has to be launched directly.
+  virtual std::optional<std::uint64_t> gpu_plan(gpu::launcher& on, binding& closure) const = 0;
+  /// Whether it is one launch of the plain kernel, whose threads all run at once.
+  virtual bool is_small_loop(const gpu::device& /*on*/) const { return false; }
+
+  task what;
+};
+
+/// Throws if an index of `space` does not fit the body's parameter for its axis.
+void check_indices(const index_space& space, const signature& body, const std::source_location& where);
+
+}  // namespace par::detail

@@ -1,0 +1,140 @@
+#include "memory/host_block.hpp"
+
+#include "base/settings.hpp"
+#include "base/text.hpp"
+#include "base/warnings.hpp"
+#include "device/failures.hpp"
+#include "device/thread_state.hpp"
+#include "os/os.hpp"
+
+#include <par/detail/base/once.hpp>
+
+#include <atomic>
+#include <cstring>
+#include <new>
+#include <utility>
+
+namespace par::detail {
+namespace {
+
+constexpr std::align_val_t alignment{256};
+/// From here on, fresh pages are cheaper than zeroing used ones.
+constexpr std::size_t mapped_from = std::size_t{1} << 20;
+
+/// Under the simulator small arrays get pages of their own too, so that they can be guarded. A process can have only
+/// so many mappings.
+constexpr int most_small_mappings = 4096;
+constinit std::atomic<int> small_mappings{0};
+
+bool is_simulating() {
+  if (const queue* const chosen = this_thread().chosen) return chosen->device().facts.id == "sim";
+  // Asking for the default device could start a driver.
+  return once([] { return settings::read("PAR_DEVICE").value_or("").starts_with("sim"); });
+}
+
+}  // namespace
+
+host_block::host_block(borrowed_memory borrowed)
+    : bytes_(borrowed.repacked ? borrowed.rows.bytes() : borrowed.rows.span()),
+      borrowed_(std::move(borrowed)),
+      start_(is_repacked() ? nullptr : borrowed_.start) {}
+
+std::byte* host_block::get() {
+  lift_guard();
+  if (start_ == nullptr) allocate();
+  if (is_repacked() && !std::exchange(holds_rows_, true)) {
+    const auto [count, row_bytes, pitch] = borrowed_.rows;
+    for (std::size_t y = 0; y < count; ++y) std::memcpy(start_ + y * row_bytes, borrowed_.start + y * pitch, row_bytes);
+  }
+  return start_;
+}
+
+void host_block::give_back() {
+  if (!holds_rows_) return;
+  const std::byte* const packed = get();
+  holds_rows_ = false;
+  if (!borrowed_.writable) return;
+  const auto [count, row_bytes, pitch] = borrowed_.rows;
+  for (std::size_t y = 0; y < count; ++y) std::memcpy(borrowed_.start + y * pitch, packed + y * row_bytes, row_bytes);
+}
+
+void host_block::save() const {
+  if (borrowed_.file && borrowed_.writable) borrowed_.file->save();
+}
+
+void host_block::allocate() {
+  const bool is_small = bytes_ < mapped_from;
+  const bool wants_pages =
+      !is_small || (bytes_ > 0 && small_mappings < most_small_mappings && (own_pages_ || is_simulating()));
+  void* block = nullptr;
+  if (!wants_pages) {
+    block = ::operator new(bytes_, alignment, std::nothrow);
+    if (block != nullptr) std::memset(block, 0, bytes_);
+  } else if (bytes_ <= os::memory_total()) {
+    block = os::map_zeroed(bytes_);
+  }
+  if (block == nullptr) refuse_host_memory(bytes_);
+  mapped_ = wants_pages;
+  if (mapped_ && is_small) ++small_mappings;
+  owned_ = true;
+  start_ = static_cast<std::byte*>(block);
+}
+
+bool host_block::overlaps(const void* start, std::size_t bytes) const {
+  const auto meets = [first = reinterpret_cast<std::uintptr_t>(start), bytes](const void* own, std::size_t size) {
+    const auto own_first = reinterpret_cast<std::uintptr_t>(own);
+    return own != nullptr && first < own_first + size && own_first < first + bytes;
+  };
+  return meets(start_, bytes_) || (is_repacked() && meets(borrowed_.start, borrowed_.rows.span()));
+}
+
+bool host_block::overlaps(const host_block& other) const {
+  return other.is_borrowed() ? overlaps(other.borrowed_.start, other.borrowed_.rows.span())
+                             : other.start_ != nullptr && overlaps(other.start_, other.bytes_);
+}
+
+bool host_block::allows_more_than(os::page_access allowed) const {
+  const bool has_own_pages =
+      mapped_ || (is_borrowed() && borrowed_.writable && can_be_shared() && bytes_ >= 2 * os::page_bytes());
+  return has_own_pages && (allowed < allowed_ || (guard_ && guard_->was_crossed()));
+}
+
+void host_block::guard(os::page_access allowed, std::string message) {
+  lift_guard();
+  guard_ = std::make_unique<os::page_guard>(start_, bytes_, allowed, std::move(message));
+  allowed_ = allowed;
+}
+
+void host_block::watch(os::page_access allowed, const std::source_location& where, std::string warning) {
+  lift_guard();
+  // The pages at each end of borrowed memory hold other things too.
+  const std::size_t page = os::page_bytes(), lead = (0 - reinterpret_cast<std::uintptr_t>(start_)) % page;
+  guard_ = std::make_unique<os::page_guard>(start_ + lead, mapped_ ? bytes_ : (bytes_ - lead) / page * page, allowed);
+  allowed_ = allowed;
+  watched_since_ = where;
+  warning_ = std::move(warning);
+}
+
+void host_block::lift_guard() noexcept {
+  const bool was_crossed = guard_ && guard_->was_crossed();
+  guard_.reset();
+  allowed_ = os::page_access::all;
+  try {
+    if (was_crossed) warn(watched_since_, warning_);
+  } catch (...) {
+    log_unless_seen(std::current_exception());
+  }
+}
+
+host_block::~host_block() {
+  lift_guard();
+  if (!owned_) return;
+  if (!mapped_) {
+    ::operator delete(start_, alignment);
+  } else {
+    if (bytes_ < mapped_from) --small_mappings;
+    os::unmap(start_, bytes_);
+  }
+}
+
+}  // namespace par::detail

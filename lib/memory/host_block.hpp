@@ -1,0 +1,80 @@
+// The host's side of an allocation.
+#pragma once
+
+#include "base/row_layout.hpp"
+#include "os/mapped_file.hpp"
+#include "os/page_guard.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <source_location>
+#include <string>
+
+namespace par::detail {
+
+/// Host memory that is not par's.
+struct borrowed_memory {
+  std::byte* start = nullptr;
+  row_layout rows{};
+  bool writable = true;
+  /// No stride leads from one row to the next, so handles see a copy without the gaps.
+  bool repacked = false;
+  std::unique_ptr<os::mapped_file> file{};
+};
+
+/// Either the caller's memory, or zeroed memory that is taken on first use. Its address never changes.
+class host_block {
+ public:
+  explicit host_block(std::size_t bytes) : bytes_(bytes) {}
+  explicit host_block(borrowed_memory borrowed);
+  ~host_block();
+  host_block(const host_block&) = delete;
+  host_block& operator=(const host_block&) = delete;
+
+  /// Lifts any guard.
+  std::byte* get();
+  std::size_t bytes() const { return bytes_; }
+  /// The parts of get() that may be touched.
+  row_layout rows() const { return is_borrowed() && !is_repacked() ? borrowed_.rows : row_layout::packed(bytes_); }
+
+  bool is_borrowed() const { return borrowed_.start != nullptr; }
+  bool is_repacked() const { return borrowed_.repacked; }
+  /// Hands a repacked copy's values to the owner. The next get() takes them again.
+  void give_back();
+  /// Returns once a file's changes are on disk.
+  void save() const;
+
+  /// Not if its gaps are somebody else's, and not a file: the system would miss the device's writes.
+  bool can_be_shared() const { return !borrowed_.rows.has_gaps() && !borrowed_.file; }
+  /// Before the first get(): it is to share its pages with nothing else, as a driver pins whole pages.
+  void prefer_own_pages() { own_pages_ = true; }
+  /// Before the first get(): uses memory that somebody else will free.
+  void use(std::byte* block) { start_ = block; }
+
+  bool overlaps(const void* start, std::size_t bytes) const;
+  bool overlaps(const host_block& other) const;
+
+  /// False for memory that cannot be guarded, as it shares its pages.
+  bool allows_more_than(os::page_access allowed) const;
+  /// Until the next get(), any other access stops the program with `message`.
+  void guard(os::page_access allowed, std::string message);
+  /// The same, but the program goes on, and has the warning when the guard ends.
+  void watch(os::page_access allowed, const std::source_location& where, std::string warning);
+
+ private:
+  void allocate();
+  void lift_guard() noexcept;
+
+  std::size_t bytes_;
+  borrowed_memory borrowed_;
+  std::byte* start_ = nullptr;
+  bool owned_ = false, own_pages_ = false;
+  bool holds_rows_ = false;
+  bool mapped_ = false;
+  os::page_access allowed_ = os::page_access::all;
+  std::unique_ptr<os::page_guard> guard_;
+  std::source_location watched_since_;
+  std::string warning_;
+};
+
+}  // namespace par::detail

@@ -1,0 +1,29 @@
+// Who hears of the copying of handles.
+#pragma once
+
+#include <par/detail/memory/storage.hpp>
+
+namespace par::detail {
+
+/// A launch, while it copies its closure.
+class collector {
+ public:
+  /// False while handles are being found, and not bound.
+  virtual bool try_bind(reference& copy) noexcept = 0;
+  virtual void add(reference& copy, const layout& shape) noexcept = 0;
+
+ protected:
+  ~collector() = default;
+};
+
+/// A recording, while it lasts.
+class handle_watcher {
+ public:
+  virtual void note_birth(const reference& handle) noexcept = 0;
+  virtual void note_reassignment(const reference& handle, const reference& next) noexcept = 0;
+
+ protected:
+  ~handle_watcher() = default;
+};
+
+}  // namespace par::detail

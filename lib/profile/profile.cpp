@@ -1,0 +1,205 @@
+#include "profile/profile.hpp"
+
+#include "base/process.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
+#include "device/backend.hpp"
+#include "profile/table.hpp"
+#include "profile/trace.hpp"
+
+#include <par/error.hpp>
+
+#include <cstdio>
+#include <deque>
+#include <filesystem>
+#include <tuple>
+#include <utility>
+
+namespace par::detail::profile {
+namespace {
+
+/// An array that moves this often is worth a remark.
+constexpr int habit = 3;
+
+struct timing {
+  row* loop;
+  std::unique_ptr<stamp> start, end;
+};
+
+/// Under bookkeeping().
+struct report {
+  std::map<std::tuple<std::string, unsigned, const backend*>, row> rows;
+  /// For each queue, since one that nobody waits for must not hold up the others.
+  std::map<const queue*, std::deque<timing>> pending;
+};
+
+constinit std::atomic<bool> active{false};
+constinit thread_local row* current = nullptr;
+
+bool prints() {
+  return once([] { return settings::read_flag("PAR_PROFILE", false); });
+}
+
+report& the_report() { return immortal<report>(); }
+
+row& row_at(const std::source_location& where, const backend& device) {
+  row& found = the_report().rows[{where.file_name(), where.line(), &device}];
+  if (found.place.empty()) {
+    found.place = text(std::filesystem::path(where.file_name()).filename().string(), ':', where.line());
+    found.device = device.facts.id;
+  }
+  return found;
+}
+
+/// False if there is none, or with `waiting` off, if its work has yet to end.
+bool collect_timing(std::deque<timing>& pending, bool waiting) {
+  std::unique_lock lock(bookkeeping());
+  if (pending.empty()) return false;
+  timing next = std::move(pending.front());
+  pending.pop_front();
+  lock.unlock();
+  const bool is_over = waiting || next.end->is_reached();
+  const double seconds = is_over ? next.end->seconds_since(*next.start) : 0;
+  lock.lock();
+  next.loop->seconds += seconds;
+  if (!is_over) pending.push_front(std::move(next));
+  lock.unlock();
+  return is_over;
+}
+
+/// Calls `change` on the row that the array's traffic is charged to.
+template <class Change>
+void charge(traced_array& array, const Change& change) {
+  if (!is_active()) return;
+  const std::string name = array.describe();
+  const std::scoped_lock lock(bookkeeping());
+  row* loop = current != nullptr ? current : array.history.last_loop;
+  if (loop == nullptr) {
+    loop = &the_report().rows[{}];
+    loop->place = "(outside loops)";
+  }
+  change(*loop, name);
+}
+
+void advise_on_uploads(row& loop, const array_history& history, const std::string& name) {
+  if (history.lent && std::exchange(loop.last_lending_launch, loop.launches) != loop.launches &&
+      ++loop.lending_launches >= habit) {
+    loop.advice["lent"] =
+        text("vector arguments went back and forth in ", loop.lending_launches,
+             " launches. Keep the data in a par::array, or par::borrow the vector once, outside the loop");
+  }
+  if (history.uploads < habit || history.evicted) return;
+  loop.advice[name] =
+      history.downloads >= habit - 1
+          ? text(name, " went back and forth ", history.uploads,
+                 " times, because the host uses it between loops. Do that "
+                 "work in a loop too, or move single elements with get() and set(), or read through read_only()")
+          : text(name, " was uploaded ", history.uploads,
+                 " times, because on the host a[i] counts as a write. "
+                 "Read through read_only(), or change single elements with set()");
+}
+
+/// Waits for the timings that are still on a device, while its driver is alive.
+void report_at_exit(bool is_last) {
+  for (const queue* const each : all_queues()) {
+    std::unique_lock lock(bookkeeping());
+    std::deque<timing>& pending = the_report().pending[each];
+    lock.unlock();
+    try {
+      while (collect_timing(pending, true)) {
+      }
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): a device that failed has no timings to give
+    }
+  }
+  if (!is_last) return;
+  std::vector<row> rows;
+  const std::scoped_lock lock(bookkeeping());
+  for (const auto& [key, loop] : the_report().rows) rows.push_back(loop);
+  std::fputs(table_text(std::move(rows)).c_str(), stderr);
+}
+
+bool start_if_wanted() {
+  if (prints()) after_last_work = report_at_exit;
+  return active = prints() || is_traced();
+}
+
+}  // namespace
+
+bool is_active() { return active.load(std::memory_order_relaxed); }
+
+scope::scope(const std::source_location& where, queue& on, index_t launches) : on_(on) {
+  if (!once([] { return start_if_wanted(); })) return;
+  {
+    const std::scoped_lock lock(bookkeeping());
+    row_ = &row_at(where, on.device());
+    row_->launches += launches;
+  }
+  outer_ = std::exchange(current, row_);
+  begin_trace_range(row_->place);
+}
+
+scope::~scope() {
+  if (row_ == nullptr) return;
+  end_trace_range();
+  current = outer_;
+  try {
+    if (!start_ || !prints()) return;
+    timing launch{row_, std::move(start_), on_.now()};
+    std::unique_lock lock(bookkeeping());
+    std::deque<timing>& pending = the_report().pending[&on_];
+    pending.push_back(std::move(launch));
+    lock.unlock();
+    while (collect_timing(pending, false)) {
+    }
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): a device that failed has no timings to give
+  }
+}
+
+void note_shape(std::string_view shape) {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->shape = shape;
+}
+
+void note_use(traced_array& array) { array.history.last_loop = current; }
+
+void note_upload(traced_array& array) {
+  charge(array, [&](row& loop, const std::string& name) {
+    loop.to_device += array.bytes();
+    ++array.history.uploads;
+    advise_on_uploads(loop, array.history, name);
+  });
+}
+
+void note_download(traced_array& array) {
+  charge(array, [&](row& loop, const std::string& /*name*/) {
+    loop.to_host += array.bytes();
+    ++array.history.downloads;
+  });
+}
+
+void note_partial_transfer(traced_array& array, std::size_t to_device, std::size_t to_host) {
+  charge(array, [&](row& loop, const std::string& /*name*/) {
+    loop.to_device += to_device;
+    loop.to_host += to_host;
+  });
+}
+
+void note_eviction(traced_array& array) {
+  array.history.evicted = true;
+  charge(array, [](row& loop, const std::string& /*name*/) {
+    loop.advice["evicted"] =
+        "idle arrays moved to the host to make room. Drop the handles that are no longer needed, "
+        "or raise PAR_MEMORY_LIMIT";
+  });
+}
+
+void note_spill(traced_array& array) {
+  charge(array, [](row& loop, const std::string& name) {
+    loop.advice["spilled " + name] = text(name,
+                                          " did not fit on the device, so the loop read it from host memory, "
+                                          "slowly. Use smaller arrays, or raise PAR_MEMORY_LIMIT");
+  });
+}
+
+}  // namespace par::detail::profile

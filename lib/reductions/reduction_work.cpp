@@ -1,0 +1,61 @@
+#include "reductions/reduction_work.hpp"
+
+#include "base/text.hpp"
+#include "device/failures.hpp"
+#include "device/thread_state.hpp"
+#include "launch/launch.hpp"
+
+#include <par/error.hpp>
+
+#include <algorithm>
+
+namespace par::detail {
+namespace {
+
+/// A search looks at this much first, and then at four times more each time. On a GPU, less would take no less time.
+index_t first_look(const task& what) {
+  const bool is_for_gpu = what.body->toolchain != nullptr && this_thread().current_backend().facts.gpu;
+  return index_t{1} << (is_for_gpu ? 22 : 12);
+}
+
+void run_and_wait(const task& what, const reduction_code& code, const index_space& whole, const index_space& part,
+                  void* value) {
+  gpu::mailbox::lease mailbox;
+  const mark launched = submit(reduction_work(what, code, whole, part, value, mailbox));
+  if (launched.on->with_memory() == nullptr) return;
+  if (!mailbox) launched.on->wait();
+  const bool arrived = !mailbox || mailbox->receive(*launched.on, value, code.value_size);
+  throw_failure_behind(launched);
+  // A stream reports one failure at a time, and another thread has had this one.
+  if (!arrived) throw kernel_error(text("par: a body failed in the reduction at ", place_text(what.where)));
+}
+
+}  // namespace
+
+// The whole space, so that a search fails before its first part runs.
+bool reduction_work::check(const signature& body, backend& /*on*/) const {
+  check_indices(*whole_, body, what.where);
+  return true;
+}
+
+void launch_reduction(const task& what, const reduction_code& code, const index_space& space, void* value) {
+  if (mode.barred != host_bar::none) {
+    require_host_access(text("the reduction at ", place_text(what.where)),
+                        "Add the values up in a plain for loop there, or make the reduction before the loop");
+  }
+  const index_t size = space.size();
+  if (size == 0) return;
+  if (code.is_final == nullptr) return run_and_wait(what, code, space, space, value);
+
+  const range& outermost = space.axes[0];
+  index_t count = std::max<index_t>(first_look(what) / (size / outermost.size()), 1);
+  for (index_t done = 0; done < outermost.size() && !code.is_final(value);) {
+    const index_t left = outermost.size() - done;
+    if (count > left / 4) count = left;
+    run_and_wait(what, code, space, space.part(0, done, count), value);
+    done += count;
+    if (count < left) count *= 4;
+  }
+}
+
+}  // namespace par::detail

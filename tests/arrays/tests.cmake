@@ -1,1 +1,0 @@
-par_test_suite(arrays)

@@ -1,0 +1,104 @@
+// Who hears of a failure: whoever uses its results, by any route, and nobody else.
+#include <thread>
+
+#include "device/backend.hpp"
+#include "support/support.hpp"
+
+namespace reach {
+
+void fail_on(const par::array<int>& values) {
+  par::for_each(values.size(), [=] __device__(int i) { PAR_ASSERT(values[i] == -1, "the worker's mistake"); });
+}
+
+void add_into(const par::array<int>& to, const par::array<const int>& from) {
+  par::for_each(to.size(), [=] __device__(int i) { to[i] += from[i]; });
+}
+
+template <class Work>
+std::string on_new_thread(const Work& work) {
+  std::string failure;
+  std::thread([&] { failure = failure_of(work); }).join();
+  return failure;
+}
+
+TEST_CASE("a thread that shares nothing hears nothing, whichever queues it has had", "[device]") {
+  for (int round = 0; round < 20; ++round) {
+    const par::array<int> theirs(4), mine(4);
+    {
+      const par::stream old;
+      const auto there = par::use(old);
+      theirs.fill(1);
+    }
+    const par::stream side, other;
+    {
+      const auto there = par::use(side);
+      fail_on(mine);
+    }
+    const auto there = par::use(other);
+    mine.fill(0);
+    CHECK(on_new_thread([&] { static_cast<void>(par::sum<int>(theirs)); }).empty());
+    CHECK_THAT(failure_of([] {}), mentions("mistake"));
+  }
+}
+
+TEST_CASE("a reader hears of it through other arrays, copies and evictions", "[device]") {
+  enum route { loop, copy, eviction };
+  for (const route way : {loop, copy, eviction}) {
+    CAPTURE(way);
+    const par::array<int> failed(4), derived(4);
+    fail_on(failed);
+    if (way == eviction) static_cast<void>(memory_limit(0));
+    const std::string heard = on_new_thread([&] {
+      way == copy ? par::copy(failed, derived) : add_into(derived, failed);
+      static_cast<void>(derived.get(0));
+    });
+    CHECK_THAT(heard, mentions("mistake"));
+    CHECK_THAT(failure_of([] {}), mentions("mistake"));
+  }
+}
+
+TEST_CASE("a queue forgets the streams that it has taken values from", "[device]") {
+  const par::array<int> part(4);
+  for (const par::stream& each : std::vector<par::stream>(50)) {
+    {
+      const auto there = par::use(each);
+      part.fill(1);
+    }
+    CHECK(par::sum<int>(part) == 4);
+  }
+  for (par::detail::queue* const each : par::detail::all_queues()) {
+    if (each->native() == par::current_stream().native()) CHECK(each->sources().points().size() <= 2);
+  }
+}
+
+PAR_FN int checked(int x) noexcept {
+  PAR_ASSERT(x >= 0, "under noexcept");
+  return x;
+}
+
+PAR_FN void meet(par::thread t) noexcept { t.sync(); }
+
+struct checked_sum {
+  PAR_FN int operator()(int a, int b) const noexcept { return checked(a) + b; }
+};
+
+TEST_CASE("a check under noexcept is an error like any other") {
+  const auto a = par::full<int>(5000, -1);
+  const auto holding_a_handle = [=] __device__(int i) noexcept {
+    const auto own = a;
+    own[i] = checked(own[i]);
+  };
+  for (int round = 0; round < 3; ++round) {
+    CHECK_THAT(failure_of<par::kernel_error>([&] { par::for_each(5000, holding_a_handle); }),
+               mentions("under noexcept") && mentions("reach.cpp"));
+  }
+  CHECK_THAT(failure_of([&] { static_cast<void>(par::reduce(a, 0, checked_sum{})); }), mentions("under noexcept"));
+  const auto waiting = par::kernel([] __device__(par::thread t) {
+    checked(t.thread_idx().x == 17 ? -1 : 1);
+    meet(t);
+  });
+  CHECK_THAT(failure_of([&] { waiting[{2, 32}](); }), mentions("under noexcept") && mentions("thread 17"));
+  CHECK((std::uncaught_exceptions() == 0 && !std::current_exception()));
+}
+
+}  // namespace reach

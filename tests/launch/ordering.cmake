@@ -1,0 +1,1 @@
+par_test_suite(ordering SOURCES graphs.cpp streams.cpp)

@@ -1,0 +1,1 @@
+par_test_suite(arrays SOURCES coherence.cpp host_pointers.cpp making.cpp)

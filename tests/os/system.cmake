@@ -1,0 +1,1 @@
+par_test_suite(system BUILDS host DEVICES cpu SOURCES cgroup.cpp)
