@@ -1,8 +1,10 @@
-"""Rewrites the tables of the performance page from a run.
+"""Rewrites the figures of the manual from a run.
 
-    tables.py <results.json> <performance.md>
+    tables.py <results.json> <page>...
 
 A table follows a comment that names its peers and its work: <!-- table: par; Thrust | sum f32; dot f32@1048576 -->
+A number follows one that names a ratio of two peers' times, and is the largest among that work:
+<!-- times: Thrust / par | sum f32 -->1.3, or <!-- percent: par / Thrust | sum f32 -->30 for how much longer it is.
 """
 import json
 import pathlib
@@ -22,15 +24,27 @@ def cell(line):
     return figure + (f" ±{50 * line['spread']:.0f}%" if line["spread"] >= 0.1 else "")
 
 
+def cases(works):
+    """Each work and size that the text names, with the line of each peer."""
+    for work, _, only in (each.strip().partition("@") for each in works.split(";")):
+        lines = [line for line in results if line["work"] == work]
+        for size in [int(only)] if only else sorted({line["size"] for line in lines}):
+            yield work, size, {line["peer"]: line for line in lines if line["size"] == size}
+
+
 def table(match):
-    peers, works = ([name.strip() for name in part.split(";")] for part in match[2].split("|"))
+    peers = [name.strip() for name in match[2].split(";")]
     rows = [["Work", "Size", *peers], ["---", "---:", *["---:"] * len(peers)]]
-    for work, _, only in (each.partition("@") for each in works):
-        lines = {(line["size"], line["peer"]): line for line in results if line["work"] == work}
-        for size in [int(only)] if only else sorted({size for size, _ in lines}):
-            rows.append([work, size_text(size), *(cell(lines.get((size, peer))) for peer in peers)])
+    rows += [[work, size_text(size), *(cell(lines.get(peer)) for peer in peers)] for work, size, lines in cases(match[3])]
     return match[1] + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-results, page = json.loads(pathlib.Path(sys.argv[1]).read_text()), pathlib.Path(sys.argv[2])
-page.write_text(re.sub(r"(<!-- table: (.*) -->\n)(?:\|.*\n)*", table, page.read_text()))
+def figure(match):
+    ratio = max(lines[match[3]]["seconds"] / lines[match[4]]["seconds"] for _, _, lines in cases(match[5]))
+    return match[1] + (f"{ratio:.1f}" if match[2] == "times" else f"{100 * (ratio - 1):.0f}")
+
+
+results = json.loads(pathlib.Path(sys.argv[1]).read_text())
+for page in map(pathlib.Path, sys.argv[2:]):
+    text = re.sub(r"(<!-- table: (.*) \| (.*) -->\n)(?:\|.*\n)*", table, page.read_text())
+    page.write_text(re.sub(r"(<!-- (times|percent): ([^|]*) / ([^|]*) \| (.*?) -->)-?\d+(?:\.\d+)?", figure, text))
