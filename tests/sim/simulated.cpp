@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <exception>
 #include <par/par.hpp>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,7 +19,7 @@ int main(int argc, char** argv) try {
   if (task == "mistakes") {
     const par::array<int> sizes(4), counter(1), total(1);
     for (int round = 0; round < 3; ++round) {
-      par::for_each(4, [=](int i) { sizes[i] += std::printf("%s", std::vector<char>(i + 1).data()) + 1; });
+      par::for_each(4, [=](int i) { sizes[i] += std::printf("%s", std::string(100, '\0').c_str()) + 1; });
       par::kernel([=](par::thread t) {
         par::atomic_add(counter[0], 1);
         total[0] += 1;
