@@ -35,7 +35,8 @@ constinit std::atomic<bool> any_logged{false};
 
 std::vector<failure>& entries() { return immortal<failure_log>().entries; }
 
-[[maybe_unused]] const bool log_watches_fork = watch_fork(nullptr, nullptr, [] { entries().clear(); });
+void forget_entries() { entries().clear(); }
+[[maybe_unused]] const bool log_watches_fork = watch_fork(nullptr, nullptr, forget_entries);
 
 template <class Wanted>
 void throw_first(std::uint32_t this_thread, const Wanted& wanted) {

@@ -45,8 +45,10 @@ device_facts describe_simulator() {
 
 std::recursive_mutex& machine_lock() { return immortal<std::recursive_mutex>(); }
 
-[[maybe_unused]] const bool machine_watches_fork = watch_fork(
-    [] { machine_lock().lock(); }, [] { machine_lock().unlock(); }, [] { new (&machine_lock()) std::recursive_mutex; });
+void lock_machine() { machine_lock().lock(); }
+void unlock_machine() { machine_lock().unlock(); }
+void renew_machine_lock() { new (&machine_lock()) std::recursive_mutex; }
+[[maybe_unused]] const bool machine_watches_fork = watch_fork(lock_machine, unlock_machine, renew_machine_lock);
 
 }  // namespace
 

@@ -38,7 +38,7 @@ class timeline {
   void switch_to(int thread) { thread_ = thread; }
   void pass_barrier();
   /// These lanes have exchanged values. With `orders_memory`, it was a sync.
-  void meet_in_warp(int warp, std::uint64_t lanes, bool orders_memory);
+  void meet_in_warp(int number, std::uint64_t lanes, bool orders_memory);
   void pass_fence(fence_scope scope);
   void note_atomic();
 

@@ -85,7 +85,7 @@ struct checked_sum {
 TEST_CASE("a check under noexcept is an error like any other") {
   const auto a = par::full<int>(5000, -1);
   const auto holding_a_handle = [=] __device__(int i) noexcept {
-    const auto own = a;
+    const auto own = a.flat();
     own[i] = checked(own[i]);
   };
   for (int round = 0; round < 3; ++round) {

@@ -32,10 +32,13 @@ struct keep_value {
   }
 };
 
+template <class>
 PAR_DETAIL_WARNING(
     "par: the body's values are wider than the identity, whose type the result has, so they would wrap around; write "
     "the identity in their type, as in std::int64_t{0}")
-PAR_FN inline void identity_is_too_narrow() { asm volatile(""); }
+PAR_FN inline void identity_is_too_narrow() {
+  asm volatile("");
+}
 
 /// For a type that the user has not named: that of the identity.
 template <class T>
@@ -44,7 +47,7 @@ struct keep_as_identity : keep_value<T> {
   PAR_FN PAR_DETAIL_INLINE static T of(const Result& result, Indices... /*at*/) {
     if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && std::is_integral_v<Result> &&
                   sizeof(Result) > sizeof(T) && sizeof(Result) > sizeof(int)) {
-      identity_is_too_narrow();
+      identity_is_too_narrow<T>();
     }
     return value_as<T>(result);
   }
