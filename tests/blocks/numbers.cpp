@@ -190,9 +190,9 @@ TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of th
           std::isfinite(std::abs(wide(a)) * std::abs(wide(b))) && std::isinf(std::abs(a) * std::abs(b));
       const std::complex<T> wanted[] = {overflows ? std::complex<T>(found[0]) : a * b,
                                         std::complex<T>(wide(a) / wide(b)),
-                                        sqrt(a),
+                                        std::complex<T>(sqrt(wide(a))),
                                         exp(a),
-                                        log(a),
+                                        std::complex<T>(log(wide(a))),
                                         sqrt(a + T{-2}),
                                         T{1} - a};
       for (int which = 0; which < (k == 0 ? 7 : 2); ++which) {
