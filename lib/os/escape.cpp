@@ -15,6 +15,7 @@
 
 // Windows' own longjmp unwinds the stack, and would meet the same noexcept.
 #if defined(_WIN32) && defined(__GNUC__)
+#include "os/windows_api.hpp"
 #define PAR_SET_JUMP(place) __builtin_setjmp(reinterpret_cast<void**>(place))
 #define PAR_JUMP(place) __builtin_longjmp(reinterpret_cast<void**>(place), 1)
 #else
@@ -73,6 +74,14 @@ void watch_terminate() {}
 
 // Not inlined, so that no variable that the jump needs is in a register.
 [[gnu::noinline]] void call_from(escape_point& point, void (*call)(const void*), const void* argument) {
+#ifdef _WIN32
+  // The jump leaves the system's dispatch halfway, and with it any handlers that the dispatch has put on this list.
+  const struct handler_list {
+    NT_TIB* thread = reinterpret_cast<NT_TIB*>(NtCurrentTeb());
+    _EXCEPTION_REGISTRATION_RECORD* volatile first = thread->ExceptionList;
+    ~handler_list() { thread->ExceptionList = first; }
+  } kept;
+#endif
   if (PAR_SET_JUMP(point.place) == 0) call(argument);
 }
 

@@ -1,7 +1,7 @@
 // Who hears of a failure: whoever uses its results, by any route, and nobody else.
 #include <thread>
 
-#include "device/backend.hpp"
+#include "device/thread_state.hpp"
 #include "support/support.hpp"
 
 namespace reach {
@@ -66,9 +66,7 @@ TEST_CASE("a queue forgets the streams that it has taken values from", "[device]
     }
     CHECK(par::sum<int>(part) == 4);
   }
-  for (par::detail::queue* const each : par::detail::all_queues()) {
-    if (each->native() == par::current_stream().native()) CHECK(each->sources().points().size() <= 2);
-  }
+  CHECK(par::detail::this_thread().current_queue().sources().points().size() <= 2);
 }
 
 PAR_FN int checked(int x) noexcept {
