@@ -18,6 +18,8 @@ namespace {
 constinit std::atomic<std::uint64_t> use_clock{0};
 /// A GPU that shares the CPU's memory does not cache what it uses in place, so data that stays with it moves over.
 constexpr int most_launches_in_place = 4;
+/// Asking the system for its free memory takes longer than a smaller array's loop.
+constexpr std::size_t least_checked_bytes = std::size_t{1} << 20;
 
 [[noreturn]] void refuse_room(backend& device, std::size_t bytes, bool may_use_host) {
   const std::string host =
@@ -124,7 +126,8 @@ replica& allocation::add_replica(device_queue& on, placement& launch) {
   }
   if (copy.data == nullptr) {
     copy.where = region::host;
-    if (!is_device_only() && bytes_ <= os::memory_available()) copy.data = on.allocate(bytes_, region::host);
+    const bool host_has_room = bytes_ < least_checked_bytes || bytes_ <= os::memory_available();
+    if (!is_device_only() && host_has_room) copy.data = on.allocate(bytes_, region::host);
     if (copy.data == nullptr) refuse_room(on.device(), bytes_, !is_device_only());
   }
   copy.writer = on.advance();

@@ -64,11 +64,11 @@ function(par_on_other_systems suite)
   endforeach()
 endfunction()
 
-# A hidden test, which `ctest -C long` runs.
+# A hidden test, which `ctest -C long` runs on the simulator, the GPU, and any other devices that are named.
 function(par_long_test suite tag)
   set(devices sim ${par_devices_gpu})
   list(REMOVE_ITEM devices cpu)
-  foreach(device IN LISTS devices)
+  foreach(device IN LISTS devices ARGN)
     par_suite_again(${suite} ${device} ${tag} FILTER [${tag}] ONLY_IN long)
   endforeach()
 endfunction()

@@ -60,7 +60,7 @@ TEST_CASE("a million launches with short-lived arrays keep memory flat", "[.][mi
     std::ifstream("/proc/self/statm") >> total >> resident;
     return resident;
   };
-  const par::array<int> total(count);
+  const par::array<int> total(4);
   const auto launch = [&](int times) {
     for (int done = 0; done < times; ++done) add(total, par::array<int>(count + done % 1000));
     par::synchronize();

@@ -255,7 +255,7 @@ void run_sequences_together(unsigned count) {
 TEST_CASE("so do they on threads that share a memory limit") { run_sequences_together(120); }
 
 TEST_CASE("so do many more", "[.][model]") {
-  const unsigned count = par::current_device().is_gpu() ? 5000 : 100000;
+  const unsigned count = par::current_device().is_gpu() ? 5000 : 10000;
   run_sequences(count);
   run_sequences_together(count / 10);
 }

@@ -1,6 +1,6 @@
 par_test_suite(memory SOURCES kinds.cpp borrowing.cpp device_pointers.cpp files.cpp)
 par_on_other_systems(memory)
-par_long_test(memory large_file)
+par_long_test(memory large_file cpu)
 if(NOT "host" IN_LIST par_builds)
   return()
 endif()
