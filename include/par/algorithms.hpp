@@ -1,6 +1,8 @@
-// Sorts, scans, filters and histograms of whole arrays and views, on the current device.
+// Sorts, scans, filters, groups and histograms of whole arrays and views, on the current device.
 #pragma once
 
+#include <par/detail/algorithms/keyed.hpp>
+#include <par/detail/algorithms/restarting_scan.hpp>
 #include <par/detail/algorithms/steps.hpp>
 #include <par/par.hpp>
 
@@ -8,6 +10,24 @@
 #include <type_traits>
 
 namespace par {
+
+/// The items of group `g` are `items[k]` for `offsets[g] <= k < offsets[g + 1]`, rising.
+struct groups {
+  array<index_t> offsets, items;
+};
+
+template <class Key>
+struct keyed_groups {
+  array<Key> keys;
+  array<index_t> offsets, items;
+};
+
+template <class Key, class Value>
+struct keyed_values {
+  array<Key> keys;
+  array<Value> values;
+};
+
 inline namespace PAR_DETAIL_COMPILER {
 
 /// Stable, and in place. Without `less`, the two zeros tie and NaNs go last.
@@ -45,6 +65,7 @@ void sort_by_key(const detail::array_base<Key, KeyRank, KeysStrided>& keys,
 
 /// Each element becomes the sum of those up to and including it. Another operation must be associative.
 template <class T, int Rank, bool Strided, class Operation = detail::add>
+  requires(!detail::restarting_space<Operation>)
 void inclusive_scan(const detail::array_base<T, Rank, Strided>& values, const Operation& operation = {},
                     std::source_location where = std::source_location::current()) {
   detail::scan(values, detail::no_values{}, operation, where);
@@ -55,6 +76,95 @@ template <class T, int Rank, bool Strided, class Operation = detail::add>
 void exclusive_scan(const detail::array_base<T, Rank, Strided>& values, const std::type_identity_t<T>& initial = {},
                     const Operation& operation = {}, std::source_location where = std::source_location::current()) {
   detail::scan(values, initial, operation, where);
+}
+
+/// These two start afresh on each line of `along(axis, values.shape())`, or on each of `segments(offsets)`.
+template <detail::handle_or_host_memory Values, detail::restarting_space Space, class Operation = detail::add>
+void inclusive_scan(Values&& values, const Space& space, const Operation& operation = {},
+                    std::source_location where = std::source_location::current()) {
+  detail::with_handles(
+      [&](const auto& all) { detail::restarting_scan(view(all), space, detail::no_values{}, operation, where); },
+      values);
+}
+
+template <detail::handle_or_host_memory Values, detail::restarting_space Space, class Operation = detail::add>
+void exclusive_scan(Values&& values, const Space& space,
+                    const typename std::remove_cvref_t<Values>::value_type& initial = {},
+                    const Operation& operation = {}, std::source_location where = std::source_location::current()) {
+  detail::with_handles([&](const auto& all) { detail::restarting_scan(view(all), space, initial, operation, where); },
+                       values);
+}
+
+/// The indices of a count or a range for which `predicate(index, arguments...)` holds, in order.
+template <detail::axis Space, class Predicate, PAR_DETAIL_ARGUMENT_TYPES>
+[[nodiscard]] array<index_t> indices_where(Space space, const Predicate& predicate, PAR_DETAIL_ARGUMENTS) {
+  return detail::enter(
+      [](const auto& over, auto&... rest) { return detail::list_indices<detail::integer<Space>>(over, rest...); },
+      space, predicate, PAR_DETAIL_GIVEN);
+}
+
+/// The indices that would sort the values. It is stable.
+template <detail::handle_or_host_memory Values, class Less = detail::ascending>
+[[nodiscard]] array<index_t> argsort(const Values& values, const Less& less = {},
+                                     std::source_location where = std::source_location::current()) {
+  return detail::sort_with_origins(detail::as_line(values).clone(where), less, where);
+}
+
+/// The first of each run of equal elements.
+template <detail::handle_or_host_memory Values>
+[[nodiscard]] array<typename Values::value_type> unique(const Values& values,
+                                                        std::source_location where = std::source_location::current()) {
+  const auto line = detail::as_line(values);
+  return detail::key_of_each_run(line, detail::run_offsets(line, detail::equal_keys{}, where), where);
+}
+
+/// One key and one value for each run of equal keys. The operation must be associative.
+template <detail::handle_or_host_memory Keys, detail::handle_or_host_memory Values, class Operation = detail::add>
+[[nodiscard]] keyed_values<typename Keys::value_type, typename Values::value_type> reduce_by_key(
+    const Keys& keys, const Values& values, const Operation& operation = {},
+    std::source_location where = std::source_location::current()) {
+  using T = typename Values::value_type;
+  const auto key_line = detail::as_line(keys);
+  const auto value_line = detail::as_line(values);
+  if (key_line.size() != value_line.size()) {
+    detail::refuse_shapes("reduce_by_key", detail::erase_rank(key_line.shape()),
+                          detail::erase_rank(value_line.shape()));
+  }
+  const array<index_t> offsets = detail::run_offsets(key_line, detail::equal_keys{}, where);
+  const segments runs(offsets);
+  const auto totals = par::empty<T>(runs.count);
+  const detail::item_of_segment body;
+  detail::reduce_into_handle<detail::keep_value<T>, detail::store_without_identity>(
+      totals, detail::locate(runs, where), detail::zero_bits<T>(), operation, body, value_line);
+  return {detail::key_of_each_run(key_line, offsets, where), totals};
+}
+
+/// The distinct keys, rising, and the indices that have each.
+template <detail::handle_or_host_memory Keys>
+[[nodiscard]] keyed_groups<typename Keys::value_type> group_by(
+    const Keys& keys, std::source_location where = std::source_location::current()) {
+  const auto sorted = detail::as_line(keys).clone(where);
+  const array<index_t> items = detail::sort_with_origins(sorted, detail::ascending{}, where);
+  const auto line = view(sorted).read_only();
+  const array<index_t> offsets = detail::run_offsets(line, detail::tied_keys{}, where);
+  return {detail::key_of_each_run(line, offsets, where), offsets, items};
+}
+
+/// For keys from 0 up to but without `count`. It has the empty groups too.
+template <detail::handle_or_host_memory Keys, detail::integer Count>
+[[nodiscard]] groups group_by(const Keys& keys, Count count,
+                              std::source_location where = std::source_location::current()) {
+  static_assert(detail::integer<typename Keys::value_type>, "par: group_by with a count takes integer keys");
+  const auto line = detail::as_line(keys);
+  const index_t size = detail::to_index(count);
+  if (size < 0) detail::refuse("the count of group_by is negative");
+  if (const auto wrong = par::find_first(line.size(), detail::outside_groups{}, line, size, where)) {
+    detail::refuse_key(*wrong, static_cast<index_t>(line.get(*wrong)), size);
+  }
+  const auto sorted = line.clone(where);
+  const groups made{par::empty<index_t>(size + 1), detail::sort_with_origins(sorted, detail::ascending{}, where)};
+  par::for_each(size + 1, detail::start_of_group{}, view(made.offsets), view(sorted).read_only(), where);
+  return made;
 }
 
 /// The elements for which `predicate(element)` holds, in row-major order.
@@ -107,6 +217,7 @@ void sort_by_key(Keys&& keys, Values&& values, const Less& less = {},
 }
 
 template <detail::host_memory Values, class Operation = detail::add>
+  requires(!detail::restarting_space<Operation>)
 void inclusive_scan(Values&& values, const Operation& operation = {},
                     std::source_location where = std::source_location::current()) {
   detail::with_handles([&](const auto& all) { par::inclusive_scan(all, operation, where); }, values);

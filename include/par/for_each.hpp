@@ -30,21 +30,40 @@ loop_code compile_loop() {
   return code;
 }
 
+/// The headers of scratch and of gatherers specialise it for closures that have those.
+template <class Closure>
+struct loop_kind {
+  template <int Rank>
+  static void launch(task what, const space<Rank>& over) {
+    const loop_code& code = once([] { return compile_loop<Closure, Rank>(); });
+    what.body = &code.body;
+    launch_loop(what, code, over.indices);
+  }
+};
+
 struct loop_launcher {
   const control* overwritten = nullptr;
   std::size_t overwritten_bytes = 0;
 
   template <int Rank, class Closure>
   void operator()(const space<Rank>& over, const Closure& closure) const {
-    const loop_code& code = once([] { return compile_loop<Closure, Rank>(); });
-    launch_loop({&code.body, &closure, over.where, overwritten, overwritten_bytes}, code, over.indices);
+    loop_kind<Closure>::launch({nullptr, &closure, over.where, overwritten, overwritten_bytes}, over);
+  }
+};
+
+/// Teams and segments specialise it.
+template <class Space>
+struct loop_over {
+  template <class... Rest>
+  static void run(const Space& over, Rest&... rest) {
+    lowering<Space>::run(over, loop_launcher{}, rest...);
   }
 };
 
 struct run_loop {
   template <class Space, class... Rest>
   void operator()(const Space& over, Rest&... rest) const {
-    lowering<Space>::run(over, loop_launcher{}, rest...);
+    loop_over<Space>::run(over, rest...);
   }
 };
 
@@ -55,7 +74,7 @@ struct run_loop {
 inline namespace PAR_DETAIL_COMPILER {
 
 /// Calls `body(indices..., arguments...)` once for each index, in no order. It may return before the work is done.
-/// The space is a count, a range, an ndrange, an array's shape(), or a view with <par/ranges.hpp>.
+/// The space is a count, a range, an ndrange, an array's shape(), teams, segments, or a view with <par/ranges.hpp>.
 template <detail::axis Count, class Body, PAR_DETAIL_ARGUMENT_TYPES>
 void for_each(Count space, const Body& body, PAR_DETAIL_ARGUMENTS) {
   detail::enter(detail::run_loop{}, space, body, PAR_DETAIL_GIVEN);

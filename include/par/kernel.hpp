@@ -54,6 +54,7 @@ struct kernel_launcher {
 
   template <class Closure>
   void operator()(const Closure& closure) const {
+    refuse_scratch<Closure>();
     const kernel_code& code = once([] { return compile_kernel<Closure, Cooperative>(); });
     launch_kernel({&code.body, &closure, location_of(shape)}, code, shape, by_count);
   }

@@ -1,6 +1,7 @@
 // Everything but the optional parts, which have headers of their own.
 #pragma once
 
+#include <par/accumulate.hpp>
 #include <par/append_buffer.hpp>
 #include <par/array.hpp>
 #include <par/array_operations.hpp>
@@ -20,7 +21,11 @@
 #include <par/memory.hpp>
 #include <par/random.hpp>
 #include <par/reduce.hpp>
+#include <par/reduce_into.hpp>
+#include <par/scratch.hpp>
+#include <par/segments.hpp>
 #include <par/space.hpp>
 #include <par/stream.hpp>
+#include <par/teams.hpp>
 #include <par/timer.hpp>
 #include <par/view.hpp>

@@ -6,6 +6,7 @@
 #include <par/detail/base/arithmetic.hpp>
 #include <par/detail/launch/front_door.hpp>
 #include <par/detail/reductions/run_reduction.hpp>
+#include <par/detail/reductions/tree.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -70,8 +71,22 @@ struct extreme_indexed {
   }
 };
 
+template <bool Lowest, class T>
+struct tree_rules<extreme_indexed<Lowest>, indexed<T>> : exact_rules<indexed<T>> {};
+
+/// No range reaches this index, so it loses every tie.
+template <class T, bool Lowest>
+PAR_FN constexpr indexed<T> no_extreme() {
+  return {extreme<Lowest>::template identity<T>(), INT64_MAX};
+}
+
 template <class T>
-constexpr void require_number() {
+PAR_FN PAR_DETAIL_INLINE indexed<T> as_indexed_result(const indexed<T>& best) {
+  return {with_standard_nan(best.value), best.index == INT64_MAX ? -1 : best.index};
+}
+
+template <class T>
+PAR_FN constexpr void require_number() {
   static_assert(number<T>,
                 "par: minimum, maximum, argmin and argmax take an integer type, half, float or double; for "
                 "other types use par::reduce");
@@ -117,10 +132,8 @@ struct indexed_reduction {
   static indexed<T> run(const Space& over, Rest&... rest) {
     require_number<T>();
     require_one_axis<Space>();
-    // No range reaches this index, so it loses every tie.
-    constexpr indexed<T> none{extreme<Lowest>::template identity<T>(), INT64_MAX};
-    const indexed<T> best = reduce_over<keep_indexed<T>>(over, none, extreme_indexed<Lowest>{}, rest...);
-    return {with_standard_nan(best.value), best.index == none.index ? -1 : best.index};
+    return as_indexed_result(
+        reduce_over<keep_indexed<T>>(over, no_extreme<T, Lowest>(), extreme_indexed<Lowest>{}, rest...));
   }
 };
 

@@ -114,9 +114,9 @@ class ndrange {
 };
 
 template <class... Axes>
-ndrange(Axes...) -> ndrange<sizeof...(Axes)>;
+PAR_DETAIL_HOST_TWIN ndrange(Axes...) -> ndrange<sizeof...(Axes)>;
 template <int Rank>
-ndrange(ndrange<Rank>) -> ndrange<Rank>;
+PAR_DETAIL_HOST_TWIN ndrange(ndrange<Rank>) -> ndrange<Rank>;
 
 namespace detail {
 

@@ -164,6 +164,12 @@ class device_queue : public queue {
 
   /// Runs `steps` in order, `times` times.
   virtual void repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache);
+  /// The same, `most` times or until any of those `bits` of the element at `flag` is set, with no word from the host.
+  /// Returns how many times, or 0 if it cannot do that now.
+  virtual index_t repeat_until(std::span<const replay_step> /*steps*/, index_t /*most*/, const std::byte* /*flag*/,
+                               std::uint64_t /*bits*/, std::unique_ptr<replay_cache>& /*cache*/) {
+    return 0;
+  }
 };
 
 }  // namespace par::detail

@@ -65,6 +65,19 @@ struct rectangle_copy {
   std::size_t row_bytes, rows;
 };
 
+struct loop_node {
+  static constexpr unsigned starts_as_default = 1;
+
+  int kind = 13;  // conditional
+  std::array<int, 3> reserved{};
+  std::uint64_t condition;
+  int form = 1;  // while
+  unsigned body_count = 1;
+  graph_handle* bodies = nullptr;
+  void* context;
+  std::array<std::uint64_t, 26> unused{};
+};
+
 inline constexpr int pointer_device_address = 3, dynamic_shared_limit = 8;
 
 }  // namespace par::detail::gpu::cuda

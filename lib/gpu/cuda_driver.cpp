@@ -124,6 +124,19 @@ class cuda_driver final : public driver {
     return find_function_(&function, module, name);
   }
 
+  bool can_loop() const override { return capture_into_ != nullptr; }
+
+  status begin_loop(void* context, stream_handle stream, graph_handle& whole, std::uint64_t& condition) override {
+    if (const status result = create_graph_(&whole, 0)) return result;
+    if (const status result = create_condition_(&condition, whole, context, 1, cuda::loop_node::starts_as_default)) {
+      return result;
+    }
+    cuda::loop_node loop{.condition = condition, .context = context};
+    void* node = nullptr;
+    if (const status result = add_node_(&node, whole, nullptr, 0, &loop)) return result;
+    return capture_into_(stream, loop.bodies[0], nullptr, nullptr, 0, capture_without_restrictions);
+  }
+
  private:
   void find_shared_calls() {
     symbols_.find(synchronize_device, "cuCtxSynchronize");
@@ -162,6 +175,13 @@ class cuda_driver final : public driver {
   }
 
   void find_own_calls() {
+    // Since CUDA 12.3.
+    if (symbols_.has("cuGraphConditionalHandleCreate")) {
+      symbols_.find(create_graph_, "cuGraphCreate");
+      symbols_.find(create_condition_, "cuGraphConditionalHandleCreate");
+      symbols_.find(add_node_, "cuGraphAddNode");
+      symbols_.find(capture_into_, "cuStreamBeginCaptureToGraph");
+    }
     symbols_.find(initialise_, "cuInit");
     symbols_.find(error_text_, "cuGetErrorString");
     symbols_.find(count_devices_, "cuDeviceGetCount");
@@ -184,6 +204,10 @@ class cuda_driver final : public driver {
   }
 
   const library symbols_{"NVIDIA's driver", {"libcuda.so.1", "nvcuda.dll"}};
+  status (*create_graph_)(graph_handle*, unsigned) = nullptr;
+  status (*create_condition_)(std::uint64_t*, graph_handle, void*, unsigned, unsigned) = nullptr;
+  status (*add_node_)(void**, graph_handle, const void*, std::size_t, cuda::loop_node*) = nullptr;
+  status (*capture_into_)(stream_handle, graph_handle, const void*, const void*, std::size_t, int) = nullptr;
   status (*initialise_)(unsigned) = nullptr;
   status (*error_text_)(status, const char**) = nullptr;
   status (*count_devices_)(int*) = nullptr;

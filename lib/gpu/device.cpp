@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "device/failures.hpp"
 #include "device/stopwatch.hpp"
+#include "gpu/loop_test.hpp"
 #include "gpu/staging.hpp"
 #include "gpu/stream_queue.hpp"
 #include "memory/ledger.hpp"
@@ -170,6 +171,15 @@ kernel device::load(const task& what, const void* entry, int own_shared_bytes) {
   return loaded;
 }
 
+function_handle device::loop_test() {
+  std::call_once(loading_loop_test_, [this] {
+    module_handle code = nullptr;
+    if (api.can_loop() && api.load_module(&code, loop_test_ptx) == success)
+      api.find_function(code, "loop_test", loop_test_);
+  });
+  return loop_test_;
+}
+
 void device::require_whole_body(const task& what) {
   if (what.body->signature_kernel == nullptr || facts.vendor != "NVIDIA") return;
   const kernel_facts probe = load(what, what.body->signature_kernel).facts;
@@ -177,7 +187,7 @@ void device::require_whole_body(const task& what) {
   if (probe.local_bytes >= end_marker_bytes || probe.static_shared_bytes >= failure_marker_bytes) return;
   throw error(text("par: nvcc has made no working code for the body at ", place_text(what.where),
                    ". It does that, without a word, where a body needs the host's heap, as a local std::vector does. "
-                   "Use a std::array, or a row of a par::array for each index"));
+                   "Use a std::array, or par::scratch"));
 }
 
 signature device::ask_signature(const task& what) {

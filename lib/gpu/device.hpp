@@ -73,6 +73,10 @@ class device final : public backend {
   void unshare(std::byte* start);
   bool can_reach(const void* address);
 
+  /// The kernel of loop_test.hpp. Null if the driver has no looping graphs.
+  function_handle loop_test();
+  void* context() const { return context_; }
+
   /// A stream that waits for none of the program's work, and the lock that lends it.
   std::pair<std::unique_lock<std::mutex>, stream_handle> side_stream();
   event_handle take_timing_event();
@@ -101,6 +105,9 @@ class device final : public backend {
   std::uint64_t identity_ = 0;
   pool_handle pool_ = nullptr;
   std::unique_ptr<staging> staging_;
+
+  std::once_flag loading_loop_test_;
+  function_handle loop_test_ = nullptr;
 
   std::mutex side_mutex_;
   stream_handle side_stream_ = nullptr;

@@ -108,6 +108,14 @@ class driver {
   /// A kernel of code that was compiled at run time.
   virtual status find_function(module_handle module, const char* name, function_handle& function) = 0;
 
+  /// Whether a graph can repeat its body until a kernel inside says to stop.
+  virtual bool can_loop() const { return false; }
+  /// Makes such a graph, and begins to capture its body. The condition is for loop_test.hpp's kernel.
+  virtual status begin_loop(void* /*context*/, stream_handle /*stream*/, graph_handle& /*whole*/,
+                            std::uint64_t& /*condition*/) {
+    return not_ready;
+  }
+
   // Flags that mean the same to both vendors.
   static constexpr unsigned stream_apart_from_default = 1, event_without_timing = 2, host_memory_mapped_everywhere = 3;
   static constexpr unsigned managed_for_every_stream = 1;

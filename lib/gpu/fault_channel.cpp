@@ -5,6 +5,7 @@
 #include "device/device_names.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
+#include "gpu/loop_test.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -34,7 +35,7 @@ std::string message_of(const fault_record& record) {
 
 fault_channel::fault_channel(device& on, stream_handle stream) : device_(on), stream_(stream) {
   std::byte* const mapped = on.allocate_host(sizeof(fault_record));
-  claimed_ = reinterpret_cast<unsigned*>(on.allocate(launch_tag::device_bytes, stream));
+  claimed_ = reinterpret_cast<unsigned*>(on.allocate(launch_tag::device_bytes + sizeof(loop_state), stream));
   on.check(mapped != nullptr && claimed_ != nullptr ? success : no_memory, preparing);
   record_ = new (mapped) fault_record{};
   on.check(on.api.set_bytes(claimed_, 0, launch_tag::device_bytes, stream), preparing);

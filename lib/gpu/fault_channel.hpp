@@ -18,6 +18,9 @@ class fault_channel {
 
   launch_tag tag(const std::source_location& where, std::uint64_t sequence) const;
 
+  /// Device memory for the stream's one loop_state, which lies after the words of its tags.
+  std::byte* loop_room() const { return reinterpret_cast<std::byte*>(claimed_) + launch_tag::device_bytes; }
+
   bool has_news() const { return record_->complete != 0; }
   /// Logs the record if a thread has filled it in, and opens it again. `unfinished` is the first work of `owner`
   /// that is not known to be done.

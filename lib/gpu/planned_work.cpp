@@ -3,6 +3,7 @@
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "gpu/event_stamp.hpp"
+#include "gpu/stream_queue.hpp"
 #include "launch/overlap.hpp"
 #include "launch/site.hpp"
 #include "profile/profile.hpp"
@@ -66,6 +67,20 @@ void attempt::start(int number, const launch_geometry& geometry, void** paramete
   on.device.note_launch(closure.what().where);
 }
 
+index_t attempt::resident_blocks(int number, unsigned threads, std::size_t shared_bytes) const {
+  int each = 0;
+  on.device.check(
+      on.device.api.resident_blocks(&each, kernels[number].function, static_cast<int>(threads), shared_bytes),
+      "sizing a grid");
+  return index_t{std::max(each, 1)} * on.device.facts.multiprocessors;
+}
+
+std::byte* attempt::reserve(std::size_t bytes) const { return on.owner.room.reserve(on, bytes, closure.what().where); }
+
+void attempt::restore_zeros() const {
+  on.device.check(on.device.api.set_bytes(reserve(0), 0, workspace::zeroed_bytes, on.stream), "zeroing a counter");
+}
+
 struct planned_work::site final : gpu_site {
   std::vector<kernel> kernels;
   /// Guards the tuners.
@@ -97,6 +112,7 @@ tuner& planned_work::tuner_for(site& body, attempt& launch) const {
     key = key << 6 | static_cast<std::uint64_t>(std::bit_width(static_cast<std::uint64_t>(along.size())));
     key = key << 1 | (along.step() == 1 ? 1U : 0U);
   }
+  key = key << 8 | variant(launch);
   const auto known = body.tuners.find(key);
   if (known != body.tuners.end()) return known->second;
   std::vector<plan> plans = candidates(launch);

@@ -32,6 +32,13 @@ class attempt {
              std::initializer_list<const void*> others = {});
   void start(int number, const launch_geometry& geometry, void** parameters) const;
 
+  /// The blocks of that kernel that the whole device runs at once.
+  index_t resident_blocks(int number, unsigned threads, std::size_t shared_bytes = 0) const;
+  /// The stream's workspace: its zeros, and then `bytes`.
+  std::byte* reserve(std::size_t bytes) const;
+  /// For after a kernel whose threads may have ended before they put the zeros back.
+  void restore_zeros() const;
+
   launcher& on;
   binding& closure;
   const std::span<const kernel> kernels;
@@ -67,6 +74,8 @@ class planned_work : public work {
   /// The likeliest winner first. They serve every launch from that line with the same proof, sizes to a power of two,
   /// and steps of 1 on the same axes.
   virtual std::vector<plan> candidates(attempt& /*launch*/) const { return {}; }
+  /// A number below 256 for whatever else tells such launches apart.
+  virtual unsigned variant(attempt& /*launch*/) const { return 0; }
   /// Works out the geometry, and starts the kernels.
   virtual void follow(const plan& chosen, attempt& launch) const = 0;
   /// For the profile.

@@ -2,6 +2,7 @@
 
 #include "device/thread_state.hpp"
 #include "gpu/launcher.hpp"
+#include "gpu/loop_test.hpp"
 #include "gpu/stream_queue.hpp"
 #include "launch/binding.hpp"
 #include "launch/work.hpp"
@@ -9,6 +10,7 @@
 #include <par/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -45,7 +47,7 @@ class graph_cache final : public replay_cache {
 
   /// Drops the graphs if anything that they froze has changed. False while a step has to be launched directly.
   bool refresh(launcher& on, std::span<const replay_step> steps) {
-    latest_.assign({reinterpret_cast<std::uintptr_t>(&on.owner), this_thread().id});
+    latest_.assign({reinterpret_cast<std::uintptr_t>(&on.owner), this_thread().id, on.owner.room.generation()});
     for (const replay_step& step : steps) {
       const auto plan = step.job->gpu_plan(on, *step.closure);
       if (!plan) return false;
@@ -71,7 +73,46 @@ class graph_cache final : public replay_cache {
     return rounds;
   }
 
+  /// Returns how many rounds ran: none if it could not make the graph.
+  index_t run_until(stream_queue& on, std::span<const replay_step> steps, const loop_state& state) {
+    if (!has_tried_loop_ && device_.loop_test() != nullptr) loop_graph_ = capture_loop(on, steps);
+    has_tried_loop_ = true;
+    if (loop_graph_ == nullptr) return 0;
+    on.upload(on.faults().loop_room(), &state, sizeof state);
+    device_.check(device_.api.launch_graph(loop_graph_, static_cast<stream_handle>(on.native())), "launching a graph");
+    loop_state after{};
+    on.download(&after, on.faults().loop_room(), sizeof after);
+    return state.rounds_left - after.rounds_left;
+  }
+
  private:
+  /// Null if the driver refuses, as it does a body that allocates.
+  executable_handle capture_loop(stream_queue& on, std::span<const replay_step> steps) {
+    driver& api = device_.api;
+    const auto [lock, side_stream] = device_.side_stream();
+    launcher capturing(on, side_stream);
+    graph_handle whole = nullptr, body = nullptr;
+    std::uint64_t condition = 0;
+    status result = api.begin_loop(device_.context(), side_stream, whole, condition);
+    if (result == success) {
+      const std::byte* state = on.faults().loop_room();
+      const unsigned* claimed = capturing.tag({}).claimed;
+      std::array<void*, 3> parameters{&condition, static_cast<void*>(&state), static_cast<void*>(&claimed)};
+      try {
+        capture_rounds(capturing, steps, 1);
+        result = api.launch(device_.loop_test(), {}, side_stream, parameters.data());
+      } catch (const error&) {
+        // The plain replay that follows reports it, if it is the body's own.
+        result = capture_ruined;
+      }
+      result |= api.end_capture(side_stream, &body);
+    }
+    executable_handle executable = nullptr;
+    if (result == success) result = api.instantiate_graph(&executable, whole, 0);
+    if (whole != nullptr) api.destroy_graph(whole);
+    return result == success ? executable : nullptr;
+  }
+
   executable_handle capture(stream_queue& on, std::span<const replay_step> steps, index_t rounds) {
     driver& api = device_.api;
     // A stream of its own: other threads may be using the real one, and a failure here leaves that one usable.
@@ -98,17 +139,29 @@ class graph_cache final : public replay_cache {
   }
 
   void drop_graphs() {
-    for (executable_handle* const graph : {&single_graph_, &long_graph_}) {
+    has_tried_loop_ = false;
+    for (executable_handle* const graph : {&single_graph_, &long_graph_, &loop_graph_}) {
       if (*graph != nullptr) device_.api.destroy_executable(std::exchange(*graph, nullptr));
     }
   }
 
   device& device_;
   std::vector<std::uint64_t> frozen_, latest_;
-  executable_handle single_graph_ = nullptr, long_graph_ = nullptr;
+  executable_handle single_graph_ = nullptr, long_graph_ = nullptr, loop_graph_ = nullptr;
+  bool has_tried_loop_ = false;
 };
 
 }  // namespace
+
+index_t replay_until(stream_queue& on, std::span<const replay_step> steps, index_t most, const std::byte* flag,
+                     std::uint64_t bits, std::unique_ptr<replay_cache>& cache) {
+  if (!cache) cache = std::make_unique<graph_cache>(on.gpu());
+  auto& graphs = static_cast<graph_cache&>(*cache);
+  launcher direct(on, static_cast<stream_handle>(on.native()));
+  if (!graphs.refresh(direct, steps)) return 0;
+  const auto address = reinterpret_cast<std::uintptr_t>(flag);
+  return graphs.run_until(on, steps, {address / 8 * 8, bits << address % 8 * 8, most});
+}
 
 void replay(stream_queue& on, std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) {
   if (!cache) cache = std::make_unique<graph_cache>(on.gpu());

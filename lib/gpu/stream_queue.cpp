@@ -22,7 +22,9 @@ stream_queue::stream_queue(gpu::device& on) : device_queue(on), device_(on) {
 void stream_queue::run(const work& job, binding& closure) {
   const gpu::device::scope active(device_);
   launcher direct(*this, stream_);
+  const std::scoped_lock lock(room.lock);
   job.run_on_gpu(direct, closure);
+  room.trim(*this);
 }
 
 std::unique_ptr<stamp> stream_queue::now() {
@@ -126,7 +128,15 @@ bool stream_queue::can_reach(const void* address) {
 
 void stream_queue::repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) {
   const gpu::device::scope active(device_);
+  const std::scoped_lock lock(room.lock);
   replay(*this, steps, times, cache);
+}
+
+index_t stream_queue::repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag,
+                                   std::uint64_t bits, std::unique_ptr<replay_cache>& cache) {
+  const gpu::device::scope active(device_);
+  const std::scoped_lock lock(room.lock);
+  return replay_until(*this, steps, most, flag, bits, cache);
 }
 
 void stream_queue::drain() {

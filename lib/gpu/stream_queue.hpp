@@ -4,6 +4,7 @@
 #include "device/queue.hpp"
 #include "gpu/device.hpp"
 #include "gpu/fault_channel.hpp"
+#include "gpu/workspace.hpp"
 
 #include <memory>
 #include <mutex>
@@ -40,6 +41,10 @@ class stream_queue final : public device_queue {
   void ask_signature(const task& what, signature& answer) override;
   bool can_reach(const void* address) override;
   void repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) override;
+  index_t repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag, std::uint64_t bits,
+                       std::unique_ptr<replay_cache>& cache) override;
+
+  workspace room;
 
  protected:
   void drain() override;

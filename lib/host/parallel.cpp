@@ -22,9 +22,11 @@ constexpr float inline_nanoseconds = 4000;
 /// Short enough to balance uneven bodies and uneven cores, and long enough to hide the cost of taking a chunk.
 constexpr float chunk_nanoseconds = 4000;
 
+constinit thread_local int own_lane = 0;
+
 class body_scope {
  public:
-  body_scope() : outer_(std::exchange(mode.in_host_body, true)) {}
+  explicit body_scope(int lane = 0) : outer_(std::exchange(mode.in_host_body, true)) { own_lane = lane; }
   ~body_scope() { mode.in_host_body = outer_; }
   body_scope(const body_scope&) = delete;
   body_scope& operator=(const body_scope&) = delete;
@@ -52,7 +54,7 @@ float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chun
   index_t own_positions = 0;
   const auto guarded = [&](index_t from, index_t to, int lane) {
     try {
-      const body_scope inside;
+      const body_scope inside(lane);
       const auto start = lane == 0 ? clock::now() : clock::time_point{};
       chunk(from, to);
       if (lane == 0) {
@@ -75,6 +77,8 @@ float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chun
 }
 
 }  // namespace
+
+int running_lane() { return own_lane; }
 
 void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk) {
   if (mode.in_host_body) return chunk(0, count);

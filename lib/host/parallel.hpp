@@ -12,4 +12,7 @@ namespace par::detail::host {
 /// stops the rest and is rethrown. `pace` remembers the nanoseconds that a position takes.
 void run_chunks(std::atomic<float>& pace, index_t count, const std::function<void(index_t, index_t)>& chunk);
 
+/// Inside a chunk: a number below thread_count() that no other running chunk of that call has.
+int running_lane();
+
 }  // namespace par::detail::host

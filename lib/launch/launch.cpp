@@ -8,9 +8,11 @@
 #include "launch/array_set.hpp"
 #include "launch/recorder.hpp"
 #include "launch/site.hpp"
+#include "memory/allocation.hpp"
 
 #include <par/error.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -101,6 +103,16 @@ void refuse_misaligned(binding& closure) {
   }
 }
 
+void note_crowding(index_t indices, binding& closure) {
+  constexpr index_t least_crowd = index_t{1} << 16, most_bins = 4096;
+  if (indices < least_crowd) return;
+  const auto uses = closure.uses();
+  const auto found = std::ranges::find_if(uses, [](const use& each) {
+    return each.writes && each.end > each.begin && each.end - each.begin <= most_bins * each.element_size;
+  });
+  if (found != uses.end()) profile::note_crowded(*found->array, indices);
+}
+
 /// The one place where the device is chosen.
 queue& queue_for(const binding& closure, queue& wanted) {
   const task& what = closure.what();
@@ -158,6 +170,7 @@ mark submit(const work& job, queue& wanted) {
   if (chosen == nullptr) return {};
   queue& on = *chosen;
   profile::scope reported(job.what.where, on);
+  if (profile::is_active()) note_crowding(job.plain_indices(), closure);
   arrays.add(closure);
   arrays.seal();
   const auto run = [&] {

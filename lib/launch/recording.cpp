@@ -1,9 +1,12 @@
 #include "launch/recording.hpp"
 
+#include "base/text.hpp"
 #include "device/thread_state.hpp"
 #include "launch/launch.hpp"
 #include "launch/recorder.hpp"
+#include "memory/allocation.hpp"
 
+#include <par/error.hpp>
 #include <par/graph.hpp>
 
 #include <algorithm>
@@ -14,7 +17,16 @@ void graph::replay(index_t times) const {
   if (loops_ && times > 0) loops_->replay(times);
 }
 
+index_t graph::replay_some(const detail::stop_flag& flag, index_t most) const {
+  return loops_ ? loops_->replay(most, &flag) : 1;
+}
+
 namespace detail {
+
+void refuse_flags(index_t count) {
+  throw error(text("par: replay_until watches an array of one element, and this one has ", count,
+                   "; reduce it in the recording, as par::minimum_into does"));
+}
 
 void recording::add(const work& job, queue& wanted, bool pinned) {
   auto loop = std::make_unique<step>();
@@ -35,20 +47,32 @@ std::unordered_set<const control*> recording::arrays() const {
   return all;
 }
 
-void recording::replay(index_t times) {
-  if (steps_.empty()) return;
+index_t recording::replay(index_t times, const stop_flag* flag) {
+  const index_t surely = flag != nullptr ? 1 : times;
+  if (steps_.empty()) return surely;
   refuse_inside_body("a replay");
   queue& current = this_thread().current_queue();
   device_queue* const device = mode.barred == host_bar::none ? current.with_memory() : nullptr;
-  if (device != nullptr && replay_together(*device, times)) return;
-  for (; times > 0; --times) {
+  if (const index_t ran = device != nullptr ? replay_together(*device, times, flag) : 0) return ran;
+  for (index_t ran = 0; ran < surely; ++ran) {
     for (const auto& loop : steps_) submit(*loop->job, loop->pinned ? *loop->pinned : current);
   }
+  return surely;
 }
 
-bool recording::replay_together(device_queue& on, index_t times) {
+const std::byte* recording::address_of(const stop_flag& flag) const {
+  for (const auto& loop : steps_) {
+    for (const use& each : loop->closure.uses()) {
+      if (each.writes && each.array == allocation_of(flag.element))
+        return each.address - each.offset + flag.element.offset();
+    }
+  }
+  return nullptr;
+}
+
+index_t recording::replay_together(device_queue& on, index_t times, const stop_flag* flag) {
   const auto goes_elsewhere = [&](const auto& loop) { return loop->pinned && loop->pinned.get() != &on; };
-  if (std::ranges::any_of(steps_, goes_elsewhere)) return false;
+  if (std::ranges::any_of(steps_, goes_elsewhere)) return 0;
   const std::scoped_lock lock(replaying_);
   if (prepared_for_ != &on.device()) {
     prepared_for_ = nullptr;
@@ -56,21 +80,26 @@ bool recording::replay_together(device_queue& on, index_t times) {
     arrays_.clear();
     cache_.reset();
     for (const auto& loop : steps_) {
-      if (prepare(*loop->job, on, loop->closure) != &on) return false;
+      if (prepare(*loop->job, on, loop->closure) != &on) return 0;
       arrays_.add(loop->closure);
       prepared_.push_back({loop->job.get(), &loop->closure});
     }
     arrays_.seal();
     prepared_for_ = &on.device();
   }
-  profile::scope reported(where, on, times * std::ssize(steps_));
+  profile::scope reported(where, on, 0);
+  index_t ran = 0;
   arrays_.run_on(on, where, [&] {
     for (const auto& loop : steps_) arrays_.address(loop->closure);
     reported.start();
-    on.repeat(prepared_, times, cache_);
+    if (const std::byte* const address = flag != nullptr ? address_of(*flag) : nullptr) {
+      ran = on.repeat_until(prepared_, times, address, flag->bits, cache_);
+    }
+    if (ran == 0) on.repeat(prepared_, ran = flag != nullptr ? 1 : times, cache_);
     profile::note_shape("replay");
   });
-  return true;
+  profile::note_launches(ran * std::ssize(steps_));
+  return ran;
 }
 
 }  // namespace detail

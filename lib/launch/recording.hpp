@@ -6,6 +6,8 @@
 #include "launch/binding.hpp"
 #include "launch/work.hpp"
 
+#include <par/graph.hpp>
+
 #include <memory>
 #include <mutex>
 #include <source_location>
@@ -21,7 +23,8 @@ class recording {
   /// With `pinned`, the job stays on `wanted` and does not follow the thread that replays it.
   void add(const work& job, queue& wanted, bool pinned);
   std::unordered_set<const control*> arrays() const;
-  void replay(index_t times);
+  /// With a flag it may stop sooner, at any time after the first. Returns how many times.
+  index_t replay(index_t times, const stop_flag* flag = nullptr);
 
   const std::source_location where;
 
@@ -34,8 +37,10 @@ class recording {
     queue_lease pinned;
   };
 
-  /// False unless every loop goes to that queue.
-  bool replay_together(device_queue& on, index_t times);
+  /// 0 unless every loop goes to that queue.
+  index_t replay_together(device_queue& on, index_t times, const stop_flag* flag);
+  /// On the device. Null unless a loop writes it.
+  const std::byte* address_of(const stop_flag& flag) const;
 
   std::vector<std::unique_ptr<step>> steps_;
 

@@ -43,6 +43,8 @@ class work {
   virtual std::optional<std::uint64_t> gpu_plan(gpu::launcher& on, binding& closure) const = 0;
   /// Whether it is one launch of the plain kernel, whose threads all run at once.
   virtual bool is_small_loop(const gpu::device& /*on*/) const { return false; }
+  /// For the profile: the indices of a plain loop, each of which may make atomics.
+  virtual index_t plain_indices() const { return 0; }
 
   task what;
 };

@@ -53,6 +53,8 @@ class loop_work final : public gpu::planned_work {
   /// A loop whose indices can all run at once has nothing to gain from another shape.
   bool is_small_loop(const gpu::device& on) const override { return size <= on.resident_threads() && !forced_kernel(); }
 
+  index_t plain_indices() const override { return size; }
+
  private:
   std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
     std::vector<gpu::kernel> kernels;

@@ -99,6 +99,16 @@ void advise_on_uploads(row& loop, const array_history& history, const std::strin
                  "Read through read_only(), or change single elements with set()");
 }
 
+/// A loop's type does not show its atomics, so this goes by how slow the loop was.
+void advise_on_atomics(row& loop, const backend* device) {
+  if (loop.crowding_indices == 0) return;
+  const double slow_seconds_each = device->facts.gpu ? 0.02e-9 : 1e-9;
+  if (loop.seconds < slow_seconds_each * static_cast<double>(loop.crowding_indices)) return;
+  loop.advice["atomics"] = text("if its indices add into ", loop.crowded_array,
+                                " with atomic_add, they take turns. par::sum is much faster for a total, and "
+                                "par::accumulate for a table");
+}
+
 /// Waits for the timings that are still on a device, while its driver is alive.
 void report_at_exit(bool is_last) {
   for (const queue* const each : all_queues()) {
@@ -114,7 +124,7 @@ void report_at_exit(bool is_last) {
   if (!is_last) return;
   std::vector<row> rows;
   const std::scoped_lock lock(bookkeeping());
-  for (const auto& [key, loop] : the_report().rows) rows.push_back(loop);
+  for (const auto& [key, loop] : the_report().rows) advise_on_atomics(rows.emplace_back(loop), std::get<2>(key));
   std::fputs(table_text(std::move(rows)).c_str(), stderr);
 }
 
@@ -159,6 +169,20 @@ void note_shape(std::string_view shape) {
   if (current == nullptr) return;
   const std::scoped_lock lock(bookkeeping());
   current->shape = shape;
+}
+
+void note_launches(index_t launches) {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->launches += launches;
+}
+
+void note_crowded(const traced_array& array, index_t indices) {
+  if (current == nullptr) return;
+  const std::string name = array.describe();
+  const std::scoped_lock lock(bookkeeping());
+  current->crowded_array = name;
+  current->crowding_indices += indices;
 }
 
 void note_use(traced_array& array) { array.history.last_loop = current; }

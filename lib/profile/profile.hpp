@@ -59,6 +59,10 @@ class scope {
 bool is_active();
 /// How the innermost scope's work was launched.
 void note_shape(std::string_view shape);
+/// For a scope that learns only afterwards how many it has made.
+void note_launches(index_t launches);
+/// The loop can write an array that is far smaller than its space, so its indices may be taking turns there.
+void note_crowded(const traced_array& array, index_t indices);
 
 // The array is locked.
 void note_use(traced_array& array);

@@ -19,6 +19,8 @@ struct row {
   index_t lending_launches = 0, last_lending_launch = 0;
   /// By topic, so that each is said once.
   std::map<std::string, std::string> advice;
+  std::string crowded_array;
+  index_t crowding_indices = 0;
 };
 
 /// The slowest first.

@@ -38,6 +38,13 @@ bool reduction_work::check(const signature& body, backend& /*on*/) const {
   return true;
 }
 
+void reduction_work::follow(const gpu::plan& chosen, gpu::attempt& launch) const {
+  reduction_plan tree = tree_plan_for(launch.on.device, chosen.kernel, space);
+  *mailbox_ = gpu::mailbox::take(launch.on.owner);
+  (*mailbox_)->open(launch.on.owner, tree, code_->value_size);
+  start_tree(chosen.kernel, tree, value_, space, launch);
+}
+
 void launch_reduction(const task& what, const reduction_code& code, const index_space& space, void* value) {
   if (mode.barred != host_bar::none) {
     require_host_access(text("the reduction at ", place_text(what.where)),

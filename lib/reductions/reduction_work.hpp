@@ -3,6 +3,7 @@
 
 #include "gpu/planned_work.hpp"
 #include "reductions/mailbox.hpp"
+#include "reductions/tree_launch.hpp"
 
 #include <par/detail/reductions/reduction.hpp>
 
@@ -24,9 +25,8 @@ class reduction_work final : public gpu::planned_work {
   void simulate(const void* closure, sim::context& checks) const override;
 
  private:
-  // In on_gpu.cpp
-  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override;
-  std::optional<gpu::plan> only_plan(gpu::attempt& launch) const override;
+  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override { return load_tree_kernels(on, what, *code_); }
+  std::optional<gpu::plan> only_plan(gpu::attempt& launch) const override { return tree_kernel_for(space, launch); }
   void follow(const gpu::plan& chosen, gpu::attempt& launch) const override;
   std::string name_of(const gpu::plan& chosen, gpu::device& /*on*/) const override {
     return reduction_kernels[chosen.kernel].name;

@@ -148,12 +148,21 @@ void checker::note_atomic(const std::byte* address, std::size_t bytes) {
   for (watched_memory* const memory : shared) look_in(*memory);
 }
 
+std::optional<std::pair<std::string, bool>> checker::first_change() const {
+  if (trial_ != trial_kind::none) return {};
+  for (const open_element& element : open_) {
+    if (std::memcmp(&saved_[element.saved_at], element.address, element.size) == 0) continue;
+    return std::pair(element.name.text(), element.atomic);
+  }
+  return {};
+}
+
 void checker::settle() {
   if (trial_ == trial_kind::member) end_member_trial();
   if (has_allocated && !mistake) {
     note_mistake(
         "par: the body allocates memory, as new or a local std::vector does, and a GPU cannot use the host's heap. Use "
-        "a std::array, or a row of a par::array for each index" +
+        "a std::array, or par::scratch" +
         position());
   }
   std::ranges::sort(atomics_, {}, [](std::span<const std::byte> each) { return each.data(); });

@@ -26,6 +26,10 @@ class cast_list {
   /// "index 7", or "block (1, 0)".
   virtual std::string group_name(index_t turn) const = 0;
   virtual std::string thread_name(int /*thread*/) const { return {}; }
+  virtual const char* cure_inside_group() const {
+    return ", with no barrier between them. Put t.sync() between the two uses, or make both atomic, as "
+           "par::atomic_add is";
+  }
   /// The last line of a message.
   virtual std::string position(index_t turn, int thread) const = 0;
 
@@ -57,6 +61,9 @@ class checker {
 
   void note_use(watched_memory& memory, const access& wanted);
   void note_atomic(const std::byte* address, std::size_t bytes);
+
+  /// The first element that the running thread has changed so far, in words, and whether by an atomic.
+  std::optional<std::pair<std::string, bool>> first_change() const;
 
   /// The running index or thread has stopped. Throws a body_fault if what it did is a race.
   void settle();

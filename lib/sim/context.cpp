@@ -16,12 +16,18 @@ namespace {
 
 class loop_cast final : public cast_list {
  public:
-  loop_cast(const index_space& space, const shuffle& order, const std::source_location& where)
-      : space_(space), order_(order), where_(where) {}
+  loop_cast(const index_space& space, const shuffle& order, const std::source_location& where,
+            const std::function<std::string(int)>& name_inner)
+      : space_(space), order_(order), where_(where), name_inner_(name_inner) {}
 
   std::string group_name(index_t turn) const override { return "index " + index_text(index_at(turn)); }
-  std::string position(index_t turn, int /*thread*/) const override {
-    return loop_position_text(index_at(turn), place_text(where_));
+  std::string thread_name(int thread) const override { return name_inner_ ? name_inner_(thread) : ""; }
+  const char* cure_inside_group() const override {
+    return ", in one inner loop. Add values up with t.sum, make both uses atomic, or split the loop in two";
+  }
+  std::string position(index_t turn, int thread) const override {
+    const std::string inner = thread_name(thread);
+    return (inner.empty() ? "" : text("\n  at ", inner)) + loop_position_text(index_at(turn), place_text(where_));
   }
 
  private:
@@ -34,6 +40,7 @@ class loop_cast final : public cast_list {
   const index_space& space_;
   const shuffle& order_;
   std::source_location where_;
+  const std::function<std::string(int)>& name_inner_;
 };
 
 }  // namespace
@@ -84,10 +91,11 @@ void context::run(const std::function<void()>& simulate) {
   if (checks.mistake) warn(where_, *checks.mistake);
 }
 
-void context::for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit) {
+void context::for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit,
+                             const std::function<std::string(int)>& name_inner) {
   const index_t size = space.size();
   const shuffle order(size, seed);
-  const loop_cast names(space, order, where_);
+  const loop_cast names(space, order, where_, name_inner);
   const checker::scope checking(checks, names);
   std::array<index_t, max_rank> index{};
   index_t turn = 0;
@@ -103,7 +111,7 @@ void context::for_each_index(const index_space& space, const std::function<void(
       }
     });
   } catch (const body_fault&) {
-    std::rethrow_exception(located_failure(names.position(turn, 0)));
+    std::rethrow_exception(located_failure(names.position(turn, static_cast<int>(checks.order.stamp(0, 0).thread))));
   }
   checks.judge_unwritten(false);
 }

@@ -25,7 +25,9 @@ class context {
 
   /// Calls `visit(position, index)` once for each index of `space`, in no order, with the checks on.
   /// A failure gains the index and the loop's line.
-  void for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit);
+  /// Where an index has threads, `name_inner` says what each of them is running, if anything.
+  void for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit,
+                      const std::function<std::string(int)>& name_inner = {});
 
   const std::uint64_t seed;
   const int warp_size;

@@ -31,8 +31,7 @@ std::string checker::race_text(const element_name& name, cell other, unsigned us
     return same_block ? names_->thread_name(static_cast<int>(use.thread)) : names_->group_name(order.turn_of(use));
   };
   const char* const cure =
-      same_block ? ", with no barrier between them. Put t.sync() between the two uses, or make both atomic, as "
-                   "par::atomic_add is"
+      same_block ? names_->cure_inside_group()
                  : ", in no fixed order. Make both uses atomic, as par::atomic_add is, or read from one array and "
                    "write to another";
   return text("par: a race on ", name.text(), ": ", who(other), ' ',
@@ -50,7 +49,8 @@ std::string checker::race_text(const element_name& name, cell other, unsigned us
 
 void checker::report_unwritten(const element_name& name, cell user) const {
   throw kernel_error(text("par: ", name.text(), " is read, but nothing has written it. ",
-                          name.memory->is_shared
+                          name.memory->is_scratch() ? "Scratch starts without values for each index: write it first"
+                          : name.memory->is_shared
                               ? "Shared memory starts without values: write it, then call t.sync()"
                               : "par::empty leaves an array without values: write it first, or make it with "
                                 "par::array, which starts as zeros",
@@ -58,10 +58,14 @@ void checker::report_unwritten(const element_name& name, cell user) const {
 }
 
 void checker::report_leak(const suspect& stored) const {
-  throw kernel_error(text("par: ", stored.name.text(),
-                          " is given a value from shared memory that no thread had written yet. Put t.sync() between "
-                          "one thread's write and another's read, and write every element that is read",
-                          names_->position(order.turn_of(stored.user), static_cast<int>(stored.user.thread))));
+  throw kernel_error(
+      text("par: ", stored.name.text(),
+           shared.front()->is_scratch()
+               ? " is given a value from scratch that nothing had written. Scratch starts without values "
+                 "for each index: write it first"
+               : " is given a value from shared memory that no thread had written yet. Put t.sync() between "
+                 "one thread's write and another's read, and write every element that is read",
+           names_->position(order.turn_of(stored.user), static_cast<int>(stored.user.thread))));
 }
 
 }  // namespace par::detail::sim

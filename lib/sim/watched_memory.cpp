@@ -20,7 +20,10 @@ std::byte* watched_memory::reach(const access& wanted) {
   return wanted.data;
 }
 
-std::string watched_memory::noun() const { return is_shared ? shared_memory_noun : control::noun(); }
+std::string watched_memory::noun() const {
+  if (!is_shared) return control::noun();
+  return is_scratch() ? name_ : shared_memory_noun;
+}
 
 void watched_memory::expose() {
   if (before.empty()) before.assign(start, start + history->bytes());

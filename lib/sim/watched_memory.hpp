@@ -31,6 +31,8 @@ class watched_memory final : public control {
   std::string name() const override { return name_; }
   std::string noun() const override;
 
+  /// Scratch is watched as shared memory with a name.
+  bool is_scratch() const { return is_shared && !name_.empty(); }
   bool contains(const std::byte* address) const { return address >= start && address < start + history->bytes(); }
   filler blank_value() const { return is_shared ? filler::shared : filler::array; }
   /// Shared memory is about to be used through a plain pointer, so only its changes can be seen.

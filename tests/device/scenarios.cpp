@@ -14,6 +14,10 @@
 
 namespace scenarios {
 
+struct add_to_first {
+  PAR_FN void operator()(int /*i*/, par::view<float> total) const { par::atomic_add(total[0], 1); }
+};
+
 struct bump {
   PAR_FN void operator()(int i, par::view<int> values) const {
     PAR_ASSERT(values[i] >= 0, "negative");
@@ -130,6 +134,7 @@ const std::map<std::string, std::function<void()>> all{
          values[0] += 1;
        }
      }},
+    {"shared_total", [] { par::for_each(1 << 17, add_to_first{}, par::array<float>(1).named("total")); }},
     {"vector_each_time",
      [] {
        std::vector<int> values(1024);

@@ -54,6 +54,16 @@ static_assert(offsetof(rectangle_copy::end, address) == offsetof(CUDA_MEMCPY2D, 
 static_assert(offsetof(rectangle_copy::end, pitch) == offsetof(CUDA_MEMCPY2D, srcPitch));
 static_assert(same(rectangle_copy::end{.address = nullptr, .pitch = 0}.memory_type, CU_MEMORYTYPE_UNIFIED));
 
+#if CUDA_VERSION >= 12040
+static_assert(sizeof(loop_node) == sizeof(CUgraphNodeParams));
+static_assert(offsetof(loop_node, condition) == offsetof(CUgraphNodeParams, conditional.handle));
+static_assert(offsetof(loop_node, bodies) == offsetof(CUgraphNodeParams, conditional.phGraph_out));
+static_assert(offsetof(loop_node, context) == offsetof(CUgraphNodeParams, conditional.ctx));
+constexpr loop_node any_loop{.condition = 0, .context = nullptr};
+static_assert(same(any_loop.kind, CU_GRAPH_NODE_TYPE_CONDITIONAL) && same(any_loop.form, CU_GRAPH_COND_TYPE_WHILE));
+static_assert(same(loop_node::starts_as_default, CU_GRAPH_COND_ASSIGN_DEFAULT));
+#endif
+
 static_assert(same(gpu::no_memory, CUDA_ERROR_OUT_OF_MEMORY) && same(gpu::not_ready, CUDA_ERROR_NOT_READY));
 static_assert(gpu::is_unloadable_code(CUDA_ERROR_INVALID_IMAGE) &&
               gpu::is_unloadable_code(CUDA_ERROR_NO_BINARY_FOR_GPU));

@@ -59,6 +59,10 @@ void launch_native(const task& what, const native_code& code);
 /// Returns once the host code has run, which on the simulator is later than the launch.
 void launch_native_now(const task& what, const native_code& code);
 
+/// Throws if an index of the space does not fit the body's parameter. It runs nothing.
+void require_indices_fit(const task& what, const index_space& space);
+[[noreturn]] void refuse_key(index_t position, index_t key, index_t count);
+[[noreturn]] void refuse_scan_space(const index_space& space, const index_space& shape);
 [[noreturn]] void refuse_shapes(const char* operation, const index_space& one, const index_space& other);
 
 inline namespace PAR_DETAIL_COMPILER {

@@ -51,7 +51,7 @@ PAR_FN PAR_DETAIL_INLINE bool is_nan([[maybe_unused]] const T& value) {
 
 /// Devices make NaNs with different bits.
 template <class T>
-T with_standard_nan(const T& value) {
+PAR_FN T with_standard_nan(const T& value) {
   if constexpr (fractional<T>) {
     if (is_nan(value)) return std::numeric_limits<T>::quiet_NaN();
   }
@@ -74,7 +74,7 @@ struct add {
 template <bool Lowest>
 struct extreme {
   template <number T>
-  static constexpr T identity() {
+  PAR_FN static constexpr T identity() {
     using limits = std::numeric_limits<T>;
     if constexpr (real<T>) return Lowest ? limits::infinity() : -limits::infinity();
     return Lowest ? limits::max() : limits::lowest();
@@ -85,8 +85,21 @@ struct extreme {
     return Lowest ? a < b : b < a;
   }
 
+  /// A NaN may lose its bits.
   template <number T>
   PAR_FN PAR_DETAIL_INLINE T operator()(T a, T b) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if constexpr (std::same_as<T, float>) {
+      if constexpr (Lowest) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      if constexpr (!Lowest) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      return a;
+    } else
+#endif
+      return one_of(a, b);
+  }
+
+  template <number T>
+  PAR_FN PAR_DETAIL_INLINE static T one_of(T a, T b) {
     if constexpr (real<T>) {
       // Equal values differ in the sign of zero at most.
       const auto x = same_bits<bits_type<T>>(a), y = same_bits<bits_type<T>>(b);

@@ -19,6 +19,23 @@ __device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned fro
 __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
   return __shfl_xor(word, static_cast<int>(mask), width);
 }
+__device__ PAR_DETAIL_INLINE std::uint32_t swap_among(unsigned /*among*/, std::uint32_t word, unsigned mask) {
+  return swap(word, mask);
+}
+__device__ PAR_DETAIL_INLINE bool are_together() { return true; }
+__device__ PAR_DETAIL_INLINE void sync(unsigned /*among*/) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+__device__ PAR_DETAIL_INLINE unsigned ballot(bool vote) {
+  return static_cast<unsigned>(__ballot(vote) >> (__lane_id() & width));
+}
+__device__ PAR_DETAIL_INLINE void publish([[maybe_unused]] const void* address) {
+#if PAR_DETAIL_DEVICE_PASS
+  asm volatile("" : : "v"(address) : "memory");
+#endif
+}
 __device__ PAR_DETAIL_INLINE void fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent"); }
 
 __device__ PAR_DETAIL_INLINE unsigned count_around(unsigned* counter, unsigned last) {
@@ -40,6 +57,26 @@ __device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned fro
 /// Every lane calls it, and gets the word of the lane whose number differs in the bits of `mask`.
 __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
   return __shfl_xor_sync(~0U, word, static_cast<int>(mask));
+}
+
+/// Whether every lane is here. They can then be named by a constant, which spares the hardware a slow comparison of
+/// sets.
+__device__ PAR_DETAIL_INLINE bool are_together() { return __activemask() == ~0U; }
+
+/// Only the lanes in the set `among` call these two.
+__device__ PAR_DETAIL_INLINE std::uint32_t swap_among(unsigned among, std::uint32_t word, unsigned mask) {
+  return __shfl_xor_sync(among, word, static_cast<int>(mask));
+}
+__device__ PAR_DETAIL_INLINE void sync(unsigned among) { are_together() ? __syncwarp() : __syncwarp(among); }
+
+/// The set of lanes that vote true.
+__device__ PAR_DETAIL_INLINE unsigned ballot(bool vote) { return __ballot_sync(~0U, vote); }
+
+/// The optimiser moves the uses of a restrict pointer across barriers, unless the pointer has left its sight.
+__device__ PAR_DETAIL_INLINE void publish([[maybe_unused]] const void* address) {
+#if PAR_DETAIL_DEVICE_PASS
+  asm volatile("" : : "l"(address) : "memory");
+#endif
 }
 
 /// Orders this thread's earlier and later accesses for the whole device. It is lighter than __threadfence().

@@ -27,7 +27,8 @@ __device__ PAR_DETAIL_INLINE sealed_box& running_box() {
 
 __device__ PAR_DETAIL_INLINE std::uint32_t& running_position() {
   __shared__ std::uint32_t positions[largest_loop_block];
-  return positions[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
+  // A larger block is one team, whose threads have the same position.
+  return positions[(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % largest_loop_block];
 }
 
 /// `box` starts the kernel's parameters.

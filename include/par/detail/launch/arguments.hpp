@@ -26,6 +26,7 @@ concept lent = is_vector<std::remove_cvref_t<Argument>> || is_span<std::remove_c
 template <class Argument>
 struct passing {
   using type = std::decay_t<Argument>;
+  static constexpr bool borrows = false;
   static loan lend(const std::remove_reference_t<Argument>&) { return {}; }
   static Argument& pass(Argument& argument, const loan&) { return argument; }
 };
@@ -36,6 +37,7 @@ struct passing<Argument> {
                 "par: std::vector<bool> packs its bits; use std::vector<char> or par::array<bool>");
   using element_type = typename span_for<Argument>::element_type;
   using type = view<element_type>;
+  static constexpr bool borrows = true;
 
   static loan lend(Argument& values) {
     return {values.data(), values.size() * sizeof(element_type), !std::is_const_v<element_type>, {}};
@@ -66,10 +68,10 @@ void launch_with_loans(const Launch& launch, const Body& body, std::index_sequen
 /// Calls `launch` with the closure of a body and its arguments. Vectors hold the results afterwards.
 template <class Launch, class Body, class... Arguments>
 void with_closure(const Launch& launch, const Body& body, Arguments&... arguments) {
-  if constexpr ((lent<Arguments> || ...)) {
+  if constexpr ((passing<Arguments>::borrows || ...)) {
     launch_with_loans(launch, body, std::index_sequence_for<Arguments...>{}, arguments...);
   } else {
-    launch(closure<Body, std::decay_t<Arguments>...>{{arguments}..., body});
+    launch(closure<Body, passed_as<Arguments>...>{{passing<Arguments>::pass(arguments, {})}..., body});
   }
 }
 

@@ -57,7 +57,8 @@ constexpr bool check_body() {
                     "par: every index shares the body, so it cannot change itself; remove mutable, or make "
                     "operator() const, and keep results in a par::array");
       static_assert(parameters::callable || parameters::callable_if_mutable,
-                    "par: the body must take one index for each axis (a kernel's takes a par::thread), then the "
+                    "par: the body must take one index for each axis (after a par::team for teams; a kernel's takes a "
+                    "par::thread), then the "
                     "arguments; a std::vector<T> arrives as a par::view<T>, by value");
       return captures_fit && arguments_fit && parameters::callable;
     }

@@ -18,6 +18,12 @@ struct slot {
   T value;
 };
 
+/// Arguments that for_each completes for each thread: scratch, and what gathers additions or items.
+template <class T>
+inline constexpr bool is_scratch = false;
+template <class T>
+inline constexpr bool is_gatherer = false;
+
 template <class Positions, class Body, class... Arguments>
 struct basic_closure;
 
@@ -25,6 +31,7 @@ template <std::size_t... Positions, class Body, class... Arguments>
 struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : slot<Positions, Arguments>... {
   using body_type = Body;
   static constexpr bool runs_on_host = !holds_device_lambda<Body> && (!holds_device_lambda<Arguments> && ...);
+  static constexpr bool has_scratch = (is_scratch<Arguments> || ...), has_gatherer = (is_gatherer<Arguments> || ...);
 
   Body body;
 
@@ -65,6 +72,11 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
 
 template <class Body, class... Arguments>
 using closure = basic_closure<std::index_sequence_for<Arguments...>, Body, Arguments...>;
+
+template <class Closure>
+constexpr void refuse_scratch() {
+  static_assert(!Closure::has_scratch, "par: only for_each over indices or teams gives out scratch; use a std::array");
+}
 
 template <class Closure>
 constexpr closure_type closure_type_of() {

@@ -73,6 +73,8 @@ auto locate(Given& over, const std::source_location& where) {
     return space<1>(over, where);
   } else if constexpr (requires { requires std::is_same_v<plain, ndrange<plain::rank()>>; }) {
     return space<plain::rank()>(over, where);
+  } else if constexpr (requires { typename plain::is_space; }) {
+    return located<const plain>{over, where};
   } else {
     return located<Given>{over, where};
   }

@@ -102,6 +102,8 @@ struct repeated_index : repeated_index<Count - 1, index_t, Indices...> {};
 template <class... Indices>
 struct repeated_index<0, Indices...> {
   using type = type_list<Indices...>;
+  template <class First>
+  using after = type_list<First, Indices...>;
 };
 
 /// The leading parameters of a loop's body.

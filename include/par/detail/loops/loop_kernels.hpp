@@ -83,6 +83,19 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
     }
   }
 
+  __device__ PAR_DETAIL_INLINE static void run_position(const Closure& body, const gpu_box& box,
+                                                        std::uint32_t position) {
+    std::uint32_t steps[Rank];
+#pragma unroll
+    for (int axis = Rank - 1; axis > 0; --axis) {
+      const std::uint32_t outer = box.axes[axis].by_count.divide(position);
+      steps[axis] = position - outer * box.axes[axis].count;
+      position = outer;
+    }
+    steps[0] = position;
+    body.on_device(index_at<Axes>(box, steps[Axes])...);
+  }
+
  private:
   // Indices are worked out in the width that the body takes: 32-bit arithmetic is the cheaper.
   template <std::size_t Axis>
@@ -102,19 +115,6 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
     const box_axis& along = box.axes[Axis];
     return static_cast<index_type<Axis>>(static_cast<wrapping>(along.first) +
                                          steps * static_cast<wrapping>(along.step));
-  }
-
-  __device__ PAR_DETAIL_INLINE static void run_position(const Closure& body, const gpu_box& box,
-                                                        std::uint32_t position) {
-    std::uint32_t steps[Rank];
-#pragma unroll
-    for (int axis = Rank - 1; axis > 0; --axis) {
-      const std::uint32_t outer = box.axes[axis].by_count.divide(position);
-      steps[axis] = position - outer * box.axes[axis].count;
-      position = outer;
-    }
-    steps[0] = position;
-    body.on_device(index_at<Axes>(box, steps[Axes])...);
   }
 
   template <int Columns>

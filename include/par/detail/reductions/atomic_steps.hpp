@@ -117,7 +117,11 @@ template <class Step, class T>
 PAR_FN T retry_step(T& target, T value) {
   using bits = bits_type<T>;
   for (T seen = load_relaxed(target);;) {
-    const T next = Step{}(seen, value);
+    T next = value;
+    if constexpr (requires { Step::one_of(seen, value); })
+      next = Step::one_of(seen, value);
+    else
+      next = Step{}(seen, value);
     if (same_bits<bits>(next) == same_bits<bits>(seen)) return seen;
     const T found = compare_and_swap(target, seen, next);
     if (same_bits<bits>(found) == same_bits<bits>(seen)) return seen;
@@ -126,6 +130,37 @@ PAR_FN T retry_step(T& target, T value) {
 }
 
 #if PAR_DETAIL_DEVICE_PASS
+template <class T>
+__device__ PAR_DETAIL_INLINE T add_alone(T& target, T value) {
+  if constexpr (std::same_as<T, float>) {
+    if (!lanes::adds_exactly(value)) return retry_step<add>(target, value);
+  }
+  return atomicAdd(&target, value);
+}
+
+/// Where a whole warp adds to one element, its lanes add up first. nvcc does that by itself for integers.
+template <class T>
+__device__ PAR_DETAIL_INLINE T add_as_warp(T& target, T value) {
+#if !PAR_DETAIL_AMD
+  const auto address = reinterpret_cast<unsigned long long>(&target);
+  if (!__isShared(&target) && lanes::are_together() && __all_sync(~0U, address == __shfl_sync(~0U, address, 0))) {
+    const unsigned lane = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % lanes::width;
+    T so_far = value;
+#pragma unroll
+    for (unsigned half = 1; half < lanes::width; half *= 2) {
+      const T earlier = __shfl_up_sync(~0U, so_far, half);
+      if (lane >= half) so_far += earlier;
+    }
+    T before{};
+    if (lane == lanes::width - 1) before = add_alone(target, so_far);
+    before = __shfl_sync(~0U, before, lanes::width - 1);
+    const T of_earlier_lanes = __shfl_up_sync(~0U, so_far, 1);
+    return lane == 0 ? before : before + of_earlier_lanes;
+  }
+#endif
+  return add_alone(target, value);
+}
+
 template <class Step, class T>
 __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   using bits = bits_type<T>;
@@ -136,10 +171,7 @@ __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   } else if constexpr (std::same_as<Step, replace>) {
     return same_bits<T>(atomicExch(at, word));
   } else if constexpr (real<T> && std::same_as<Step, add>) {
-    if constexpr (std::same_as<T, float>) {
-      if (!lanes::adds_exactly(value)) return retry_step<Step>(target, value);
-    }
-    return atomicAdd(&target, value);
+    return add_as_warp(target, value);
   } else if constexpr (real<T>) {
     return retry_step<Step>(target, value);
   } else if constexpr (std::same_as<Step, add>) {

@@ -4,19 +4,13 @@
 #include <par/config.hpp>
 #include <par/detail/device/lanes.hpp>
 #include <par/detail/reductions/reduction.hpp>
+#include <par/detail/reductions/tree.hpp>
 
 #include <cstdint>
 #include <cstring>
 
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
-
-/// Room for a T, which need not have a default constructor.
-template <class T>
-union cell {
-  T value;
-  __device__ cell() {}
-};
 
 template <class T>
 struct as_words {

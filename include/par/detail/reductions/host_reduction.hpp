@@ -65,7 +65,21 @@ struct host_reduction {
     std::memmove(values, level, sizeof(value_type));
   }
 
+  static void fold_rows(const void* closure, void* values, index_t count, index_t width) {
+    auto* const rows = static_cast<value_type*>(values);
+    for (index_t half = 1; half < count; half *= 2) {
+      for (index_t left = 0; left + half < count; left += 2 * half) {
+        join_rows(*static_cast<const Closure*>(closure), rows + left * width, rows + (left + half) * width, width);
+      }
+    }
+  }
+
  private:
+  static void join_rows(const Closure& closure, value_type* __restrict__ left, const value_type* __restrict__ right,
+                        index_t width) {
+    for (index_t k = 0; k < width; ++k) left[k] = closure.combine_on_host(left[k], right[k]);
+  }
+
   static void pair_up(const Closure& closure, const value_type* __restrict__ from, value_type* __restrict__ to,
                       index_t count) {
     for (index_t pair = 0; pair < count / 2; ++pair) {

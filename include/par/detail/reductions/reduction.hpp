@@ -72,6 +72,8 @@ struct reduction_code {
   void (*run_index)(const void* closure, const index_t* index, void* value);
   /// Leaves the tree of `count` values in the first. Each level is written after the one before.
   void (*fold)(const void* closure, void* values, index_t count);
+  /// The same for each column of `count` rows, in place. Only reductions along an axis have it.
+  void (*fold_rows)(const void* closure, void* values, index_t count, index_t width);
   /// For a search: whether later positions cannot change this value.
   bool (*is_final)(const void* value);
   const void* kernels[reduction_kernel_count];

@@ -5,6 +5,7 @@
 #include <par/detail/base/arithmetic.hpp>
 #include <par/detail/launch/closure.hpp>
 #include <par/detail/launch/signature.hpp>
+#include <par/detail/reductions/tree.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -53,12 +54,13 @@ struct keep_as_identity : keep_value<T> {
   }
 };
 
-template <class Keep, class Loop, class Operation>
+/// `Rest` may add an output to the operation's closure.
+template <class Keep, class Loop, class Operation, class Rest = closure<Operation>>
 struct reduction_closure : Loop {
   using value_type = typename Keep::type;
   static constexpr bool runs_on_host = Loop::runs_on_host && closure<Operation>::runs_on_host;
 
-  closure<Operation> operation;
+  Rest operation;
 
   PAR_DETAIL_PASSES_ON ~reduction_closure() = default;
   PAR_DETAIL_PASSES_ON reduction_closure copy_in_line() const {
@@ -85,6 +87,29 @@ struct reduction_closure : Loop {
   }
 #endif
 
+  /// For code that serves both sides.
+  template <class... Indices>
+  PAR_FN PAR_DETAIL_PASSES_ON value_type value_at(const Indices&... indices) const {
+#if PAR_DETAIL_DEVICE_PASS
+    if constexpr (std::is_same_v<value_type, nothing>)
+      return static_cast<void>(this->on_device(indices...)), nothing{};
+    else
+      return value_on_device(indices...);
+#else
+    if constexpr (std::is_same_v<value_type, nothing>)
+      return static_cast<void>(this->on_host(indices...)), nothing{};
+    else
+      return value_on_host(indices...);
+#endif
+  }
+  PAR_FN PAR_DETAIL_PASSES_ON value_type combine(const value_type& left, const value_type& right) const {
+#if PAR_DETAIL_DEVICE_PASS
+    return combine_on_device(left, right);
+#else
+    return combine_on_host(left, right);
+#endif
+  }
+
   word_knowledge words() const {
     word_census census(sizeof(reduction_closure));
     census.add<Operation>(
@@ -102,7 +127,7 @@ struct reduction_closure : Loop {
   }
 };
 
-template <class Keep, class Loop, class Operation, class Leading>
-struct parameters_of<reduction_closure<Keep, Loop, Operation>, Leading> : parameters_of<Loop, Leading> {};
+template <class Keep, class Loop, class Operation, class Rest, class Leading>
+struct parameters_of<reduction_closure<Keep, Loop, Operation, Rest>, Leading> : parameters_of<Loop, Leading> {};
 
 }  // namespace par::detail

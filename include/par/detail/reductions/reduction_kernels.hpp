@@ -18,8 +18,6 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
-__device__ PAR_DETAIL_INLINE std::uint32_t flip_bits(std::uint32_t word, unsigned mask) { return word ^ mask; }
-
 /// The values that the body gives.
 template <class Closure, int Rank, int Number, class Axes = std::make_index_sequence<Rank>>
 struct body_source;
@@ -41,13 +39,9 @@ struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
   template <bool Whole>
   __device__ PAR_DETAIL_INLINE T at(index_t first, unsigned run, int column) const {
     if constexpr (!Whole) note_position(box, static_cast<std::uint32_t>(first) + run * columns + column);
-    const T value = call(first, run, column);
-    if constexpr (std::is_integral_v<T>) {
-      return value;
-    } else {
-      // Or the compiler would fuse the body's last multiplication into the operation, which rounds once less.
-      return as_words<T>::template changed<flip_bits>(value, plan.zero);
-    }
+    T value = call(first, run, column);
+    keep_rounded(value, plan.zero);
+    return value;
   }
 
  private:
@@ -139,6 +133,10 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
   using source = body_source<Closure, Rank, Number>;
   // The operation can fail too, in a thread that has had no position.
   note_position(box, 0);
+  constexpr bool has_output = requires { body.operation.out; };
+  if constexpr (has_output) {
+    if (plan.total == 0) return body.operation.store_empty(0);
+  }
   const block_tree<Closure> tree(body, identity);
   const partial_source<T> partials{reinterpret_cast<as_words<T>*>(plan.partials)};
   const index_t each = plan.passes * (reduction_block * source::rows * source::columns);
@@ -149,14 +147,18 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
     if (threadIdx.x == 0) partials.put(chunk, node);
   }
   if (plan.chunks > 1 && !finishes_last(plan)) return;
-  const bool failed = *static_cast<volatile unsigned*>(box.tag.claimed) != 0;
+  [[maybe_unused]] const bool failed = !has_output && *static_cast<volatile unsigned*>(box.tag.claimed) != 0;
   if (plan.chunks > 1) node = combine_partials(tree, partials, plan.chunks);
   if (threadIdx.x != 0) return;
 
-  const auto result = as_words<T>::of(body.combine_on_device(identity, node));
-  const std::uint64_t stamp = std::uint64_t{plan.ticket + (failed ? 1 : 0)} << 32;
-  volatile std::uint64_t* const mailbox = plan.mailbox;
-  for (int k = 0; k < result.count; ++k) mailbox[k] = stamp | result.word[k];
+  if constexpr (has_output) {
+    body.operation.store(body, 0, node);
+  } else {
+    const auto result = as_words<T>::of(body.combine_on_device(identity, node));
+    const std::uint64_t stamp = std::uint64_t{plan.ticket + (failed ? 1 : 0)} << 32;
+    volatile std::uint64_t* const mailbox = plan.mailbox;
+    for (int k = 0; k < result.count; ++k) mailbox[k] = stamp | result.word[k];
+  }
 #endif
 }
 

@@ -37,9 +37,10 @@ constexpr bool check_operation() {
 
 inline namespace PAR_DETAIL_COMPILER {
 
-template <class Keep, class Closure, int Rank>
-reduction_code compile_reduction() {
-  using T = typename Keep::type;
+/// All but the kernels.
+template <class Closure, int Rank>
+reduction_code compile_host_reduction() {
+  using T = typename Closure::value_type;
   static site memory;
   reduction_code code{};
   code.body = make_body_type<Closure, indices_of_rank<Rank>, Rank>(memory);
@@ -50,6 +51,13 @@ reduction_code compile_reduction() {
     code.run_index = host_reduction<Closure, Rank>::run_index;
     code.fold = host_reduction<Closure, Rank>::fold;
   }
+  return code;
+}
+
+template <class Keep, class Closure, int Rank>
+reduction_code compile_reduction() {
+  using T = typename Keep::type;
+  reduction_code code = compile_host_reduction<Closure, Rank>();
   if constexpr (requires { &Keep::is_final; }) {
     code.is_final = [](const void* value) { return Keep::is_final(*static_cast<const T*>(value)); };
   }
@@ -66,6 +74,7 @@ struct reduction_launcher {
 
   template <int Rank, class Loop>
   void operator()(const space<Rank>& over, const Loop& loop) const {
+    refuse_scratch<Loop>();
     using closure_type = reduction_closure<Keep, Loop, Operation>;
     const reduction_code& code = once([] { return compile_reduction<Keep, closure_type, Rank>(); });
     const closure_type closure{loop, {operation}};
@@ -73,19 +82,24 @@ struct reduction_launcher {
   }
 };
 
-/// `operation(identity, tree)`, where the tree's leaves are what `Keep` makes of the body's results.
-template <class Keep, class Space, class Operation, class Body, class... Arguments>
-typename Keep::type reduce_over(const Space& over, const typename Keep::type& identity, const Operation& operation,
-                                const Body& body, Arguments&... arguments) {
-  using T = typename Keep::type;
+/// True if a reduction can work in T, with that operation. Otherwise says why not.
+template <class T, class Operation>
+constexpr bool check_reduction() {
   constexpr bool plain = std::is_trivially_copyable_v<T> && std::is_copy_assignable_v<T>;
   static_assert(plain,
                 "par: a reduction's value must be trivially copyable and assignable, as numbers and plain "
                 "structs are; std::pair and std::tuple are not, so write a struct");
   static_assert(sizeof(T) <= largest_reduced_value,
                 "par: a reduction's value has 4096 bytes at most; for more, use atomics on a par::array");
-  T value = identity;
-  if constexpr (plain && check_operation<Operation, T>()) {
+  return plain && check_operation<Operation, T>();
+}
+
+/// `operation(identity, tree)`, where the tree's leaves are what `Keep` makes of the body's results.
+template <class Keep, class Space, class Operation, class Body, class... Arguments>
+typename Keep::type reduce_over(const Space& over, const typename Keep::type& identity, const Operation& operation,
+                                const Body& body, Arguments&... arguments) {
+  typename Keep::type value = identity;
+  if constexpr (check_reduction<typename Keep::type, Operation>()) {
     lowering<Space>::run(over, reduction_launcher<Keep, Operation>{operation, value}, body, arguments...);
   }
   return value;

@@ -1,0 +1,234 @@
+// Segments on a GPU. One kernel checks the offsets, one gives each warp a chunk of the runs, and one joins the blocks.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/gpu/rebuilt_closure.hpp>
+#include <par/detail/reductions/group_tree.hpp>
+#include <par/detail/results/segment_tree.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#if PAR_DETAIL_GPU_COMPILER
+namespace par::detail {
+
+template <class Closure>
+struct gpu_segments {
+  using tree_type = segment_tree<Closure>;
+  using node = typename tree_type::node;
+  using counter = typename tree_type::counter;
+  static constexpr index_t tile = lanes::width * segment_run;
+
+  /// A power of two, and a whole number of passes of a warp.
+  __device__ PAR_DETAIL_INLINE static index_t runs_in_chunk(item_range all, const segment_plan& plan) {
+    const index_t share = all.runs() > 0 ? (all.runs() - 1) >> (__ffs(static_cast<int>(plan.chunks)) - 1) : 0;
+    return index_t{1} << (64 - __clzll(share | (lanes::width - 1)));
+  }
+
+  __device__ PAR_DETAIL_INLINE static void check(const Closure& body, const gpu_box& box, const segment_plan& plan) {
+    const tree_type tree(body);
+    const std::uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
+    if (thread < plan.chunks) {
+      const item_range all = tree.items();
+      const index_t run = thread * runs_in_chunk(all, plan);
+      if (run < all.runs()) plan.starts[thread] = tree.bisect(all.origin() + run * segment_run, 0, tree.count() - 1);
+    }
+    int wrong = -1;
+#pragma unroll 4
+    for (std::uint32_t segment = thread; segment < box.total; segment += gridDim.x * blockDim.x) {
+      if (!tree.check(static_cast<int>(segment))) wrong = static_cast<int>(segment);
+    }
+    if (wrong < 0) return;
+    *plan.refused = 1;
+    note_position(box, wrong);
+    tree.refuse(wrong);
+  }
+
+  /// Lane 0 gets the node of the first `width` lanes.
+  __device__ PAR_DETAIL_INLINE static node across(const tree_type& tree, node own, unsigned width = lanes::width) {
+#pragma unroll 1
+    for (unsigned half = 1; half < width; half *= 2) {
+      const node other = thread_group{}.swapped(own, half);
+      if (threadIdx.x % (2 * half) == 0) own = tree.combine(own, other);
+    }
+    return own;
+  }
+
+  template <class T>
+  __device__ PAR_DETAIL_INLINE static T of_lane(const T& value, unsigned lane) {
+    return as_words<T>::template changed<lanes::read>(value, lane % lanes::width);
+  }
+
+  /// The same for lanes that all have items, and for every lane. A node's head grows in its first lane and its tail in
+  /// its last, so each lane ends with the two halves that met at its left edge, and stores what they complete.
+  __device__ PAR_DETAIL_INLINE static node across_whole(const tree_type& tree, node own, unsigned lane) {
+    const int last_before = of_lane(own.last, lane - 1);
+    const unsigned head_ends = lanes::ballot(own.first != of_lane(own.first, lane + 1)) >> lane;
+    const unsigned tail_starts = lanes::ballot(own.last != last_before) << (lanes::width - 1 - lane);
+#pragma unroll
+    for (unsigned half = 1; half < lanes::width; half *= 2) {
+      const auto head = thread_group{}.swapped(own.head, half), tail = thread_group{}.swapped(own.tail, half);
+      if (((lane & (2 * half - 1)) | (head_ends & ((1U << half) - 1))) == 0)
+        own.head = tree.body().combine(own.head, head);
+      if (((~lane & (2 * half - 1)) | (tail_starts >> (lanes::width - half))) == 0)
+        own.tail = tree.body().combine(tail, own.tail);
+    }
+    const unsigned half = lane & (0 - lane);
+    const auto tail_before = of_lane(own.tail, lane - 1);
+    const node left{tail_before, tail_before, of_lane(own.first, lane - half), last_before};
+    const node right{own.head, own.head, own.first, of_lane(own.last, lane + half - 1)};
+    if (lane > 0) tree.combine(left, right);
+    return {of_lane(own.head, 0), of_lane(own.tail, lanes::width - 1), of_lane(own.first, 0),
+            of_lane(own.last, lanes::width - 1)};
+  }
+
+  /// Takes each lane to the segment of its run, if that is among the next 32, with one load for the warp.
+  __device__ PAR_DETAIL_INLINE static void skip_ahead(const tree_type& tree, typename tree_type::cursor& at,
+                                                      index_t start, unsigned lane) {
+    const int most = tree.count() - 1 - at.segment;
+    const index_t end = tree.offset(at.segment + 1 + (static_cast<int>(lane) < most ? static_cast<int>(lane) : most));
+    const auto near_end = static_cast<unsigned>(end - start < tile ? end - start : tile);
+    unsigned passed = 0;
+#pragma unroll
+    for (unsigned half = lanes::width / 2; half > 0; half /= 2) {
+      passed += lanes::read(near_end, passed + half - 1) <= lane * segment_run ? half : 0;
+    }
+    at = {at.segment + static_cast<int>(passed), of_lane(end, passed)};
+  }
+
+  /// Thread 0 gets the node of the block's lanes 0.
+  template <unsigned Warps>
+  __device__ PAR_DETAIL_INLINE static node across_warps(const tree_type& tree, const node& own) {
+    __shared__ as_words<node> of_warps[Warps];
+    if (threadIdx.x % lanes::width == 0) of_warps[threadIdx.x / lanes::width] = as_words<node>::of(own);
+    __syncthreads();
+    if (threadIdx.x >= lanes::width) return own;
+    return across(tree, threadIdx.x < Warps ? of_warps[threadIdx.x].value() : tree.none(), Warps);
+  }
+
+  struct noting_value {
+    const tree_type& tree;
+    const gpu_box& box;
+    __device__ PAR_DETAIL_INLINE auto operator()(int segment, index_t item) const {
+      note_position(box, segment);
+      return tree.value_at(segment, static_cast<counter>(item));
+    }
+  };
+
+  __device__ PAR_DETAIL_INLINE static void run(const Closure& body, const gpu_box& box, const segment_plan& plan) {
+    if (*plan.refused != 0) return;
+    const tree_type tree(body, plan.zero);
+    const item_range all = tree.items();
+    const index_t length = runs_in_chunk(all, plan);
+    const unsigned lane = threadIdx.x % lanes::width, chunk = (blockIdx.x * blockDim.x + threadIdx.x) / lanes::width;
+    if (blockIdx.x * (largest_loop_block / lanes::width) * length >= all.runs()) return;
+    note_position(box, 0);
+    typename tree_stack<node, 32>::room room;
+    tree_stack<node, 32> stack(room, tree.none());
+    const index_t skipped = chunk * length, rest = all.runs() - skipped;
+    index_t first = all.origin() / segment_run + skipped;
+    auto at = tree.cursor_at(rest > 0 ? plan.starts[chunk] : 0);
+    const index_t passes = ((rest < length ? rest : length) + lanes::width - 1) / lanes::width;
+    // The nodes of 32 passes wait in the lanes.
+    node kept = tree.none();
+#pragma unroll 1
+    for (index_t pass = 0; pass < passes; ++pass, first += lanes::width) {
+      const index_t start = first * segment_run;
+      const auto own = static_cast<counter>(first + lane);
+      node made = tree.none();
+      if (start < all.begin || all.end - start < tile || box.can_fail) {
+        made = tree.part_of_run(at, first + lane, all, noting_value{tree, box});
+        if constexpr (tree_type::has_result) made = of_lane(across(tree, made), 0);
+      } else if (at.end - start >= tile) {
+        auto total = tree.run_inside(at.segment, own);
+#pragma unroll
+        for (unsigned half = 1; half < lanes::width; half *= 2) {
+          const auto other = thread_group{}.swapped(total, half);
+          if (lane % (2 * half) == 0) total = body.combine(total, other);
+        }
+        total = of_lane(total, 0);
+        made = {total, total, at.segment, at.segment};
+      } else {
+        skip_ahead(tree, at, start, lane);
+        made = tree.whole_run(at, own);
+        if constexpr (tree_type::has_result) made = across_whole(tree, made, lane);
+      }
+      // A lane that has failed has no segment to give.
+      if (!box.can_fail) at = of_lane(at, lanes::width - 1);
+      if (!tree_type::has_result) continue;
+      if (pass % lanes::width == lane) kept = made;
+      if ((pass + 1) % lanes::width != 0 && pass + 1 < passes) continue;
+      kept = across(tree, kept);
+      if (lane == 0) stack.push(tree, kept);
+      kept = tree.none();
+    }
+    if constexpr (tree_type::has_result) {
+      const node whole =
+          across_warps<largest_loop_block / lanes::width>(tree, lane == 0 ? stack.finish(tree) : tree.none());
+      if (threadIdx.x == 0) static_cast<node*>(plan.nodes)[blockIdx.x] = whole;
+    }
+  }
+
+  __device__ PAR_DETAIL_INLINE static void join(const Closure& body, const gpu_box& box, const segment_plan& plan) {
+    const bool is_refused = *plan.refused != 0;
+    __syncthreads();
+    if (threadIdx.x == 0) *plan.refused = 0;
+    if constexpr (tree_type::has_result) {
+      if (is_refused) return;
+      note_position(box, 0);
+      const tree_type tree(body);
+      const item_range all = tree.items();
+      const index_t in_block = runs_in_chunk(all, plan) * (largest_loop_block / lanes::width);
+      const auto count = static_cast<unsigned>((all.runs() + in_block - 1) / in_block);
+      unsigned each = 1;
+      while (each * largest_group < count) each *= 2;
+      typename tree_stack<node, 8>::room room;
+      tree_stack<node, 8> stack(room, tree.none());
+      for (unsigned k = threadIdx.x * each; k < count && k < (threadIdx.x + 1) * each; ++k) {
+        stack.push(tree, static_cast<const node*>(plan.nodes)[k]);
+      }
+      const node root = across_warps<largest_group / lanes::width>(tree, across(tree, stack.finish(tree)));
+      if (threadIdx.x == 0) tree.finish(root);
+    }
+  }
+};
+
+template <class Closure, int Kernel>
+__global__ void __launch_bounds__(Kernel == joined_segments ? largest_group : largest_loop_block)
+    plain_segment_loop([[maybe_unused]] const PAR_DETAIL_IN_PLACE gpu_box box,
+                       [[maybe_unused]] const PAR_DETAIL_IN_PLACE segment_plan plan,
+                       [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
+#if PAR_DETAIL_DEVICE_PASS
+  declare_wide_kernel<false>();
+  overlap_with_neighbours();
+  if constexpr (Kernel == checked_offsets) gpu_segments<Closure>::check(body, box, plan);
+  if constexpr (Kernel == plain_segments) gpu_segments<Closure>::run(body, box, plan);
+  if constexpr (Kernel == joined_segments) gpu_segments<Closure>::join(body, box, plan);
+#endif
+}
+
+template <class Closure, class... Words>
+__global__ void __launch_bounds__(largest_loop_block)
+    wide_segment_loop([[maybe_unused]] const PAR_DETAIL_IN_PLACE gpu_box box,
+                      [[maybe_unused]] const PAR_DETAIL_IN_PLACE segment_plan plan,
+                      [[maybe_unused]] Words* __restrict__... words) {
+#if PAR_DETAIL_DEVICE_PASS
+  const rebuilt_closure<Closure, true, Words...> body(words...);
+  gpu_segments<Closure>::run(body.get(), box, plan);
+#endif
+}
+
+template <class Closure, std::size_t... Words>
+void list_segment_kernels(const void** kernels, std::index_sequence<Words...>) {
+  kernels[checked_offsets] = reinterpret_cast<const void*>(&plain_segment_loop<Closure, checked_offsets>);
+  kernels[plain_segments] = reinterpret_cast<const void*>(&plain_segment_loop<Closure, plain_segments>);
+  kernels[joined_segments] = reinterpret_cast<const void*>(&plain_segment_loop<Closure, joined_segments>);
+  if constexpr (sizeof...(Words) > 0) {
+    kernels[wide_segments] =
+        reinterpret_cast<const void*>(&wide_segment_loop<Closure, typename restrict_word<Words>::type...>);
+  }
+}
+
+}  // namespace par::detail
+#endif

@@ -1,0 +1,83 @@
+// A loop over teams, or with scratch, as the headers hand it to the library.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/launch/task.hpp>
+#include <par/detail/reductions/group_tree.hpp>
+#include <par/space.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace par::detail {
+
+/// An inner loop with its type erased.
+struct inner_loop {
+  const void* items;
+  index_space space;
+  /// 0 if it has no result.
+  std::size_t value_size;
+  /// Runs a position, or an aligned run of them with its handles made cheap, and writes the node.
+  void (*run_one)(const void* items, index_t position, void* node);
+  void (*run_many)(const void* items, index_t first, index_t count, void* node);
+  void (*join)(const void* items, void* left, const void* right);
+};
+
+/// Runs the inner loops of a team that is more than one host thread.
+class team_helper {
+ public:
+  /// Writes the root, unless the loop is empty.
+  virtual void share(const inner_loop& loop, void* root) = 0;
+  /// A shorter loop is not worth sharing.
+  index_t shortest = 0;
+
+ protected:
+  ~team_helper() = default;
+};
+
+struct team_state {
+  thread_group threads;
+  /// For keep_rounded.
+  std::uint32_t zero = 0;
+  /// Its kernel can merge the loads and stores of adjacent indices.
+  bool is_wide = false;
+  team_helper* helper = nullptr;
+  /// Where its scratch starts.
+  reference scratch;
+};
+
+/// Each piece of scratch starts on a multiple of this, or of its elements' alignment.
+inline constexpr std::size_t scratch_alignment = 16;
+
+/// The first two take teams of 1 to 32 lanes, and the others a block.
+enum team_kernel : std::uint8_t { plain_lanes, wide_lanes, plain_block, wide_block, team_kernel_count };
+
+struct team_plan {
+  /// A team has `1 << shift` threads.
+  std::uint32_t shift;
+  /// The teams of the launch, which take the positions in turn.
+  std::uint32_t teams;
+  std::uint32_t zero;
+  std::byte* scratch;
+};
+
+/// The code that was compiled for one body. What a device cannot run is null.
+struct team_code {
+  body_type body;
+  /// Otherwise it is a plain loop with scratch.
+  bool takes_team;
+  void (*run_positions)(const void* closure, const team_state& team, const index_space& space, index_t begin,
+                        index_t end, index_t& failed);
+  void (*run_index)(const void* closure, const team_state& team, const index_t* index);
+  const void* kernels[team_kernel_count];
+};
+
+void launch_teams(const task& what, const team_code& code, const index_space& space, std::size_t scratch_bytes);
+
+[[noreturn]] void refuse_inner_index(index_t index, index_t lowest, index_t highest);
+[[noreturn]] void refuse_scratch_count(index_t count, std::size_t element_size);
+
+/// For tests: the threads of each team that this thread starts on a GPU. 0 leaves it to the tuner.
+extern constinit thread_local unsigned forced_team_size;
+
+}  // namespace par::detail

@@ -1,0 +1,167 @@
+// Loops inside loops: a team of threads takes each index, and shares its inner loops.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/reductions/atomic_steps.hpp>
+#include <par/detail/reductions/group_tree.hpp>
+#include <par/detail/teams/inner_items.hpp>
+#include <par/detail/teams/team_closure.hpp>
+#include <par/for_each.hpp>
+#include <par/reduce.hpp>
+
+#include <type_traits>
+
+namespace par {
+
+/// Every member runs the body, and all must reach the same inner loops. After one, each sees what it wrote, and has
+/// its result. An inner space is a count, a range or an ndrange. The reductions give the bits that par's own do.
+class team {
+ public:
+  PAR_FN PAR_DETAIL_INLINE explicit team(const detail::team_state& state) : state_(state) {}
+
+  template <detail::plain_space Space, class Body>
+  PAR_FN PAR_DETAIL_PASSES_ON void for_each(Space space, const Body& body) const {
+    using detail::nothing;
+    const detail::inner_items<nothing, Space, Body, nothing> items{space, body, {}, 0};
+#if PAR_DETAIL_DEVICE_PASS
+    using position = typename decltype(items)::position;
+    using counter = std::make_unsigned_t<position>;
+    const detail::thread_group& threads = state_.threads;
+    const auto count = static_cast<counter>(items.size());
+    const counter runs = state_.is_wide && detail::integer<Space> ? count / 4 : 0;
+    threads.sync();
+#pragma unroll 2
+    for (counter run = threads.member; run < runs; run += threads.size) {
+#pragma unroll
+      for (int k = 0; k < 4; ++k) items.at(static_cast<position>(run) * 4 + k);
+    }
+#pragma unroll 1
+    for (counter k = 4 * runs + threads.member; k < count; k += threads.size) items.at(static_cast<position>(k));
+    threads.sync();
+#else
+    items.on_host(state_.helper, {});
+#endif
+  }
+
+  /// The operation must be associative.
+  template <detail::plain_space Space, class T, class Operation, class Body>
+  [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T reduce(Space space, const T& identity, const Operation& operation,
+                                                     const Body& body) const {
+    return detail::with_standard_nan(reduce_as<detail::keep_as_identity<T>>(space, identity, operation, body));
+  }
+
+  template <class T, detail::plain_space Space, class Body>
+  [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T sum(Space space, const Body& body) const {
+    static_assert(!std::is_same_v<T, bool>, "par: a sum of bools is t.count_if");
+    return detail::with_standard_nan(reduce_as<detail::keep_value<T>>(space, T{}, detail::add{}, body));
+  }
+
+  template <class T, detail::plain_space Space, class Body>
+  [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T minimum(Space space, const Body& body) const {
+    return extreme<T, true>(space, body);
+  }
+  template <class T, detail::plain_space Space, class Body>
+  [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T maximum(Space space, const Body& body) const {
+    return extreme<T, false>(space, body);
+  }
+
+  template <class T, detail::axis Space, class Body>
+  [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON indexed<T> argmin(Space space, const Body& body) const {
+    return indexed_extreme<T, true>(space, body);
+  }
+  template <class T, detail::axis Space, class Body>
+  [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON indexed<T> argmax(Space space, const Body& body) const {
+    return indexed_extreme<T, false>(space, body);
+  }
+
+  template <detail::plain_space Space, class Body>
+  [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON index_t count_if(Space space, const Body& body) const {
+    return reduce_as<detail::keep_count>(space, 0, detail::add{}, body);
+  }
+
+  /// One member calls `action()`, and all get what it returns.
+  template <class Action>
+  PAR_FN PAR_DETAIL_PASSES_ON auto once(const Action& action) const {
+    using T = std::remove_cvref_t<decltype(action())>;
+    if constexpr (std::is_void_v<T>) {
+      for_each(1, without_index<Action>{action});
+    } else {
+      return reduce_as<detail::keep_value<T>>(1, detail::zero_bits<T>(), detail::replace{},
+                                              without_index<Action>{action});
+    }
+  }
+
+ private:
+  template <class Action>
+  struct without_index {
+    Action action;
+    PAR_FN PAR_DETAIL_PASSES_ON auto operator()(int /*index*/) const { return action(); }
+  };
+
+  template <class Keep, class Space, class Operation, class Body, class T = typename Keep::type>
+  PAR_FN PAR_DETAIL_PASSES_ON T reduce_as(Space space, const typename Keep::type& identity, const Operation& operation,
+                                          const Body& body) const {
+    static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= detail::largest_stacked_value,
+                  "par: a team's result must be trivially copyable, and of 256 bytes at most; keep more in scratch");
+    const detail::inner_items<Keep, Space, Body, Operation> items{space, body, operation, state_.zero};
+#if PAR_DETAIL_DEVICE_PASS
+    state_.threads.sync();
+    const T root = detail::group_tree(items, state_.threads, identity).reduce(0, items.size());
+    if (!state_.threads.is_block) state_.threads.sync();
+#else
+    const T root = items.on_host(state_.helper, identity);
+#endif
+    return items.size() > 0 ? items.combine(identity, root) : identity;
+  }
+
+  template <class T, bool Lowest, class Space, class Body>
+  PAR_FN PAR_DETAIL_PASSES_ON T extreme(Space space, const Body& body) const {
+    detail::require_number<T>();
+    using best = detail::extreme<Lowest>;
+    return detail::with_standard_nan(
+        reduce_as<detail::keep_value<T>>(space, best::template identity<T>(), best{}, body));
+  }
+
+  template <class T, bool Lowest, class Space, class Body>
+  PAR_FN PAR_DETAIL_PASSES_ON indexed<T> indexed_extreme(Space space, const Body& body) const {
+    detail::require_number<T>();
+    return detail::as_indexed_result(reduce_as<detail::keep_indexed<T>>(space, detail::no_extreme<T, Lowest>(),
+                                                                        detail::extreme_indexed<Lowest>{}, body));
+  }
+
+  detail::team_state state_;
+};
+
+/// A space for for_each, whose body is called as `body(team, indices..., arguments...)`.
+template <int Rank>
+struct teams {
+  using is_space = void;
+
+  template <detail::axis Axis>
+    requires(Rank == 1)
+  explicit teams(Axis only) : indices(only) {}
+  explicit teams(const ndrange<Rank>& all) : indices(all) {}
+
+  ndrange<Rank> indices;
+};
+
+template <detail::axis Axis>
+teams(Axis) -> teams<1>;
+
+namespace detail {
+inline namespace PAR_DETAIL_COMPILER {
+
+template <int Rank>
+struct loop_over<located<const teams<Rank>>> {
+  template <class Body, class... Arguments>
+  static void run(const located<const teams<Rank>>& over, const Body& body, Arguments&... arguments) {
+    if constexpr (check_body<Body, typename repeated_index<Rank>::template after<team>, passed_as<Arguments>...>()) {
+      const space<Rank> indices(over.space.indices, over.where);
+      with_closure([&](const auto& loop) { launch_as_teams<team>(loop, indices); }, body, arguments...);
+    }
+  }
+};
+
+}  // namespace PAR_DETAIL_COMPILER
+}  // namespace detail
+}  // namespace par

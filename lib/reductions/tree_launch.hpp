@@ -1,0 +1,20 @@
+// The kernels that reduce a whole space: which to use, and their grid. Neither changes the result.
+#pragma once
+
+#include "gpu/planned_work.hpp"
+
+#include <par/detail/reductions/reduction.hpp>
+
+namespace par::detail::gpu {
+
+std::vector<kernel> load_tree_kernels(device& on, const task& what, const reduction_code& code);
+plan tree_kernel_for(const index_space& space, attempt& launch);
+/// It still lacks its memory.
+reduction_plan tree_plan_for(const device& on, int number, const index_space& space);
+void start_tree(int number, const reduction_plan& tree, const void* identity, const index_space& space,
+                attempt& launch);
+
+/// All of a space, however large.
+gpu_box whole_box(const index_space& space);
+
+}  // namespace par::detail::gpu

@@ -1,0 +1,122 @@
+// Lines on a GPU: how many lanes share one, and how long its chunks are. Neither changes a result.
+#include "base/rounding.hpp"
+#include "base/text.hpp"
+#include "gpu/workspace.hpp"
+#include "reductions/tree_launch.hpp"
+#include "results/line_work.hpp"
+
+#include <par/detail/reductions/group_tree.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace par::detail {
+namespace {
+
+constexpr index_t most_line_blocks = index_t{1} << 20;
+/// A thread has this many loads in flight.
+constexpr index_t items_in_flight = 16;
+
+std::uint32_t shift_of(index_t power) { return std::countr_zero(static_cast<std::uint64_t>(power)); }
+
+}  // namespace
+
+std::vector<gpu::kernel> line_work::load_kernels(gpu::device& on) const {
+  if (axis_ == every_axis) return load_tree_kernels(on, what, code_->tree);
+  std::vector<gpu::kernel> kernels;
+  for (const void* const entry : code_->kernels) kernels.push_back(on.load(what, entry));
+  return kernels;
+}
+
+std::optional<gpu::plan> line_work::only_plan(gpu::attempt& launch) const {
+  if (axis_ == every_axis) return tree_kernel_for(space, launch);
+  if (size <= launch.on.device.resident_threads()) return candidates(launch).front();
+  return {};
+}
+
+bool line_work::has_aligned_rows() const {
+  const range& last = space.axes[space.rank - 1];
+  return last.step() == 1 && last.first() % 4 == 0 && length_ < INT32_MAX / 2 &&
+         (axis_ == space.rank - 1 || last.size() % 4 == 0);
+}
+
+unsigned line_work::variant(gpu::attempt& /*launch*/) const { return 2 * axis_ + (has_aligned_rows() ? 1 : 0); }
+
+std::vector<gpu::plan> line_work::candidates(gpu::attempt& launch) const {
+  const index_t resident = launch.on.device.resident_threads();
+  const bool is_rows = axis_ == space.rank - 1;
+  const int wide_kernel = is_rows ? wide_rows : wide_columns;
+  const gpu::kernel& code = launch.kernels[wide_kernel];
+  const bool can_be_wide =
+      code.function != nullptr && !code.can_fail && size > 0 && has_aligned_rows() && launch.shown() == proof::regular;
+  std::vector<gpu::plan> plans;
+  const auto offer = [&](bool wide, index_t least_items, index_t waves) {
+    const index_t lanes = is_rows ? std::min<index_t>(power_of_two_within(length_ / least_items), reduction_lanes) : 1;
+    const index_t items =
+        std::max(power_of_two_within(size / (waves * resident * (wide && !is_rows ? 2 : 1))), least_items);
+    const gpu::plan form{.kernel = wide      ? wide_kernel
+                                   : is_rows ? plain_rows
+                                             : plain_columns,
+                         .width = static_cast<unsigned>(lanes),
+                         .per_thread = 2 * lanes * items > length_ ? 0 : static_cast<unsigned>(items)};
+    if (std::ranges::find(plans, form) == plans.end()) plans.push_back(form);
+  };
+  offer(can_be_wide, size < items_in_flight * resident ? 4 : items_in_flight, 2);
+  offer(can_be_wide, items_in_flight, 1);
+  offer(can_be_wide, 2 * items_in_flight, 6);
+  offer(can_be_wide, 4, 2);
+  offer(false, items_in_flight, 2);
+  return plans;
+}
+
+void line_work::follow(const gpu::plan& chosen, gpu::attempt& launch) const {
+  const std::size_t value_size = code_->tree.value_size;
+  if (axis_ == every_axis) {
+    reduction_plan tree = tree_plan_for(launch.on.device, chosen.kernel, space);
+    std::byte* const room =
+        launch.reserve(static_cast<std::size_t>(tree.chunks) * words_in(value_size) * 4 + partials_padding);
+    tree.finished = reinterpret_cast<unsigned*>(room);
+    tree.partials = reinterpret_cast<std::uint32_t*>(room + gpu::workspace::zeroed_bytes);
+    start_tree(chosen.kernel, tree, code_->identity(launch.bound()), space, launch);
+    if (launch.kernels[chosen.kernel].can_fail) launch.restore_zeros();
+    return;
+  }
+
+  const index_t chunk =
+      chosen.per_thread > 0 ? index_t{chosen.width} * chosen.per_thread : std::max<index_t>(length_, 1);
+  line_plan plan{{},     axis_,           shift_of(chosen.width),
+                 0,      outer_ * inner_, length_,
+                 inner_, chunk,           std::max<index_t>(parts_in(length_, chunk), 1),
+                 nullptr};
+  for (int axis = 0; axis < space.rank; ++axis) plan.extent[axis] = space.axes[axis].size();
+  const index_t tasks = plan.results * plan.chunks;
+  if (plan.chunks > 1)
+    plan.partials = launch.reserve(static_cast<std::size_t>(tasks) * value_size) + gpu::workspace::zeroed_bytes;
+  gpu_box box = gpu::whole_box(space);
+  if (size == 0) box.rank = 0;
+  const bool is_wide = chosen.kernel == wide_rows || chosen.kernel == wide_columns;
+  const index_t in_block =
+      chosen.kernel == wide_columns ? index_t{4} * largest_loop_block : largest_loop_block / chosen.width;
+  const index_t blocks = std::min(parts_in(tasks, in_block), most_line_blocks);
+  launch.start(chosen.kernel, {{static_cast<unsigned>(blocks)}, {largest_loop_block}, 0, !is_wide}, box,
+               is_wide ? proof::regular : proof::none, {&plan});
+  if (plan.chunks == 1) return;
+
+  const index_t members =
+      std::min<index_t>(power_of_two_over(plan.chunks / 4), plan.chunks > 512 ? largest_group : reduction_lanes);
+  const index_t threads = members > reduction_lanes ? members : largest_loop_block;
+  plan.shift = shift_of(members);
+  launch.start(
+      joined_chunks,
+      {{static_cast<unsigned>(parts_in(plan.results, threads / members))}, {static_cast<unsigned>(threads)}, 0, true},
+      box, proof::none, {&plan});
+}
+
+std::string line_work::name_of(const gpu::plan& chosen, gpu::device& /*on*/) const {
+  if (axis_ == every_axis) return reduction_kernels[chosen.kernel].name;
+  return text(chosen.kernel == wide_rows || chosen.kernel == wide_columns ? "wide " : "",
+              are_columns(chosen.kernel) ? "columns" : text("rows/", chosen.width),
+              chosen.per_thread > 0 ? text('x', chosen.per_thread) : "");
+}
+
+}  // namespace par::detail

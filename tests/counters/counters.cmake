@@ -1,0 +1,1 @@
+par_test_suite(counters SOURCES counters.cpp)

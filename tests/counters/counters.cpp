@@ -1,0 +1,93 @@
+// Accumulators and appenders. Loops are repeated, so that a GPU's tuner tries each of its plans.
+#include <algorithm>
+
+#include "support/support.hpp"
+
+namespace counters {
+
+int rounds() { return par::current_device().is_gpu() ? 6 : 1; }
+int many() { return par::current_device().is_gpu() ? 3'000'017 : on_simulator() ? 3001 : 200'003; }
+
+PAR_FN int key_of(int i, int bins) { return i % 3 == 0 ? 0 : i / 4 % bins; }
+
+TEST_CASE("a table holds its old values plus the sums") {
+  for (const int n : {0, 100, many()}) {
+    for (const int bins : {1, 3, 256, 4096, 100'000}) {
+      CAPTURE(n, bins);
+      const auto counts = par::full<int>(bins, 7);
+      const par::array<double, 2> halves(2, 3);
+      std::vector<int> wanted(bins, 7);
+      for (int i = 0; i < n; ++i)
+        wanted[key_of(i, bins)] += 3 * rounds(), wanted[bins - 1] -= i % 5 == 0 ? rounds() : 0;
+      for (int round = 0; round < rounds(); ++round) {
+        par::for_each(
+            n,
+            [=] __device__(int i, par::accumulator<int> table, par::accumulator<double, 2> other) {
+              table[key_of(i, bins)] += 3;
+              if (i % 5 == 0) --table[bins - 1];
+              other(1, i % 2) += 0.5;
+            },
+            par::accumulate(counts), par::accumulate(halves));
+      }
+      REQUIRE(counts.to_vector() == wanted);
+      REQUIRE((halves(1, 0) + halves(1, 1) == 0.5 * n * rounds() && halves(1, 2) == 0 && halves(0, 1) == 0));
+    }
+  }
+}
+
+TEST_CASE("a table may be a vector or have gaps, and the loop may be recorded") {
+  const auto count = []
+      __device__(int y, int x, par::accumulator<float> table) { table[y % 2] += static_cast<float>(x); };
+  std::vector<float> vector{1, 2};
+  par::for_each(par::ndrange(101, 4), count, par::accumulate(vector));
+  CHECK(vector == std::vector<float>{307, 302});
+  const par::array<float, 2> u(2, 2);
+  par::record([&] { par::for_each(par::ndrange(101, 4), count, par::accumulate(u.column(1))); }).replay(3);
+  CHECK(u.to_vector() == std::vector<float>{0, 918, 0, 900});
+}
+
+TEST_CASE("a float that every index adds to gives each a different value from before") {
+  const par::array<float> total(1), before(1000);
+  par::for_each(1000, [=] __device__(int i) { before[i] = par::atomic_add(total[0], 2); });
+  std::vector<float> seen = before.to_vector();
+  std::ranges::sort(seen);
+  CHECK(total[0] == 2000);
+  for (int k = 0; k < 1000; ++k) REQUIRE(seen[k] == static_cast<float>(2 * k));
+}
+
+TEST_CASE("an appender loses no item, and a full buffer keeps what it has") {
+  const auto repeat = [] __device__(int i, par::appender<int> out) {
+    for (int k = 0; k < i % 3; ++k) out.push_back(i);
+  };
+  for (const int n : {5, many()}) {
+    std::vector<int> wanted;
+    for (int i = 0; i < n; ++i) wanted.insert(wanted.end(), i % 3, i);
+    const par::append_buffer<int> found(wanted.size() + 2);
+    for (int round = 0; round < rounds(); ++round) {
+      found.clear();
+      par::for_each(n, repeat, par::append_to(found));
+      std::vector<int> items = found.items().to_vector();
+      std::ranges::sort(items);
+      REQUIRE(items == wanted);
+    }
+    const std::vector<int> before = found.items().to_vector();
+    CHECK_THAT(failure_of<par::kernel_error>([&] { par::for_each(n, repeat, par::append_to(found)); }),
+               mentions("is full") && mentions("counters.cpp"));
+    CHECK(found.size() == found.capacity());
+    CHECK(found.items().slice(0, std::ssize(before)).to_vector() == before);
+  }
+}
+
+#if !PAR_DETAIL_GPU_COMPILER
+TEST_CASE("the simulator names a bin out of bounds, and a table that is read meanwhile", "[sim]") {
+  const auto table = par::array<int>(4).named("table");
+  const auto report = [&](const auto& body) {
+    return failure_of([&] { par::for_each(5, body, par::accumulate(table)); });
+  };
+  CHECK_THAT(report([](int i, par::accumulator<int> counts) { ++counts[i]; }),
+             mentions("out of bounds") && mentions("index 4"));
+  CHECK_THAT(report([=](int, par::accumulator<int> counts) { counts[0] += table[0] + 1; }), mentions("a race"));
+}
+#endif
+
+}  // namespace counters

@@ -1,0 +1,1 @@
+par_test_suite(many_results SOURCES lines.cpp segments.cpp)

@@ -1,0 +1,143 @@
+// Inner loops, scratch, and the simulator's checks of their rules.
+#include "support/support.hpp"
+#include "support/trees.hpp"
+
+namespace teams {
+
+using trees::affine;
+
+/// Calls `check` for each size that a team can have on this device, and then with the tuner's choice.
+template <class Check>
+void for_each_team_size(const Check& check) {
+  for (unsigned size = par::current_device().is_gpu() ? 1024 : 0;; size /= 2) {
+    CAPTURE(size);
+    par::detail::forced_team_size = size;
+    check();
+    if (size == 0) return;
+  }
+}
+
+struct row_results {
+  float sum;
+  affine chain;
+  par::indexed<float> best;
+  par::index_t positive;
+};
+
+TEST_CASE("no result depends on the team's size, and a sum has the bits of par::sum") {
+  const std::vector<int> all_lengths{0, 1, 2, 3, 4, 5, 7, 31, 128, 129, 511, 512, 515, 2050, 17'001};
+  for (const int rows : {3, 15}) {
+    const par::array<int> lengths(std::vector(all_lengths.end() - rows, all_lengths.end()));
+    const par::array<row_results> out(rows);
+    for_each_team_size([&] {
+      out.fill({});
+      par::for_each(par::teams(rows), [=] __device__(par::team t, int y) {
+        const int n = lengths[y];
+        const auto value = [=](int x) { return trees::uneven(x); };
+        out[y] = {t.sum<float>(n, value),
+                  t.reduce(n, affine{1, 0}, trees::compose{}, [](int x) { return trees::step_at(x); }),
+                  t.argmax<float>(n, value), t.count_if(par::range(1, n, 2), [=](int x) { return value(x) > 0; })};
+      });
+      for (int y = 0; y < rows; ++y) {
+        const int n = lengths[y];
+        par::index_t best = -1, positive = 0;
+        for (int x = 0; x < n; ++x) {
+          if (best < 0 || trees::uneven(x) > trees::uneven(best)) best = x;
+          positive += x % 2 == 1 && trees::uneven(x) > 0 ? 1 : 0;
+        }
+        CAPTURE(n);
+        REQUIRE((out[y].sum == trees::pairwise(0, n) && out[y].chain == trees::composed(0, n)));
+        REQUIRE((out[y].best.index == best && out[y].positive == positive));
+      }
+    });
+  }
+}
+
+TEST_CASE("a team sees what its inner loops wrote, in arrays and in scratch") {
+  for (const int width : {64, 333}) {
+    const par::array<int, 2> staged(40, width);
+    const par::array<int> wrong(40), tickets(1), own(40);
+    for_each_team_size([&] {
+      staged.fill(-1), tickets.fill(0), wrong.fill(1);
+      par::for_each(
+          par::teams(par::ndrange(5, 8)),
+          [=] __device__(par::team t, int i, int j, par::view<char> small, par::view<double> large) {
+            const int y = i * 8 + j, ticket = t.once([=] { return par::atomic_add(tickets[0], 1); });
+            t.for_each(width, [=](int x) { staged(y, x) = x + ticket; });
+            t.for_each(width, [=](int x) { large[x] = staged(y, width - 1 - x); });
+            t.for_each(par::ndrange(1, 3), [=](int /*row*/, int k) { small[k] = static_cast<char>(y + k); });
+            const int most = t.maximum<int>(width, [=](int x) { return large[width - 1 - x] != x + ticket ? 1 : 0; });
+            wrong[y] = most + (small[2] != y + 2 ? 1 : 0);
+            t.once([=] { own[ticket] += 1; });
+          },
+          par::scratch<char>(3), par::scratch<double>(width));
+      REQUIRE((wrong.to_vector() == std::vector<int>(40) && tickets[0] == 40));
+    });
+    CHECK(own.to_vector() == std::vector<int>(40, own[0]));
+  }
+}
+
+TEST_CASE("scratch grows with the threads in flight, and what cannot fit is named") {
+  const int n = on_simulator() ? 300 : 100'000;
+  const par::array<int> out(n);
+  const auto body = [=] __device__(int i, par::view<int> own) {
+    own[0] = i, own[own.size() - 1] = 2;
+    out[i] = own[0] * own[own.size() - 1];
+  };
+  // All of them together would take 400 GB.
+  const par::graph recorded =
+      par::record([&] { par::for_each(n, body, par::scratch<int>(on_simulator() ? 100 : 1 << 20)); });
+  recorded.replay(2);
+  CHECK((out[1] == 2 && out[n - 1] == 2 * (n - 1)));
+  CHECK_THAT(failure_of<par::out_of_memory>([&] { par::for_each(n, body, par::scratch<int>(1LL << 50)); }),
+             mentions("of scratch") && mentions("teams.cpp"));
+  CHECK_THAT(failure_of([] { static_cast<void>(par::scratch<int>(-3)); }), mentions("-3 elements"));
+}
+
+TEST_CASE("a check in an inner loop names the team's index") {
+  const par::array<int> out(3);
+  for_each_team_size([&] {
+    const auto body = [=] __device__(par::team t, int y) {
+      out[y] = t.sum<int>(5000, [=](int x) {
+        PAR_ASSERT(y != 2 || x != 4321, "unlucky");
+        return x;
+      });
+    };
+    CHECK_THAT(report_on_loop(par::teams(3), body), mentions("unlucky") && mentions("index 2 of the loop"));
+  });
+}
+
+#if !PAR_DETAIL_GPU_COMPILER
+TEST_CASE("the simulator names a team that breaks a rule", "[sim]") {
+  const auto a = par::arange<int>(4).named("a");
+  const par::teams four(4);
+  CHECK_THAT(report_on_loop(four, [=](par::team, int y) { a[y] += y == 2 ? 1 : 0; }),
+             mentions("different values in element 2 of array \"a\"") && mentions("t.once") && mentions("index 2"));
+  CHECK_THAT(report_on_loop(four, [=](par::team, int) { par::atomic_add(a[0], 1); }), mentions("repeats an atomic"));
+  CHECK_THAT(report_on_loop(four,
+                            [](par::team t, int) {
+                              int local = 0;
+                              t.for_each(3, [&](int) { ++local; });
+                              t.for_each(local, [](int) {});
+                            }),
+             mentions("different inner loops") && mentions("2 indices") && mentions("1 indices"));
+  CHECK_THAT(report_on_loop(four, [=](par::team t, int y) { t.for_each(2, [=](int x) { a[y] += x + 1; }); }),
+             mentions("a race") && mentions("inner index 0") && mentions("inner index 1") && mentions("t.sum"));
+  CHECK_THAT(report_on_loop(four, [=](par::team t, int y) { t.once([=] { a[0] += y + 1; }); }),
+             mentions("no fixed order"));
+  CHECK_THAT(report_on_loop(four, [](par::team t, int) { t.for_each(2, [=](int) { t.for_each(2, [](int) {}); }); }),
+             mentions("inside another"));
+  CHECK_THAT(report_on_loop(four, [](par::team t, int) { t.for_each(300, [](unsigned char) {}); }),
+             mentions("reaches index 299"));
+
+  const auto with_scratch = [](const auto& body) {
+    return failure_of([&] { par::for_each(4, body, par::scratch<int>(2)); });
+  };
+  CHECK_THAT(with_scratch([=](int i, par::view<int> own) { i == 3 ? a[i] = own[1] : own[1] = 5; }),
+             mentions("Scratch starts without values") && mentions("index 3"));
+  CHECK_THAT(with_scratch([](int i, par::view<int> own) { own[i] = 0; }),
+             mentions("out of bounds") && mentions("scratch"));
+}
+#endif
+
+}  // namespace teams
