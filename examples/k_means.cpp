@@ -1,4 +1,4 @@
-// Several totals at once: each thread's sums, merged under a mutex, become par::reduce over a struct.
+// Several totals at once: each thread's sums, merged under a mutex, become a table that par::accumulate adds into.
 //   k_means [points] [rounds]
 #include <array>
 #include <cmath>
@@ -21,7 +21,7 @@ constexpr centres first_guess{{{-1, 0}, {0, 1}, {1, 0}, {0, -1}}};
 struct totals {
   double x[k], y[k], members[k];
 
-  PAR_FN friend totals operator+(totals a, const totals& b) {
+  friend totals operator+(totals a, const totals& b) {
     for (int c = 0; c < k; ++c) {
       a.x[c] += b.x[c];
       a.y[c] += b.y[c];
@@ -71,21 +71,19 @@ centres cluster_with_threads(const std::vector<point>& points, int rounds) {
 }
 
 centres cluster_with_par(const par::array<const point>& points, int rounds) {
-  // A large value is dear to combine, so each index adds up several points first.
-  constexpr int points_each = 32;
-  const par::index_t n = points.size();
+  const par::array<double, 2> table(3, k);
   centres all = first_guess;
   for (int round = 0; round < rounds; ++round) {
-    const totals sums = par::sum<totals>(par::range(0, n, points_each), [=] __device__(par::index_t first) {
-      totals own{};
-      for (par::index_t i = first; i < first + points_each && i < n; ++i) {
-        const int c = nearest(all, points[i]);
-        own.x[c] += points[i].x;
-        own.y[c] += points[i].y;
-        own.members[c] += 1;
-      }
-      return own;
-    });
+    const auto add_point = [=] __device__(int i, par::accumulator<double, 2> sums) {
+      const int c = nearest(all, points[i]);
+      sums(0, c) += points[i].x;
+      sums(1, c) += points[i].y;
+      sums(2, c) += 1;
+    };
+    table.fill(0);
+    par::for_each(points.size(), add_point, par::accumulate(table));
+    totals sums{};
+    for (int c = 0; c < k; ++c) sums.x[c] = table(0, c), sums.y[c] = table(1, c), sums.members[c] = table(2, c);
     move_to_means(all, sums);
   }
   return all;

@@ -1,0 +1,6 @@
+find_library(PAR_CUSPARSE cusparse HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+mark_as_advanced(PAR_CUSPARSE)
+list(APPEND libraries ${PAR_CUSPARSE})
+if(NOT PAR_CUSPARSE)
+  set(wanted NO)
+endif()
