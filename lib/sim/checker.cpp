@@ -151,6 +151,8 @@ void checker::note_atomic(const std::byte* address, std::size_t bytes) {
 std::optional<std::pair<std::string, bool>> checker::first_change() const {
   if (trial_ != trial_kind::none) return {};
   for (const open_element& element : open_) {
+    // Storing the same struct again may change its padding.
+    if (!element.scalar && !element.atomic) continue;
     if (std::memcmp(&saved_[element.saved_at], element.address, element.size) == 0) continue;
     return std::pair(element.name.text(), element.atomic);
   }

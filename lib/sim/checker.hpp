@@ -62,7 +62,7 @@ class checker {
   void note_use(watched_memory& memory, const access& wanted);
   void note_atomic(const std::byte* address, std::size_t bytes);
 
-  /// The first element that the running thread has changed so far, in words, and whether by an atomic.
+  /// The first number or atomic that the running thread has changed so far, in words, and whether by an atomic.
   std::optional<std::pair<std::string, bool>> first_change() const;
 
   /// The running index or thread has stopped. Throws a body_fault if what it did is a race.
