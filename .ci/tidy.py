@@ -1,21 +1,15 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on every unit of a CPU build, and on the sources that only a CUDA build has."""
 import concurrent.futures
-import json
 import os
 import pathlib
 import re
-import shlex
 import subprocess
 import sys
 import tempfile
 import time
 
-
-def units(build):
-    for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text()):
-        flags = re.findall(r" (-[ID]\S+|-isystem[ =]\S+|-fopenmp)", entry["command"])
-        yield entry["file"], shlex.split(" ".join(flags).replace("-isystem=", "-isystem ")), "nvcc" in entry["command"]
+from units import ROOT, joined, units
 
 
 def toolkit_of(build):
@@ -30,20 +24,6 @@ def sources_of(unit):
     return set(included or [unit])
 
 
-def merged(jobs, folder):
-    """Suites with the same flags become one unit, since their headers take longer to check than they do."""
-    groups = {}
-    for unit, flags in jobs:
-        is_suite = re.search(r"/units/test_\w+_host\.cpp$", unit)
-        groups.setdefault((None if is_suite else unit, *flags), []).append(unit)
-    for (_, *flags), members in groups.items():
-        unit = members[0]
-        if len(members) > 1:
-            unit = os.path.join(folder, "with_" + os.path.basename(unit))
-            pathlib.Path(unit).write_text("".join(f'#include "{each}"\n' for each in members))
-        yield unit, flags
-
-
 def check(job):
     unit, flags = job
     start = time.monotonic()
@@ -54,7 +34,6 @@ def check(job):
     return result.returncode == 0
 
 
-ROOT = pathlib.Path(__file__).resolve().parent.parent
 toolkit = toolkit_of(sys.argv[-1])
 with tempfile.TemporaryDirectory() as stand_ins:
     # Clang includes this header, which the toolkit no longer has.
@@ -63,9 +42,9 @@ with tempfile.TemporaryDirectory() as stand_ins:
                "-isystem", f"{toolkit}/include/cccl"]
     jobs, seen = [], set()
     for build in sys.argv[1:]:
-        for unit, flags, is_cuda in units(build):
+        for unit, flags, command in units(build):
             if not sources_of(unit) <= seen:
                 seen |= sources_of(unit)
-                jobs.append((unit, flags + (as_cuda if is_cuda else [])))
+                jobs.append((unit, flags + (as_cuda if "nvcc" in command else [])))
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        sys.exit(0 if all(list(pool.map(check, sorted(merged(jobs, stand_ins))))) else 1)
+        sys.exit(0 if all(list(pool.map(check, sorted(joined(jobs, stand_ins))))) else 1)
