@@ -1,4 +1,4 @@
-// Heat spreads into a square plate from its top edge. The steps are recorded once and replayed. It writes heat.pgm.
+// Heat spreads into a square plate from its top edge. It writes heat.pgm.
 //   heat [pairs of steps] [side]
 #include <iostream>
 #include <par/par.hpp>
@@ -11,14 +11,9 @@ int main(int argc, char** argv) try {
   const int side = number_argument(argc, argv, 2, "the side of the plate", 257, 3, 40000);
   const plate u(side, side);
   u.row(0).fill(100);
-  const plate v = u.clone();
 
-  const par::graph two_steps = par::record([&] {
-    step(u, v);
-    step(v, u);
-  });
   const par::timer watch;
-  two_steps.replay(pairs);
+  spread(u, 2LL * pairs);
   std::cout << 2LL * pairs << " steps took " << watch.milliseconds() << " ms on " << par::current_device().name()
             << '\n';
   report(u);

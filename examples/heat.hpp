@@ -1,21 +1,19 @@
-// What the heat examples share: one step, and the report on the finished plate.
+// What the heat examples share: the steps, and the report on the finished plate.
 #pragma once
 
 #include <bit>
 #include <cstdint>
 #include <iostream>
-#include <par/par.hpp>
+#include <par/stencil.hpp>
 
 #include "image.hpp"
 
 using plate = par::array<float, 2>;
 
 /// The outermost rows and columns stay as they are.
-inline void step(const plate& from, const plate& to) {
-  const par::ndrange inside(par::range(1, from.extent(0) - 1), par::range(1, from.extent(1) - 1));
-  par::for_each(inside, [=] __device__(int y, int x) {
-    to(y, x) = 0.25F * (from(y, x - 1) + from(y, x + 1) + from(y - 1, x) + from(y + 1, x));
-  });
+inline void spread(par::view<float, 2> u, par::index_t steps) {
+  par::iterate<1>(u, steps, par::edge::keep,
+                  [] __device__(auto w) { return 0.25F * (w(0, -1) + w(0, 1) + w(-1, 0) + w(1, 0)); });
 }
 
 inline void report(const plate& u) {

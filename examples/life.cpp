@@ -4,10 +4,9 @@
 #include <chrono>
 #include <cstdint>
 #include <iostream>
-#include <par/par.hpp>
+#include <par/stencil.hpp>
 #include <string>
 #include <thread>
-#include <utility>
 
 #include "command_line.hpp"
 #include "image.hpp"
@@ -20,12 +19,10 @@
 
 using board = par::array<std::uint8_t, 2>;
 
-void step(const board& from, const board& to) {
-  const par::range inside(1, from.extent(0) - 1);
-  par::for_each(par::ndrange(inside, inside), [=] __device__(int y, int x) {
-    const int around = from(y - 1, x - 1) + from(y - 1, x) + from(y - 1, x + 1) + from(y, x - 1) + from(y, x + 1) +
-                       from(y + 1, x - 1) + from(y + 1, x) + from(y + 1, x + 1);
-    to(y, x) = around == 3 || (around == 2 && from(y, x) != 0);
+void advance(const board& cells, int generations) {
+  par::iterate<1>(cells, generations, par::edge::keep, [] __device__(auto w) {
+    const int around = w(-1, -1) + w(-1, 0) + w(-1, 1) + w(0, -1) + w(0, 1) + w(1, -1) + w(1, 0) + w(1, 1);
+    return around == 3 || (around == 2 && w(0, 0) != 0);
   });
 }
 
@@ -46,16 +43,22 @@ void show(const board& cells) {
 int main(int argc, char** argv) try {
   const int generations = number_argument(argc, argv, 1, "the number of generations", 1103, 0);
   const int side = number_argument(argc, argv, 2, "the side of the board", 800, 5, 50000);
-  board now(side, side), next(side, side);
+  const board now(side, side), picture(side, side);
   const int c = side / 2;
   now(c - 1, c) = now(c - 1, c + 1) = now(c, c - 1) = now(c, c) = now(c + 1, c) = 1;
 
-  const bool animated = isatty(1) != 0;
-  if (animated) std::cout << "\033[2J";
-  for (int generation = 0; generation < generations; ++generation) {
-    if (animated && generation % 4 == 0) {
-      std::cout << "\033[H";
+  if (isatty(1) != 0) {
+    std::cout << "\033[2J\033[H";
+    for (int left = generations; left > 0; left -= 4) {
       show(now);
+      std::this_thread::sleep_for(std::chrono::milliseconds(25));
+      advance(now, std::min(left, 4));
+      std::cout << "\033[H";
+    }
+  } else {
+    advance(now, generations);
+  }
+  show(now);
       std::this_thread::sleep_for(std::chrono::milliseconds(25));
     }
     step(now, next);
@@ -64,8 +67,8 @@ int main(int argc, char** argv) try {
   if (animated) std::cout << "\033[H";
   show(now);
 
-  par::for_each(now.shape(), [=] __device__(int y, int x) { next(y, x) = now(y, x) != 0 ? 0 : 255; });
-  write_pgm("life.pgm", next);
+  par::for_each(now.shape(), [=] __device__(int y, int x) { picture(y, x) = now(y, x) != 0 ? 0 : 255; });
+  write_pgm("life.pgm", picture);
   std::cout << std::ranges::count(now.read_only(), 1) << " cells after " << generations
             << " generations; wrote life.pgm\n";
 } catch (const std::exception& failure) {

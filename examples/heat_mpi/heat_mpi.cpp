@@ -1,8 +1,8 @@
 // The heat example on several ranks, each with a band of the plate. The field is the same for any number of them.
 //   mpirun -n 4 heat_mpi [pairs of steps] [side]
+#include <algorithm>
 #include <iostream>
 #include <par/mpi.hpp>
-#include <utility>
 
 #include "../command_line.hpp"
 #include "../heat.hpp"
@@ -13,21 +13,23 @@ int main(int argc, char** argv) try {
   const int side = number_argument(argc, argv, 2, "the side of the plate", 257, ranks.size() + 2, 40000);
   const bool is_first = ranks.rank() == 0, is_last = ranks.rank() == ranks.size() - 1;
 
-  // The plate's top and bottom edges are the outer halos of the first rank and the last.
-  const par::index_t height = ranks.share(side - 2).size() + 2;
-  plate u(height, side);
-  if (is_first) u.row(0).fill(100);
-  plate v = u.clone();
+  // Each step spoils one more row of a halo, so a deep one lasts for several. The plate's top and bottom edges are the
+  // innermost halo rows of the first rank and the last.
+  const par::index_t halo = std::min(8, (side - 2) / ranks.size()), height = ranks.share(side - 2).size() + 2 * halo;
+  const plate band(height, side);
+  const auto with_rim = [&](par::index_t rim) {
+    return band.slice(halo - (is_first ? 1 : rim), height - halo + (is_last ? 1 : rim));
+  };
+  if (is_first) band.row(halo - 1).fill(100);
 
   const par::timer watch;
-  for (par::index_t done = 0; done < 2LL * pairs; ++done) {
-    step(u, v);
-    ranks.exchange_halos(v);
-    std::swap(u, v);
+  for (par::index_t left = 2LL * pairs; left > 0; left -= halo) {
+    spread(with_rim(halo), std::min(left, halo));
+    ranks.exchange_halos(band, halo);
   }
   const double milliseconds = ranks.maximum(watch.milliseconds());
 
-  const plate whole = ranks.gather(u.slice(is_first ? 0 : 1, is_last ? height : height - 1));
+  const plate whole = ranks.gather(with_rim(0));
   if (!is_first) return 0;
   std::cout << 2LL * pairs << " steps took " << milliseconds << " ms on " << ranks.size() << " x "
             << par::current_device().name() << '\n';

@@ -5,19 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <par/par.hpp>
+#include <par/stencil.hpp>
 
 #include "picture.hpp"
 
 using image = par::array<float, 3>;
 
 PAR_FN inline bool has_alpha(par::index_t channels) { return channels % 2 == 0; }
-
-/// A place beyond the border takes the border's value.
-PAR_FN inline float nearest(const image& from, par::index_t y, par::index_t x, int c) {
-  return from(std::clamp<par::index_t>(y, 0, from.extent(0) - 1), std::clamp<par::index_t>(x, 0, from.extent(1) - 1),
-              c);
-}
 
 /// Turns it upright, too.
 inline image to_image(const picture& file) {
@@ -59,29 +53,25 @@ inline image grey(const image& from) {
   return to;
 }
 
-inline image blur_along(const image& from, int down, int across) {
+/// A 5 x 5 Gaussian of each channel.
+inline image blur(const image& from) {
   const auto to = par::empty<float>(from.shape());
-  par::for_each(to.shape(), [=] __device__(int y, int x, int c) {
-    const auto pair = [&](int away) {
-      return nearest(from, y - away * down, x - away * across, c) +
-             nearest(from, y + away * down, x + away * across, c);
-    };
-    to(y, x, c) = (6 * from(y, x, c) + 4 * pair(1) + pair(2)) / 16;
-  });
+  for (int c = 0; c < from.extent(2); ++c) {
+    par::stencil<2>(from.column(c), to.column(c), par::edge::clamp, [] __device__(auto w) {
+      const auto row = [&](int dy) { return 6 * w(dy, 0) + 4 * (w(dy, -1) + w(dy, 1)) + w(dy, -2) + w(dy, 2); };
+      return (6 * row(0) + 4 * (row(-1) + row(1)) + row(-2) + row(2)) / 256;
+    });
+  }
   return to;
 }
 
-/// A 5 x 5 Gaussian, as two passes.
-inline image blur(const image& from) { return blur_along(blur_along(from, 0, 1), 1, 0); }
-
 /// Sobel's gradient of the brightness. A step from black to white gives 1.
 inline image edges(const image& colours) {
-  const image from = grey(colours), to = par::empty<float>(from.extent(0), from.extent(1), 1);
-  par::for_each(to.shape(), [=] __device__(int y, int x, int c) {
-    const auto at = [&](int down, int across) { return nearest(from, y + down, x + across, c); };
-    const float rightward = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
-    const float downward = at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
-    to(y, x, c) = std::sqrt(rightward * rightward + downward * downward) / 4;
+  const auto to = par::empty<float>(colours.extent(0), colours.extent(1), 1);
+  par::stencil<1>(grey(colours).column(0), to.column(0), par::edge::clamp, [] __device__(auto w) {
+    const float rightward = w(-1, 1) + 2 * w(0, 1) + w(1, 1) - w(-1, -1) - 2 * w(0, -1) - w(1, -1);
+    const float downward = w(1, -1) + 2 * w(1, 0) + w(1, 1) - w(-1, -1) - 2 * w(-1, 0) - w(-1, 1);
+    return std::sqrt(rightward * rightward + downward * downward) / 4;
   });
   return to;
 }

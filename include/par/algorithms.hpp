@@ -53,7 +53,7 @@ void sort_by_key(const detail::array_base<Key, KeyRank, KeysStrided>& keys,
     detail::refuse_shapes("sort_by_key", detail::erase_rank(keys.shape()), detail::erase_rank(values.shape()));
   }
   if (keys.size() < 2) return;
-  if (detail::lines_overlap(reference_of(keys), layout_of(keys), reference_of(values), layout_of(values))) {
+  if (detail::views_overlap(reference_of(keys), layout_of(keys), reference_of(values), layout_of(values))) {
     detail::refuse("the keys and values of sort_by_key overlap; clone() one of them, or use par::sort");
   }
   const view<Key> packed_keys = detail::without_gaps(keys, where);

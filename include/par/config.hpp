@@ -94,6 +94,13 @@
 #define PAR_DETAIL_PASSES_ON inline
 #endif
 
+// Before a host loop in which no pass writes what another uses.
+#if defined(__clang__) || defined(__NVCC__) || !defined(__GNUC__)
+#define PAR_DETAIL_INDEPENDENT
+#else
+#define PAR_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace par {
 
 /// The type of sizes and indices, and what a body's `auto` parameter gets.

@@ -92,9 +92,7 @@ class gather_work final : public gpu::planned_work {
   }
 
   std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
-    std::vector<gpu::kernel> kernels;
-    for (const void* const entry : code_->kernels) kernels.push_back(on.load(what, entry));
-    return kernels;
+    return load_each(on, code_->kernels);
   }
 
   std::optional<gpu::plan> only_plan(gpu::attempt& /*launch*/) const override {

@@ -37,6 +37,12 @@ proof attempt::shown() {
   return *(shown_ = proof::regular);
 }
 
+index_t attempt::largest_array() const {
+  std::size_t most = 0;
+  for (const use& each : closure.uses()) most = std::max(most, (each.end - each.begin) / each.element_size);
+  return static_cast<index_t>(most);
+}
+
 bool attempt::is_usable(int number, int harmless_bytes) const {
   const kernel& code = kernels[number];
   return code.function != nullptr && code.facts.local_bytes <= kernels[0].facts.local_bytes + harmless_bytes;
@@ -104,6 +110,12 @@ planned_work::site& planned_work::site_on(device& on) const {
 }
 
 std::span<const kernel> planned_work::kernels_on(device& on) const { return site_on(on).kernels; }
+
+std::vector<kernel> planned_work::load_each(device& on, std::span<const void* const> entries) const {
+  std::vector<kernel> kernels;
+  for (const void* const entry : entries) kernels.push_back(on.load(what, entry));
+  return kernels;
+}
 
 tuner& planned_work::tuner_for(site& body, attempt& launch) const {
   // One functor can serve many lines.

@@ -24,6 +24,8 @@ class attempt {
   /// The closure, as a kernel gets it.
   const std::byte* bound();
   proof shown();
+  /// The elements that the closure's largest handle spans.
+  index_t largest_array() const;
   /// False if it was not compiled, or spills more than the first kernel does, by more than `harmless_bytes`.
   bool is_usable(int number, int harmless_bytes = 0) const;
 
@@ -66,6 +68,9 @@ class planned_work : public work {
  protected:
   /// Loads them on first use.
   std::span<const kernel> kernels_on(device& on) const;
+
+  /// A null entry gives a null function.
+  std::vector<kernel> load_each(device& on, std::span<const void* const> entries) const;
 
   /// Once for each body and GPU, in a device::scope. A plan names a kernel by its position here.
   virtual std::vector<kernel> load_kernels(device& on) const = 0;

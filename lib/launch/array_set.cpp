@@ -13,10 +13,9 @@ void array_set::clear() {
 }
 
 void array_set::add(binding& closure) {
-  const task& what = closure.what();
   for (const use& each : closure.uses()) {
     if (each.array->bytes() == 0) continue;
-    const bool covers_it = each.array == what.overwritten && what.overwritten_bytes == each.array->bytes();
+    const bool covers_it = closure.overwrites(*each.array);
     const intent purpose = !each.writes ? intent::read : covers_it ? intent::overwrite : intent::write;
     members_.push_back({each.array, purpose});
   }

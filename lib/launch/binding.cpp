@@ -2,6 +2,7 @@
 
 #include "memory/allocation.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -53,6 +54,11 @@ void closure_buffer::clear() noexcept {
 
 void binding::only_read(word_set words) {
   for (use& each : uses_) each.writes &= (words & each.words) == 0;
+}
+
+bool binding::overwrites(const allocation& array) const {
+  return &array == what_->overwritten && what_->overwritten_bytes == array.bytes() &&
+         std::ranges::count(uses_, &array, &use::array) == 1;
 }
 
 void binding::find(const task& what) {

@@ -56,6 +56,8 @@ class binding final : collector {
   void only_read(word_set words);
   std::span<use> uses() { return uses_; }
   const task& what() const { return *what_; }
+  /// Whether the work writes all of that array, and has no other handle through which to read it.
+  bool overwrites(const allocation& array) const;
 
   /// The closure with each handle set to its use's address and owner. It lasts until the next call or clear().
   const std::byte* bind();

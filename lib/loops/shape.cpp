@@ -1,5 +1,6 @@
 #include "loops/shape.hpp"
 
+#include "base/rounding.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
@@ -11,13 +12,11 @@ namespace {
 constexpr index_t most_positions = (index_t{1} << 31) - (index_t{1} << 20);
 constexpr index_t most_blocks_in_y_or_z = 65535, deepest_block = 64, warp = 32;
 
-index_t divide_up(index_t count, index_t by) { return count / by + (count % by != 0 ? 1 : 0); }
-
 /// At most `widest` threads, and as few as cover `tiles` in the same number of blocks.
 index_t block_width(index_t tiles, index_t widest) {
-  if (tiles <= widest) return tiles > warp && widest >= warp ? divide_up(tiles, warp) * warp : tiles;
+  if (tiles <= widest) return tiles > warp && widest >= warp ? parts_in(tiles, warp) * warp : tiles;
   if (widest < warp) return widest;
-  return divide_up(divide_up(tiles, divide_up(tiles, widest)), warp) * warp;
+  return parts_in(parts_in(tiles, parts_in(tiles, widest)), warp) * warp;
 }
 
 index_t planes_of(const index_space& space) {
@@ -37,28 +36,28 @@ std::string shape_name(const shape& form) {
 grid_size grid_for(const shape& form, const index_space& space) {
   const loop_kernel code = loop_kernels[form.kernel];
   const index_t threads = form.threads;
-  if (!code.tiled) return {divide_up(space.size(), threads * code.columns * form.per_thread), 1, 1, {form.threads}};
+  if (!code.tiled) return {parts_in(space.size(), threads * code.columns * form.per_thread), 1, 1, {form.threads}};
 
   const range& columns = space.axes[space.rank - 1];
   const index_t skipped = columns.first() & (code.columns - 1);
   const index_t across =
-      columns.size() / code.columns + divide_up(columns.size() % code.columns + skipped, code.columns);
-  const index_t down = space.rank > 1 ? divide_up(space.axes[space.rank - 2].size(), code.rows) : 1;
+      columns.size() / code.columns + parts_in(columns.size() % code.columns + skipped, code.columns);
+  const index_t down = space.rank > 1 ? parts_in(space.axes[space.rank - 2].size(), code.rows) : 1;
   const index_t planes = planes_of(space);
 
   const index_t width = block_width(across, std::min(form.width, form.threads));
   const index_t height = std::min(threads / width, down);
   const index_t depth = std::min({threads / (width * height), planes, deepest_block});
-  return {divide_up(across, width),
-          divide_up(down, height),
-          divide_up(planes, depth),
+  return {parts_in(across, width),
+          parts_in(down, height),
+          parts_in(planes, depth),
           {static_cast<unsigned>(width), static_cast<unsigned>(height), static_cast<unsigned>(depth)}};
 }
 
 double occupancy_of(const shape& form, const index_space& space) {
   const loop_kernel code = loop_kernels[form.kernel];
   const grid_size grid = grid_for(form, space);
-  const index_t lanes = divide_up(index_t{grid.block.x} * grid.block.y * grid.block.z, warp) * warp;
+  const index_t lanes = parts_in(index_t{grid.block.x} * grid.block.y * grid.block.z, warp) * warp;
   const index_t slots_in_block = lanes * code.rows * code.columns * form.per_thread;
   return static_cast<double>(space.size()) / static_cast<double>(grid.x) / static_cast<double>(grid.y) /
          static_cast<double>(grid.z) / static_cast<double>(slots_in_block);

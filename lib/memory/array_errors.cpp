@@ -27,6 +27,12 @@ void refuse_slice(reference array, const layout& shape, index_t first, index_t l
             array_text(array, shape), "; it needs 0 <= first <= last <= ", shape.extent[0], " and a positive step"));
 }
 
+void refuse_slice(reference array, const layout& shape, int axis, const range& along) {
+  fail(text("par: range(", along.first(), ", ", along.last(), along.step() != 1 ? text(", ", along.step()) : "",
+            ") does not fit axis ", axis, " of ", array_text(array, shape), "; it has to lead from its first index ",
+            "towards its last, inside 0 to ", shape.extent[axis]));
+}
+
 void refuse_reshape(reference array, const layout& shape, const index_space& wanted) {
   fail(text("par: ", array_text(array, shape), " cannot be reshaped to ", shape_text(wanted),
             "; the number of elements must stay the same"));

@@ -130,33 +130,6 @@ bool open_if_within(reference array, const void* start, std::size_t bytes) {
   return true;
 }
 
-bool lines_overlap(reference one, const layout& one_shape, reference other, const layout& other_shape) {
-  struct line {
-    std::uintptr_t next, step, size;
-    index_t left;
-  };
-  if (!share_memory(one, other)) return false;
-  const auto line_of = [&](reference of, const layout& shape) {
-    const index_t step = shape.stride[0] * static_cast<index_t>(shape.element_size);
-    const allocation* const array = allocation_of(of);
-    const std::byte* const first = array == nullptr || one.owner == other.owner ? of.data
-                                   : array->is_device_only()                    ? expose(of, false)
-                                                                                : of.owner->reach({of.data, false});
-    return line{reinterpret_cast<std::uintptr_t>(first) + std::min<index_t>(step * (shape.extent[0] - 1), 0),
-                static_cast<std::uintptr_t>(std::abs(step)), shape.element_size, shape.extent[0]};
-  };
-  line lower = line_of(one, one_shape), upper = line_of(other, other_shape);
-  while (lower.left > 0 && upper.left > 0) {
-    if (upper.next < lower.next) std::swap(lower, upper);
-    if (upper.next < lower.next + lower.size) return true;
-    const auto passed =
-        static_cast<index_t>(lower.step == 0 ? 1 : (upper.next - lower.next - lower.size) / lower.step + 1);
-    lower.next += passed * lower.step;
-    lower.left -= passed;
-  }
-  return false;
-}
-
 bool is_on_host(reference array) {
   allocation* const whole = allocation_of(array);
   if (whole == nullptr) return true;

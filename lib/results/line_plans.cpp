@@ -23,9 +23,7 @@ std::uint32_t shift_of(index_t power) { return std::countr_zero(static_cast<std:
 
 std::vector<gpu::kernel> line_work::load_kernels(gpu::device& on) const {
   if (axis_ == every_axis) return load_tree_kernels(on, what, code_->tree);
-  std::vector<gpu::kernel> kernels;
-  for (const void* const entry : code_->kernels) kernels.push_back(on.load(what, entry));
-  return kernels;
+  return load_each(on, code_->kernels);
 }
 
 std::optional<gpu::plan> line_work::only_plan(gpu::attempt& launch) const {

@@ -80,27 +80,19 @@ class segment_work final : public gpu::planned_work {
   }
 
  private:
-  /// Only the device knows the items. There are likely to be as many as the largest array has elements.
-  static index_t likely_segment_items(gpu::attempt& launch) {
-    std::size_t most = 0;
-    for (const use& each : launch.closure.uses()) most = std::max(most, (each.end - each.begin) / each.element_size);
-    return static_cast<index_t>(most);
-  }
-
   std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
-    std::vector<gpu::kernel> kernels;
-    for (const void* const entry : code_->kernels) kernels.push_back(on.load(what, entry));
-    return kernels;
+    return load_each(on, code_->kernels);
   }
 
   std::optional<gpu::plan> only_plan(gpu::attempt& /*launch*/) const override { return {}; }
+  /// Only the device knows the items. There are likely to be as many as the largest array has elements.
   unsigned variant(gpu::attempt& launch) const override {
-    return static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(likely_segment_items(launch))));
+    return static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(launch.largest_array())));
   }
 
   std::vector<gpu::plan> candidates(gpu::attempt& launch) const override {
     const index_t resident = power_of_two_over(launch.on.device.resident_threads() / reduction_lanes);
-    const index_t passes = power_of_two_over(likely_segment_items(launch) / (index_t{reduction_lanes} * segment_run));
+    const index_t passes = power_of_two_over(launch.largest_array() / (index_t{reduction_lanes} * segment_run));
     const auto guess =
         static_cast<unsigned>(std::clamp(passes, resident / 16, std::min<index_t>(2 * resident, 1 << 15)));
     const bool can_be_wide = launch.kernels[wide_segments].function != nullptr && launch.shown() == proof::regular;

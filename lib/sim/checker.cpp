@@ -1,5 +1,6 @@
 #include "sim/checker.hpp"
 
+#include "base/aligned_room.hpp"
 #include "base/assertion.hpp"
 #include "sim/allocations.hpp"
 
@@ -106,6 +107,7 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
   element.slot = &slot;
   element.earlier = slot;
   element.scalar = wanted.scalar;
+  element.mark_value_bits = wanted.mark_value_bits;
   saved_bytes_ += size;
   slot = {1, 0, 0, 0, open_.size() - 1};
 }
@@ -148,13 +150,31 @@ void checker::note_atomic(const std::byte* address, std::size_t bytes) {
   for (watched_memory* const memory : shared) look_in(*memory);
 }
 
-std::optional<std::pair<std::string, bool>> checker::first_change() const {
+bool checker::has_new_value(const open_element& element) const {
+  if (element.mark_value_bits == nullptr) return false;
+  const own_allocations of_the_checks;
+  const aligned_room bits(1, element.size);
+  element.mark_value_bits(bits.at(0));
+  for (std::size_t byte = 0; byte < element.size; ++byte) {
+    if (((saved_[element.saved_at + byte] ^ element.address[byte]) & bits.at(0)[byte]) != std::byte{}) return true;
+  }
+  return false;
+}
+
+std::optional<std::pair<std::string, bool>> checker::first_change(bool any_byte) const {
   if (trial_ != trial_kind::none) return {};
   for (const open_element& element : open_) {
-    // Storing the same struct again may change its padding.
-    if (!element.scalar && !element.atomic) continue;
     if (std::memcmp(&saved_[element.saved_at], element.address, element.size) == 0) continue;
-    return std::pair(element.name.text(), element.atomic);
+    if (any_byte || element.scalar || element.atomic || has_new_value(element)) {
+      return std::pair(element.name.text(), element.atomic);
+    }
+  }
+  return {};
+}
+
+std::optional<std::string> checker::first_use(const std::function<bool(const std::byte*, std::size_t)>& is_sought) const {
+  for (const open_element& element : open_) {
+    if (is_sought(element.address, element.size)) return element.name.text();
   }
   return {};
 }

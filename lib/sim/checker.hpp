@@ -62,8 +62,11 @@ class checker {
   void note_use(watched_memory& memory, const access& wanted);
   void note_atomic(const std::byte* address, std::size_t bytes);
 
-  /// The first number or atomic that the running thread has changed so far, in words, and whether by an atomic.
-  std::optional<std::pair<std::string, bool>> first_change() const;
+  /// The first element that the running thread has changed so far, in words, and whether by an atomic. Storing the same
+  /// struct again may change its padding, so unless `any_byte` counts, a struct whose padding is unknown does not.
+  std::optional<std::pair<std::string, bool>> first_change(bool any_byte = false) const;
+  /// The first element that it has used, of those that can change and whose bytes `is_sought`.
+  std::optional<std::string> first_use(const std::function<bool(const std::byte*, std::size_t)>& is_sought) const;
 
   /// The running index or thread has stopped. Throws a body_fault if what it did is a race.
   void settle();
@@ -109,6 +112,7 @@ class checker {
     /// Each atomic takes back the use that gave it the reference.
     index_t plain_uses = 1;
     bool atomic = false, scalar;
+    void (*mark_value_bits)(void* room);
   };
 
   struct suspect {
@@ -122,6 +126,7 @@ class checker {
 
   static element_name name_of(watched_memory& memory, const access& wanted);
   void check_written(watched_memory& memory, const std::byte* address, const access& wanted);
+  bool has_new_value(const open_element& element) const;
   void settle_element(const open_element& element);
   void settle_exposed(watched_memory& memory);
   /// For a byte that has changed, in a struct or a tile.

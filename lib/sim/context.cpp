@@ -51,6 +51,7 @@ context::context(machine& on, binding& closure)
       checks(on.clock, on.trials.count_for(doubt::struct_member, closure.what().body, closure.what().where)),
       machine_(on),
       where_(closure.what().where),
+      only_moves_(closure.what().only_moves),
       pointer_doubts_(on.trials.count_for(doubt::host_pointer, closure.what().body, where_)) {
   const task& what = closure.what();
   std::vector<const allocation*> watched;
@@ -65,7 +66,7 @@ context::context(machine& on, binding& closure)
     array.may_change |= each.writes;
     array.has_pointers |= !each.pointer_free;
     array.handles += each.words != 0 ? 1 : 0;
-    if (each.array == what.overwritten && what.overwritten_bytes == each.array->bytes()) overwritten_ = &array;
+    if (closure.overwrites(*each.array)) overwritten_ = &array;
     each.owner = &array;
   }
   closure_.copy(what.body->closure, closure.bind());
@@ -79,8 +80,7 @@ void context::run(const std::function<void()>& simulate) {
   checks.rerun = simulate;
   const bool has_doubt =
       !captured_addresses_.empty() || std::ranges::any_of(checks.arrays, &watched_memory::has_pointers);
-  // par's own loops only move their elements.
-  if (has_doubt && overwritten_ == nullptr && trial_budget::grants(pointer_doubts_)) {
+  if (has_doubt && !only_moves_ && trial_budget::grants(pointer_doubts_)) {
     if (const auto found = find_host_pointer(machine_, checks, captured_addresses_)) {
       checks.note_mistake(text(*found, "\n  in the loop at ", place_text(where_)));
       // Where it is an error, it is one at every launch.

@@ -36,6 +36,7 @@ class context {
  private:
   machine& machine_;
   const std::source_location where_;
+  const bool only_moves_;
   std::uint64_t& pointer_doubts_;
   closure_buffer closure_;
   watched_memory* overwritten_ = nullptr;

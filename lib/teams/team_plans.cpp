@@ -24,11 +24,7 @@ constexpr index_t items_of_a_member = 16;
 constexpr int harmless_team_spill_bytes = 64;
 
 /// The inner loops are known only to the body. This is how long they are if the teams share out its largest array.
-index_t likely_items(gpu::attempt& launch, index_t teams) {
-  std::size_t most = 0;
-  for (const use& each : launch.closure.uses()) most = std::max(most, (each.end - each.begin) / each.element_size);
-  return static_cast<index_t>(most) / teams;
-}
+index_t likely_items(gpu::attempt& launch, index_t teams) { return launch.largest_array() / teams; }
 
 gpu::plan plan_of_size(index_t size, bool wide, gpu::attempt& launch) {
   const bool is_block = size > reduction_lanes;
@@ -43,9 +39,7 @@ gpu::plan plan_of_size(index_t size, bool wide, gpu::attempt& launch) {
 }  // namespace
 
 std::vector<gpu::kernel> team_work::load_kernels(gpu::device& on) const {
-  std::vector<gpu::kernel> kernels;
-  for (const void* const entry : code_->kernels) kernels.push_back(on.load(what, entry));
-  return kernels;
+  return load_each(on, code_->kernels);
 }
 
 std::optional<gpu::plan> team_work::only_plan(gpu::attempt& launch) const {

@@ -113,6 +113,10 @@ TEST_CASE("the simulator names a team that breaks a rule", "[sim]") {
   const par::teams four(4);
   CHECK_THAT(report_on_loop(four, [=](par::team, int y) { a[y] += y == 2 ? 1 : 0; }),
              mentions("different values in element 2 of array \"a\"") && mentions("t.once") && mentions("index 2"));
+#if !defined(__clang__) && !PAR_DETAIL_GPU_COMPILER
+  const par::array<row_results> rows(4);
+  CHECK_THAT(report_on_loop(four, [=](par::team, int y) { rows[y].positive += 1; }), mentions("different values"));
+#endif
   CHECK_THAT(report_on_loop(four, [=](par::team, int) { par::atomic_add(a[0], 1); }), mentions("repeats an atomic"));
   CHECK_THAT(report_on_loop(four,
                             [](par::team t, int) {

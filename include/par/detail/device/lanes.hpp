@@ -19,6 +19,12 @@ __device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned fro
 __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
   return __shfl_xor(word, static_cast<int>(mask), width);
 }
+__device__ PAR_DETAIL_INLINE std::uint32_t read_below(std::uint32_t word, unsigned distance) {
+  return __shfl_up(word, distance, width);
+}
+__device__ PAR_DETAIL_INLINE std::uint32_t read_above(std::uint32_t word, unsigned distance) {
+  return __shfl_down(word, distance, width);
+}
 __device__ PAR_DETAIL_INLINE std::uint32_t swap_among(unsigned /*among*/, std::uint32_t word, unsigned mask) {
   return swap(word, mask);
 }
@@ -57,6 +63,14 @@ __device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned fro
 /// Every lane calls it, and gets the word of the lane whose number differs in the bits of `mask`.
 __device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
   return __shfl_xor_sync(~0U, word, static_cast<int>(mask));
+}
+
+/// Every lane calls these two, and gets the word of the lane that far away, or its own if there is none.
+__device__ PAR_DETAIL_INLINE std::uint32_t read_below(std::uint32_t word, unsigned distance) {
+  return __shfl_up_sync(~0U, word, distance);
+}
+__device__ PAR_DETAIL_INLINE std::uint32_t read_above(std::uint32_t word, unsigned distance) {
+  return __shfl_down_sync(~0U, word, distance);
 }
 
 /// Whether every lane is here. They can then be named by a constant, which spares the hardware a slow comparison of

@@ -68,6 +68,8 @@ struct task {
   /// An array that the work writes without reading. If that covers all its bytes, it need not move first.
   const control* overwritten = nullptr;
   std::size_t overwritten_bytes = 0;
+  /// The body is par's own, and follows no pointer among the elements that it moves.
+  bool only_moves = false;
 };
 
 }  // namespace par::detail

@@ -141,6 +141,27 @@ class array_base : public handle<T, Rank, Strided> {
     return {this->window_at(first * stride(0)), window};
   }
 
+  /// The indices of one range along each axis.
+  template <std::same_as<range>... Ranges>
+  PAR_FN PAR_DETAIL_INLINE view<T, Rank> slice(const range& first, const Ranges&... others) const {
+    static_assert(1 + sizeof...(Ranges) == Rank, "par: give slice() one range for each of the array's axes");
+    const range axes[] = {first, others...};
+    geometry<Rank, true> window = strided_geometry_of(*this);
+    index_t start = 0;
+    for (int axis = 0; axis < Rank; ++axis) {
+      const range& along = axes[axis];
+      [[maybe_unused]] const auto has = [&](index_t at) { return at >= 0 && at < extent(axis); };
+      [[maybe_unused]] const bool fits = along.size() == 0 ? along.first() == along.last()
+                                                           : has(along.first()) && has(along[along.size() - 1]);
+      PAR_DETAIL_REQUIRE(fits, refuse_slice(this->to_, this->describe(), axis, along));
+      if constexpr (PAR_DETAIL_DEVICE_PASS && checks_bounds) PAR_ASSERT(fits, "slice() is out of bounds");
+      if (along.size() > 0) start += along.first() * stride(axis);
+      window.extent.on[axis] = along.size();
+      if (along.size() > 1) window.strides.on[axis] *= along.step();
+    }
+    return {this->window_at(start), window};
+  }
+
   /// One item of the first axis.
   PAR_FN PAR_DETAIL_INLINE auto row(index_t y) const { return without_axis<0>(y); }
   /// One item of the last axis.

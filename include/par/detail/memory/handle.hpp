@@ -199,6 +199,14 @@ class handle {
   // Takes values and not `this`, so that the handle can stay in registers.
   PAR_DETAIL_OUT_OF_LINE static T* reach(reference to, per_axis<Rank> index, per_axis<Rank> extent, index_t element) {
     access wanted{to.data, writable, sizeof(T), Rank, {}, {}, element, std::is_scalar_v<T> && sizeof(T) <= 16};
+#if defined(__GNUC__) && !defined(__clang__) && !PAR_DETAIL_GPU_COMPILER
+    if constexpr (std::is_class_v<T> && writable) {
+      wanted.mark_value_bits = [](void* room) {
+        __builtin_memset(room, 0xFF, sizeof(T));
+        __builtin_clear_padding(static_cast<T*>(room));
+      };
+    }
+#endif
     for (int axis = 0; axis < Rank; ++axis) {
       wanted.index[axis] = index.on[axis];
       wanted.extent[axis] = extent.on[axis];

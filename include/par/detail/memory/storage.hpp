@@ -24,6 +24,8 @@ struct access {
   index_t extent[max_rank] = {};
   index_t element = 0;  // counted from `data`
   bool scalar = false;  // the element has no members that could be used apart
+  /// Sets the bits of an element's room that are not padding. Null if the compiler cannot say.
+  void (*mark_value_bits)(void* room) = nullptr;
 };
 
 /// What a handle asks before the host touches an element.
@@ -109,8 +111,8 @@ inline constexpr std::size_t copy_piece_bytes = std::size_t{4} << 20;
 
 /// False if the two are sure to have no byte in common.
 bool share_memory(reference one, reference other);
-/// Whether two handles of one axis have a byte in common.
-bool lines_overlap(reference one, const layout& one_shape, reference other, const layout& other_shape);
+/// Whether two handles have a byte in common.
+bool views_overlap(reference one, const layout& one_shape, reference other, const layout& other_shape);
 /// Whether those bytes may be the array's own. The host can then write them.
 bool open_if_within(reference array, const void* start, std::size_t bytes);
 
@@ -125,6 +127,7 @@ std::string name_of(reference array);
 
 [[noreturn]] void refuse_index(reference array, const layout& shape, int axis, index_t index);
 [[noreturn]] void refuse_slice(reference array, const layout& shape, index_t first, index_t last, index_t step);
+[[noreturn]] void refuse_slice(reference array, const layout& shape, int axis, const range& along);
 [[noreturn]] void refuse_reshape(reference array, const layout& shape, const index_space& wanted);
 [[noreturn]] void refuse_strided(reference array, const layout& shape, const char* operation);
 [[noreturn]] void refuse_copy(const index_space& from, const index_space& to);

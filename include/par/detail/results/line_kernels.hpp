@@ -124,6 +124,9 @@ struct four_lines {
   };
   using rules = tree_rules<nothing, value_type>;
 
+  /// With more loads in flight, and fewer trips to the stack, its registers are well spent.
+  static constexpr bool has_deep_runs = true;
+
   line first;
 
   __device__ PAR_DETAIL_INLINE bool can_hurry() const { return true; }

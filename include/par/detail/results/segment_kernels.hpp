@@ -97,6 +97,20 @@ struct gpu_segments {
     at = {at.segment + static_cast<int>(passed), of_lane(end, passed)};
   }
 
+  /// Where segments are no shorter than runs, each lane meets two at most.
+  __device__ PAR_DETAIL_INLINE static node runs_with_ends(const tree_type& tree, typename tree_type::cursor& at,
+                                                          counter run) {
+    const index_t start = index_t{run} * segment_run;
+    tree.advance(at, start);
+    const int cut = static_cast<int>(at.end - start < segment_run ? at.end - start : segment_run);
+    auto next = at;
+    if (cut < segment_run) tree.advance(next, at.end);
+    if (lanes::ballot(next.end - start < segment_run) != 0) return tree.whole_run(at, run);
+    const int first = at.segment;
+    at = next;
+    return tree.run_across(first, next.segment, cut, run);
+  }
+
   /// Thread 0 gets the node of the block's lanes 0.
   template <unsigned Warps>
   __device__ PAR_DETAIL_INLINE static node across_warps(const tree_type& tree, const node& own) {
@@ -151,7 +165,7 @@ struct gpu_segments {
         made = {total, total, at.segment, at.segment};
       } else {
         skip_ahead(tree, at, start, lane);
-        made = tree.whole_run(at, own);
+        made = runs_with_ends(tree, at, own);
         if constexpr (tree_type::has_result) made = across_whole(tree, made, lane);
       }
       // A lane that has failed has no segment to give.

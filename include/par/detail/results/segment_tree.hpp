@@ -171,6 +171,20 @@ class segment_tree {
     return total;
   }
 
+  /// A whole run whose first `cut` items are in one segment, and the rest in another. It needs no branches.
+  __device__ PAR_DETAIL_INLINE node run_across(int first, int last, int cut, counter run) const {
+    cell<value_type> values[segment_run];
+#pragma unroll
+    for (int k = 0; k < segment_run; ++k) values[k].value = value_at(k < cut ? first : last, run * segment_run + k);
+    node made{values[0].value, values[0].value, first, last};
+#pragma unroll
+    for (int k = 1; k < segment_run; ++k) {
+      made.tail = k == cut ? values[k].value : body_.combine(made.tail, values[k].value);
+      if (k < cut) made.head = made.tail;
+    }
+    return made;
+  }
+
   /// Any whole run. Its segments are found first, so that its loads are in flight together.
   __device__ PAR_DETAIL_INLINE node whole_run(cursor& at, counter run) const {
     int segments[segment_run];

@@ -1,0 +1,6 @@
+include(${CMAKE_CURRENT_LIST_DIR}/nested.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/ParFindOpenCV.cmake)
+if(TARGET OpenCV::imgproc)
+  list(APPEND libraries OpenCV::imgproc)
+  list(APPEND definitions HAS_OPENCV)
+endif()

@@ -1,0 +1,46 @@
+// A stencil's trips on a GPU: which kernels can take one, and their grids.
+#pragma once
+
+#include "gpu/planned_work.hpp"
+#include "stencils/tiling.hpp"
+
+#include <par/detail/stencils/stencil_loop.hpp>
+
+namespace par::detail {
+
+class gpu_passes {
+ public:
+  gpu_passes(const stencil_code& code, gpu::attempt& launch);
+
+  /// Whether that kernel can take these arrays, there and back. A tile has to fit with the halo of `steps`.
+  bool can_use(int kernel, int steps = 1) const;
+  bool is_aligned() const;
+
+  /// A plan's `width` is the threads along a row, and `per_thread` their planes.
+  void run_step(const gpu::plan& chosen, const stencil_pass& pass) const;
+  /// The columns from `first_column` on.
+  void run_plain(const stencil_pass& pass, index_t first_column = 0) const;
+  void run_tiles(const stencil_pass& pass) const;
+  void run_walk(int kernel, const stencil_pass& pass) const;
+
+ private:
+  struct region {
+    triple first, size;
+  };
+
+  bool has_aligned_runs(const std::byte* start, const index_t* stride, std::size_t size, int columns) const;
+  std::optional<triple> tile_of(const triple& box, int steps, index_t wanted_tiles) const;
+  void run_regions(const stencil_pass& pass, std::span<const region> regions) const;
+  /// What one warp, or one block of rank 3, stores of each plane. Its planes are the fewest that it can take.
+  triple walk_part(int kernel) const;
+  region walk_region(int kernel) const;
+  template <class Plan>
+  void start(int kernel, const gpu::launch_geometry& geometry, const stencil_pass& pass, const Plan& plan) const;
+
+  const stencil_code& code_;
+  gpu::attempt& launch_;
+  const stencil_pass first_;
+  const triple extent_;
+};
+
+}  // namespace par::detail

@@ -1,0 +1,151 @@
+#include "stencils/host_tile.hpp"
+
+#include "stencils/host_passes.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace par::detail {
+namespace {
+
+/// Calls `use(from, to, count)` for each run of elements that has no gaps in either grid.
+template <class Use>
+void for_each_run(const byte_cells& from, const byte_cells& to, const triple& extent, const Use& use) {
+  const index_t run = from.stride[2] == 1 && to.stride[2] == 1 ? extent[2] : 1;
+  for (index_t plane = 0; plane < extent[0]; ++plane) {
+    for (index_t row = 0; row < extent[1]; ++row) {
+      for (index_t column = 0; column < extent[2]; column += run) {
+        use(from.from({plane, row, column}).start, to.from({plane, row, column}).start, run);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void copy_cells(const byte_cells& from, const byte_cells& to, const triple& extent) {
+  for_each_run(from, to, extent, [size = to.size](const std::byte* source, std::byte* target, index_t count) {
+    // The ends of rows are single elements, for which a call would cost more than the copy.
+    const auto bytes = static_cast<std::size_t>(count * size);
+    bytes == 4 ? std::memcpy(target, source, 4) : std::memcpy(target, source, bytes);
+  });
+}
+
+stencil_pass box_between(const byte_cells& from, const byte_cells& to, const triple& extent) {
+  return {from.start,
+          to.start,
+          {extent[0], extent[1], extent[2]},
+          {from.stride[0], from.stride[1], 1},
+          {to.stride[0], to.stride[1], 1},
+          edge_rule::keep,
+          1,
+          nullptr};
+}
+
+unsigned long long change_between(const stencil_code& code, const byte_cells& before, const byte_cells& after,
+                                  const triple& extent) {
+  unsigned long long most = 0;
+  for_each_run(before, after, extent, [&](const std::byte* old, const std::byte* fresh, index_t count) {
+    most = std::max(most, code.largest_change(old, fresh, count));
+  });
+  return most;
+}
+
+host_tile::host_tile(const stencil_code& code, const void* closure, const stencil_pass& pass, const triple& first,
+                     const triple& size, aligned_room& room)
+    : code_(code), closure_(closure), pass_(pass), reach_(halo_of(code, 1)), own_{first, first} {
+  const triple halo = halo_of(code, pass.steps), whole = with_halo(size, halo);
+  for (int axis = 0; axis < 3; ++axis) {
+    origin_[axis] = first[axis] - halo[axis];
+    own_.end[axis] = std::min(first[axis] + size[axis], pass.extent[axis]);
+  }
+  stride_ = {whole[1] * whole[2], whole[2], 1};
+  if (room.at(0) == nullptr) room = aligned_room(2 * volume_of(whole), code.to_size);
+  buffers_[0] = room.at(0);
+  buffers_[1] = room.at(volume_of(whole));
+}
+
+host_tile::box host_tile::grown(int steps) const {
+  box whole{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const index_t seen = pass_.rule == edge_rule::wrap   ? steps * reach_[axis]
+                         : pass_.rule == edge_rule::keep ? 0
+                                                         : reach_[axis];
+    whole.first[axis] = std::max(own_.first[axis] - steps * reach_[axis], -seen);
+    whole.end[axis] = std::min(own_.end[axis] + steps * reach_[axis], pass_.extent[axis] + seen);
+  }
+  return whole;
+}
+
+byte_cells host_tile::buffer(int which, const triple& at) const {
+  return byte_cells(buffers_[which % 2], code_.to_size, stride_.data())
+      .from({at[0] - origin_[0], at[1] - origin_[1], at[2] - origin_[2]});
+}
+
+template <class Use>
+void host_tile::for_each_part(const box& whole, const triple& unused_rim, const Use& use) const {
+  triple first{}, index{}, size{};
+  const auto along = [&](int axis, const auto& inner) {
+    const index_t extent = pass_.extent[axis];
+    const bool wraps = pass_.rule == edge_rule::wrap;
+    const index_t end = wraps ? whole.end[axis] : std::min(whole.end[axis], extent - unused_rim[axis]);
+    first[axis] = wraps ? whole.first[axis] : std::max(whole.first[axis], unused_rim[axis]);
+    for (; first[axis] < end; first[axis] += size[axis]) {
+      index[axis] = source_of(first[axis], extent, pass_.rule);
+      size[axis] = std::min(end - first[axis], extent - index[axis]);
+      inner();
+    }
+  };
+  along(0, [&] { along(1, [&] { along(2, [&] { use(first, index, size); }); }); });
+}
+
+void host_tile::fill_edges(const box& whole, int which, bool is_first) const {
+  const bool keeps = pass_.rule == edge_rule::keep;
+  if (pass_.rule == edge_rule::wrap || (keeps && is_first)) return;
+  const triple nowhere{};
+  const byte_cells outside(static_cast<std::byte*>(const_cast<void*>(code_.outside(closure_))), code_.to_size,
+                           nowhere.data());
+  // Each axis copies whole slices, so the last brings the corners from those before it.
+  for (int axis = 2; axis >= 0; --axis) {
+    const index_t extent = pass_.extent[axis], rim = keeps ? reach_[axis] : 0;
+    triple size = whole.size(), at = whole.first, source = whole.first;
+    size[axis] = 1;
+    for (; at[axis] < whole.end[axis]; ++at[axis]) {
+      if (at[axis] >= rim) at[axis] = std::max(at[axis], extent - rim);
+      if (at[axis] >= whole.end[axis]) break;
+      source[axis] = source_of(at[axis], extent, pass_.rule);
+      copy_cells(pass_.rule == edge_rule::constant ? outside : buffer(keeps ? which + 1 : which, source),
+                 buffer(which, at), size);
+    }
+  }
+}
+
+unsigned long long host_tile::run(triple& failed) const {
+  const byte_cells source(pass_.from, code_.to_size, pass_.from_stride);
+  const byte_cells target = byte_cells(pass_.to, code_.to_size, pass_.to_stride).from(own_.first);
+  // Away from the border, the first step reads the array itself, and the last one writes it.
+  bool is_direct = source.stride[2] == 1 && target.stride[2] == 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    is_direct &= origin_[axis] >= 0 && own_.end[axis] + pass_.steps * reach_[axis] <= pass_.extent[axis];
+  }
+  if (!is_direct) {
+    for_each_part(grown(pass_.steps), {}, [&](const triple& first, const triple& index, const triple& size) {
+      copy_cells(source.from(index), buffer(0, first), size);
+    });
+    fill_edges(grown(pass_.steps), 0, true);
+  }
+  for (int step = 1; step <= pass_.steps; ++step) {
+    const box whole = grown(pass_.steps - step);
+    const auto run_part = [&](const triple& first, const triple& index, const triple& size) {
+      const byte_cells from = is_direct && step == 1 ? source.from(first) : buffer(step - 1, first);
+      const byte_cells to = is_direct && step == pass_.steps ? target : buffer(step, first);
+      code_.run_box(closure_, box_between(from, to, size), index.data(), failed.data());
+    };
+    for_each_part(whole, pass_.rule == edge_rule::keep ? reach_ : triple{}, run_part);
+    if (!is_direct) fill_edges(whole, step, false);
+  }
+  if (!is_direct) copy_cells(buffer(pass_.steps, own_.first), target, own_.size());
+  return pass_.change != nullptr ? change_between(code_, buffer(pass_.steps - 1, own_.first), target, own_.size()) : 0;
+}
+
+}  // namespace par::detail

@@ -1,0 +1,1 @@
+par_test_suite(stencils SOURCES steps.cpp rules.cpp)
