@@ -123,7 +123,7 @@ void gpu_passes::run_tiles(const stencil_pass& pass) const { run_regions(pass, s
 triple gpu_passes::walk_part(int kernel) const {
   const stencil_shape shape = code_.shapes[kernel];
   const index_t lost = 2 * shape.depth * code_.radius, ring = 2 * code_.radius + 1;
-  return {ring - lost % ring, code_.rank == 3 ? walk_warps(3) * shape.rows - lost : 1,
+  return {ring - lost % ring, code_.rank == 3 ? shape.warps * shape.rows - lost : 1,
           walk_lanes * shape.columns - 2 * walk_margin(shape, code_.radius)};
 }
 
@@ -139,7 +139,7 @@ void gpu_passes::run_walk(int kernel, const stencil_pass& pass) const {
   const stencil_shape shape = code_.shapes[kernel];
   const auto [first, size] = walk_region(kernel);
   triple part = walk_part(kernel);
-  const unsigned warps = walk_warps(code_.rank);
+  const unsigned warps = shape.warps;
   const unsigned shared_bytes = code_.rank == 3 ? as_count(2 * walk_exchange(shape, code_.radius)) * code_.to_size : 0;
   const index_t across = parts_in(parts_in(size[2], part[2]), code_.rank == 3 ? 1 : warps);
   const index_t down = parts_in(size[1], part[1]);

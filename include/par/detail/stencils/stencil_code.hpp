@@ -36,7 +36,7 @@ PAR_FN constexpr stencil_shape stencil_shape_of(int kernel) {
   if (kernel == shared_tiles) return {size <= 64 ? 1 : 0};
   if (rank == 3) {
     if (radius > 1 || registers > 2) return {};
-    return {size > 4 && size % 2 == 0 ? 2 : 4, 4, kernel == deep_walk ? 3 : 2};
+    return {size > 4 && size % 2 == 0 ? 2 : 4, 4, kernel == deep_walk ? 3 : 2, 8};
   }
   const int columns = size <= 2 ? 8 : size > 8 && size % 2 == 0 ? 2 : 4;
   int depth = size <= 2 ? 4 : 8;
@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(largest_loop_block)
 template <class Closure, int Kernel, class Plan>
 __global__ void __launch_bounds__(Kernel == shared_tiles  ? largest_tile_block
                                   : Kernel < shared_tiles ? largest_loop_block
-                                                          : walk_lanes * walk_warps(Closure::rank))
+                                                          : walk_lanes * stencil_shape_of<Closure>(Kernel).warps)
     fast_stencil(const PAR_DETAIL_IN_PLACE gpu_box /*box*/, [[maybe_unused]] const PAR_DETAIL_IN_PLACE stencil_pass pass,
                  [[maybe_unused]] const PAR_DETAIL_IN_PLACE Plan plan,
                  [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(Kernel == shared_tiles  ? largest_tile_block
     run_step<Closure, shape.columns, shape.rows, shape.depth>(body, pass, plan);
   } else {
     overlap_with_neighbours();
-    stencil_walk<Closure, shape.columns, shape.rows, shape.depth>(body, pass, plan).run();
+    stencil_walk<Closure, shape.columns, shape.rows, shape.depth, shape.warps>(body, pass, plan).run();
   }
 #endif
 }

@@ -47,6 +47,8 @@ struct stencil_shape {
   int columns = 0, rows = 1;
   /// For a step, the planes that are loaded at once; for a walk, its steps.
   int depth = 1;
+  /// In a walk's block.
+  int warps = 2;
 };
 
 /// The widest load that suits runs of that many bytes, from an aligned start.
@@ -55,14 +57,13 @@ PAR_FN constexpr std::size_t run_alignment(std::size_t bytes) {
 }
 
 inline constexpr int walk_lanes = 32;
-PAR_FN constexpr int walk_warps(int rank) { return rank == 3 ? 8 : 2; }
 /// The columns that a walk loses on each side.
 PAR_FN constexpr int walk_margin(stencil_shape shape, int radius) {
   return (shape.depth * radius + shape.columns - 1) / shape.columns * shape.columns;
 }
 /// The elements through which the warps of a walk of rank 3 pass their outer rows.
 PAR_FN constexpr int walk_exchange(stencil_shape shape, int radius) {
-  return walk_warps(3) * 2 * radius * (walk_lanes + 2) * shape.columns;
+  return shape.warps * 2 * radius * (walk_lanes + 2) * shape.columns;
 }
 
 /// A box is cut into parts of one size, and the last moves back to fit.

@@ -10,14 +10,14 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
-template <class Closure, int Columns, int Rows, int Depth>
+template <class Closure, int Columns, int Rows, int Depth, int Warps>
 class stencil_walk {
   using T = typename Closure::to_type;
   using run_type = cell_run<T, Columns>;
-  static constexpr stencil_shape shape{Columns, Rows, Depth};
+  static constexpr stencil_shape shape{Columns, Rows, Depth, Warps};
   static constexpr int rank = Closure::rank, radius = Closure::radius, up = Closure::reach(1);
   static constexpr int ring = 2 * radius + 1, height = Rows + 2 * up, width = Columns + 2 * radius;
-  static constexpr int area = height * width, margin = walk_margin(shape, radius), warps = walk_warps(rank);
+  static constexpr int area = height * width, margin = walk_margin(shape, radius), warps = Warps;
   /// The planes that are on their way from memory.
   static constexpr int ahead = rank == 3 ? 1 : ring;
   static constexpr int exchanged = walk_exchange(shape, radius);
