@@ -7,7 +7,7 @@
 
 namespace par::detail {
 
-void lineage::add(mark point) {
+void lineage::add_elsewhere(mark point) {
   const auto known = std::ranges::lower_bound(points_, point.on, {}, &mark::on);
   if (known == points_.end() || known->on != point.on) {
     points_.insert(known, point);
@@ -18,6 +18,7 @@ void lineage::add(mark point) {
 
 void lineage::add(const lineage& other) {
   for (const mark point : other.points_) {
+    if (points_.size() == 1 && points_[0].on == point.on && points_[0].sequence >= point.sequence) continue;
     if (!point.on->has_finished(point.sequence) || has_unseen_failure(*point.on)) add(point);
   }
 }

@@ -82,6 +82,9 @@ device::scope::scope(device& target) : device_(target) {
                          " of arrays were kept. Use or flush() this one before main returns"));
   }
   if (!target.started_.load(std::memory_order_acquire)) target.start();
+  // One question to the driver shows, nearly always, both that the context is alive and that it is current.
+  outer_ = target.context_;
+  if (target.identity_ != 0 && target.api.context_identity(nullptr) == target.identity_) return;
   if (target.was_reset()) {
     throw no_device(text("par: the program has reset ", target.facts.name,
                          ", which destroyed par's arrays and streams ",

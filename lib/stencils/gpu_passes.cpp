@@ -46,9 +46,8 @@ bool gpu_passes::can_use(int kernel, int steps) const {
     const auto tile = tile_of(extent_, steps, 1);
     return tile && volume_of(extent_) / volume_of(*tile) < longest_axis / 8;
   }
-  const triple room = walk_region(kernel).size, part = walk_part(kernel);
   return first_.from_stride[2] == 1 && can_use(shared_tiles, code_.shapes[kernel].depth) &&
-         std::ranges::equal(room, part, std::greater_equal{});
+         std::ranges::equal(extent_, walk_span(kernel), std::greater_equal{});
 }
 
 template <class Plan>
@@ -120,68 +119,84 @@ void gpu_passes::run_regions(const stencil_pass& pass, std::span<const region> r
 
 void gpu_passes::run_tiles(const stencil_pass& pass) const { run_regions(pass, std::array{region{{}, extent_}}); }
 
-triple gpu_passes::walk_part(int kernel) const {
+triple gpu_passes::walk_span(int kernel) const {
   const stencil_shape shape = code_.shapes[kernel];
-  const index_t lost = 2 * shape.depth * code_.radius, ring = 2 * code_.radius + 1;
-  return {ring - lost % ring, code_.rank == 3 ? shape.warps * shape.rows - lost : 1,
-          walk_lanes * shape.columns - 2 * walk_margin(shape, code_.radius)};
+  const index_t ring = 2 * code_.radius + 1;
+  return {parts_in(2 * walk_rim(kernel)[0] + 1, ring) * ring, code_.rank == 3 ? shape.warps * shape.rows : 1, walk_lanes * shape.columns};
 }
 
-gpu_passes::region gpu_passes::walk_region(int kernel) const {
-  const stencil_shape shape = code_.shapes[kernel];
-  triple rim = halo_of(code_, shape.depth);
-  rim[2] = walk_margin(shape, code_.radius);
-  return {rim,
-          {extent_[0] - 2 * rim[0], extent_[1] - 2 * rim[1], extent_[2] / shape.columns * shape.columns - 2 * rim[2]}};
+triple gpu_passes::walk_rim(int kernel) const {
+  triple rim = halo_of(code_, code_.shapes[kernel].depth);
+  rim[2] = walk_margin(code_.shapes[kernel], code_.radius);
+  return rim;
+}
+
+/// Long walks lose few planes at their ends, and short ones fill the device's last wave.
+index_t gpu_passes::best_planes(index_t walks_in_plane, index_t resident, index_t rim) const {
+  const index_t inside = extent_[0] - 2 * rim, ring = 2 * code_.radius + 1;
+  index_t best = 0;
+  double soonest = std::numeric_limits<double>::infinity();
+  for (index_t waves = 1; waves <= 16; ++waves) {
+    const index_t share = parts_in(inside, std::clamp<index_t>(waves * resident / walks_in_plane, 1, most_outer_blocks / 2));
+    const index_t stored = std::min(parts_in(share + 2 * rim, ring), extent_[0] / ring) * ring - 2 * rim;
+    const index_t taken = parts_in(walks_in_plane * parts_in(inside, stored), resident);
+    // Blocks do not keep in step, so the last of them ends well after the others.
+    const double time = (static_cast<double>(taken) + 0.25) * static_cast<double>(stored + 2 * rim + 3);
+    if (time < soonest) soonest = time, best = stored + 2 * rim;
+  }
+  return best;
+}
+
+void gpu_passes::find_companions(std::span<walk_companion> found) const {
+  auto next = found.begin();
+  for (const use& each : launch_.closure.uses()) {
+    // A row or two more would not show in its size. A wrong guess only wastes a hint, and stays inside the array.
+    const auto size = static_cast<index_t>(each.element_size), bytes = static_cast<index_t>(each.end - each.begin);
+    const index_t plane_bytes = bytes / extent_[0] / size * size;
+    const bool fits = each.begin == each.offset && plane_bytes >= extent_[1] * extent_[2] * size &&
+                      plane_bytes < 2 * extent_[1] * extent_[2] * size && plane_bytes <= INT32_MAX;
+    if (!fits || each.words == 0 || each.address == first_.from || each.address == first_.to || next == found.end())
+      continue;
+    *next++ = {each.address, static_cast<int>(plane_bytes), static_cast<int>(extent_[2] * size), static_cast<int>(size)};
+  }
 }
 
 void gpu_passes::run_walk(int kernel, const stencil_pass& pass) const {
   const stencil_shape shape = code_.shapes[kernel];
-  const auto [first, size] = walk_region(kernel);
-  triple part = walk_part(kernel);
+  const triple rim = walk_rim(kernel);
+  triple span = walk_span(kernel), covered = extent_;
+  // The frame takes the odd columns, so that every strip starts on a whole run.
+  const bool keeps = walks_to_border(code_.rank, pass.rule);
+  if (!keeps) covered[2] -= covered[2] % shape.columns;
+  const auto parts = [&](int axis) { return parts_in(covered[axis] - 2 * rim[axis], span[axis] - 2 * rim[axis]); };
   const unsigned warps = shape.warps;
   const unsigned shared_bytes = code_.rank == 3 ? as_count(2 * walk_exchange(shape, code_.radius)) * code_.to_size : 0;
-  const index_t across = parts_in(parts_in(size[2], part[2]), code_.rank == 3 ? 1 : warps);
-  const index_t down = parts_in(size[1], part[1]);
+  const index_t across = parts_in(parts(2), code_.rank == 3 ? 1 : warps);
+  span[0] = best_planes(across * parts(1), launch_.resident_blocks(kernel, walk_lanes * warps, shared_bytes), rim[0]);
 
-  // Long walks lose few planes at their start, and short ones fill the device's last wave.
-  const index_t resident = launch_.resident_blocks(kernel, walk_lanes * warps, shared_bytes);
-  const index_t ring = 2 * code_.radius + 1, fewest = part[0];
-  double soonest = std::numeric_limits<double>::infinity();
-  for (index_t waves = 1; waves <= 16; ++waves) {
-    const index_t parts = std::clamp<index_t>(waves * resident / (across * down), 1, most_outer_blocks / 2);
-    index_t planes = fewest + parts_in(parts_in(size[0], parts) - fewest, ring) * ring;
-    if (planes > size[0]) planes -= ring;
-    const index_t taken = parts_in(across * down * parts_in(size[0], planes), resident);
-    // Blocks do not keep in step, so the last of them ends well after the others.
-    const double time = (static_cast<double>(taken) + 0.25) * static_cast<double>(planes + 2 * first[0] + ring);
-    if (time < soonest) soonest = time, part[0] = planes;
-  }
-
+  const bool has_whole_runs = covered[2] % shape.columns == 0;
   walk_plan plan{{},
-                 {},
-                 static_cast<int>(part[0]),
-                 has_aligned_runs(pass.from, pass.from_stride, code_.to_size, shape.columns),
-                 has_aligned_runs(pass.to, pass.to_stride, code_.to_size, shape.columns)};
+                 static_cast<int>(span[0]),
+                 has_whole_runs && has_aligned_runs(pass.from, pass.from_stride, code_.to_size, shape.columns),
+                 has_whole_runs && has_aligned_runs(pass.to, pass.to_stride, code_.to_size, shape.columns),
+                 {}};
+  for (int axis = 0; axis < 3; ++axis) plan.last_start[axis] = static_cast<int>(covered[axis] - span[axis]);
+  find_companions(plan.companions);
+  start(kernel, {{as_count(across), as_count(parts(1)), as_count(parts(0))}, {walk_lanes, warps}, shared_bytes, true}, pass,
+        plan);
+  if (keeps) return;
+
   std::vector<region> frame;
   region rest{{}, extent_};
   for (int axis = 0; axis < 3; ++axis) {
-    plan.first[axis] = static_cast<int>(first[axis]);
-    plan.last_start[axis] = static_cast<int>(first[axis] + size[axis] - part[axis]);
-    if (first[axis] == 0) continue;
+    if (rim[axis] == 0) continue;
     region low = rest, high = rest;
-    low.size[axis] = rest.first[axis] = first[axis];
-    high.first[axis] = first[axis] + size[axis];
+    low.size[axis] = rest.first[axis] = rim[axis];
+    high.first[axis] = covered[axis] - rim[axis];
     high.size[axis] = extent_[axis] - high.first[axis];
-    rest.size[axis] = size[axis];
+    rest.size[axis] = high.first[axis] - rim[axis];
     frame.insert(frame.end(), {low, high});
   }
-  start(kernel,
-        {{as_count(across), as_count(down), as_count(parts_in(size[0], part[0]))},
-         {walk_lanes, warps},
-         shared_bytes,
-         true},
-        pass, plan);
   run_regions(pass, frame);
 }
 

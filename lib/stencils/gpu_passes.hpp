@@ -31,9 +31,12 @@ class gpu_passes {
   bool has_aligned_runs(const std::byte* start, const index_t* stride, std::size_t size, int columns) const;
   std::optional<triple> tile_of(const triple& box, int steps, index_t wanted_tiles) const;
   void run_regions(const stencil_pass& pass, std::span<const region> regions) const;
-  /// What one warp, or one block of rank 3, stores of each plane. Its planes are the fewest that it can take.
-  triple walk_part(int kernel) const;
-  region walk_region(int kernel) const;
+  /// What one warp, or one block of rank 3, loads. Its planes are the fewest that it can take.
+  triple walk_span(int kernel) const;
+  /// What it cannot store on each side, but at a kept border.
+  triple walk_rim(int kernel) const;
+  index_t best_planes(index_t walks_in_plane, index_t resident, index_t rim) const;
+  void find_companions(std::span<walk_companion> found) const;
   template <class Plan>
   void start(int kernel, const gpu::launch_geometry& geometry, const stencil_pass& pass, const Plan& plan) const;
 

@@ -78,6 +78,13 @@ __device__ PAR_DETAIL_INLINE void hand_over() {
 #endif
 }
 
+/// Starts to bring that address into the cache. It takes no register, and nothing waits for it.
+__device__ PAR_DETAIL_INLINE void prefetch_line([[maybe_unused]] const void* address) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 #if PAR_DETAIL_AMD
 __device__ std::uint64_t amd_dispatch_id() __asm("llvm.amdgcn.dispatch.id");
 

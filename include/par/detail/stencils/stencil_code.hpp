@@ -25,8 +25,8 @@ PAR_FN constexpr stencil_shape stencil_shape_of(int kernel) {
   if (kernel == plain_step) return {1};
   if (kernel == narrow_step || kernel == wide_step) {
     const int wide = size <= 2 && rank < 3 ? 8 : size < 8 || sizeof(typename Closure::to_type) % 2 != 0 ? 4 : 2;
-    const int columns = kernel == narrow_step ? 1 : wide, rows = rank == 3 ? 2 : 1;
-    const int batch = rank == 1 ? 1 : (rank == 2 ? 4 : 2) * (columns == 1 ? 2 : 1) / (radius > 1 ? 2 : 1);
+    const int columns = kernel == narrow_step ? 1 : wide, rows = rank < 3 ? 1 : radius > 1 ? 2 : 4;
+    const int batch = rank == 1 ? 1 : (rank == 3 ? 1 : radius > 1 ? 2 : 4) * (columns == 1 ? 2 : 1);
     const int line = (columns + 2 * radius) * registers;
     const bool fits = (rank == 1 ? 4 : (2 * radius + 1) * (rank - 1) * (rank - 1)) * line <= 2 * most_registers;
     if (!fits || (kernel == narrow_step ? rank == 1 : size > 8)) return {};

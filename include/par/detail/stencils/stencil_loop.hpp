@@ -36,7 +36,7 @@ enum stencil_kernel : std::uint8_t {
   wide_step,
   /// Several steps on a tile in shared memory. It takes every edge, and so does the frame around a walk.
   shared_tiles,
-  /// Several steps in registers, away from the border.
+  /// Several steps in registers.
   deep_walk,
   shallow_walk,
   stencil_kernel_count
@@ -57,6 +57,8 @@ PAR_FN constexpr std::size_t run_alignment(std::size_t bytes) {
 }
 
 inline constexpr int walk_lanes = 32;
+/// Otherwise tiles take a frame around it. On two axes that costs less than the walk's own checks would.
+PAR_FN constexpr bool walks_to_border(int rank, edge_rule rule) { return rank == 3 && rule == edge_rule::keep; }
 /// The columns that a walk loses on each side.
 PAR_FN constexpr int walk_margin(stencil_shape shape, int radius) {
   return (shape.depth * radius + shape.columns - 1) / shape.columns * shape.columns;
@@ -66,11 +68,19 @@ PAR_FN constexpr int walk_exchange(stencil_shape shape, int radius) {
   return shape.warps * 2 * radius * (walk_lanes + 2) * shape.columns;
 }
 
-/// A box is cut into parts of one size, and the last moves back to fit.
+/// An array of the grid's shape that the body holds, and so is likely to read at each index.
+struct walk_companion {
+  const std::byte* start;
+  int plane_bytes, row_bytes, element_bytes;
+};
+
+/// Walks of one span start at equal distances, and the last moves back to fit.
 struct walk_plan {
-  int first[3], last_start[3];
+  int last_start[3];
+  /// A multiple of the planes in a window.
   int planes;
   bool loads_wide, stores_wide;
+  walk_companion companions[2];
 };
 
 inline constexpr int cells_of_a_thread = 4, largest_tile_block = 1024, most_tile_regions = 6;

@@ -10,6 +10,34 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
+/// Where a thread's `Count` cells lie along one axis of a strip. Each step spoils `Radius` more at the strip's sides,
+/// and `Rim` are not stored there, unless that side is a kept border.
+template <int Count, int Threads, int Rim, int Radius>
+struct strip_place {
+  static constexpr int span = Count * Threads;
+  int thread, first;
+  bool keeps_low, keeps_high;
+
+  __device__ PAR_DETAIL_INLINE strip_place(const stencil_pass& pass, const walk_plan& plan, int axis, unsigned strip,
+                                           unsigned own, bool keeps)
+      : thread(static_cast<int>(own)) {
+    const int start = min(static_cast<int>(strip) * (span - 2 * Rim), plan.last_start[axis]);
+    first = start + thread * Count;
+    keeps_low = keeps && start == 0;
+    keeps_high = keeps && start + span == pass.extent[axis];
+  }
+
+  /// Whether the cell is at least that far from each side. Cells for which it means the same share the comparison.
+  __device__ PAR_DETAIL_INLINE bool is_within(int cell, int low, int high) const {
+    const int lowest = (low - cell + Count - 1) / Count, end = Threads - (high + cell) / Count;
+    return static_cast<unsigned>(thread - lowest) < static_cast<unsigned>(end - lowest);
+  }
+  __device__ PAR_DETAIL_INLINE bool can_take(int cell, int step) const {
+    return is_within(cell, (keeps_low ? 1 : step) * Radius, (keeps_high ? 1 : step) * Radius);
+  }
+  __device__ PAR_DETAIL_INLINE bool stores(int cell) const { return is_within(cell, keeps_low ? 0 : Rim, keeps_high ? 0 : Rim); }
+};
+
 template <class Closure, int Columns, int Rows, int Depth, int Warps>
 class stencil_walk {
   using T = typename Closure::to_type;
@@ -17,10 +45,10 @@ class stencil_walk {
   static constexpr stencil_shape shape{Columns, Rows, Depth, Warps};
   static constexpr int rank = Closure::rank, radius = Closure::radius, up = Closure::reach(1);
   static constexpr int ring = 2 * radius + 1, height = Rows + 2 * up, width = Columns + 2 * radius;
-  static constexpr int area = height * width, margin = walk_margin(shape, radius), warps = Warps;
-  /// The planes that are on their way from memory.
-  static constexpr int ahead = rank == 3 ? 1 : ring;
-  static constexpr int exchanged = walk_exchange(shape, radius);
+  static constexpr int area = height * width, lost = Depth * radius, margin = walk_margin(shape, radius), warps = Warps;
+  /// The planes that are on their way to the cache.
+  static constexpr int ahead = rank == 3 ? 3 : 6;
+  static constexpr int cells = Rows * Columns, exchanged = walk_exchange(shape, radius);
 
   struct own_runs {
     run_type at[Rows];
@@ -28,58 +56,74 @@ class stencil_walk {
 
  public:
   __device__ PAR_DETAIL_INLINE stencil_walk(const Closure& body, const stencil_pass& pass, const walk_plan& plan)
-      : body_(body), pass_(pass), plan_(plan), lane_(threadIdx.x), warp_(rank == 3 ? threadIdx.y : 0) {
-    const unsigned strip = rank == 3 ? blockIdx.x : blockIdx.x * warps + threadIdx.y;
-    x_ = start_of(2, strip, walk_lanes * Columns - 2 * margin) - margin + lane_ * Columns;
-    y_ = rank == 3 ? start_of(1, blockIdx.y, warps * Rows - 2 * Depth * up) - Depth * up + warp_ * Rows : 0;
-    z_ = start_of(0, blockIdx.z, plan.planes) - Depth * radius;
-  }
+      : body_(body),
+        pass_(pass),
+        plan_(plan),
+        columns_(pass, plan, 2, rank == 3 ? blockIdx.x : blockIdx.x * warps + threadIdx.y, threadIdx.x, keeps()),
+        rows_(pass, plan, 1, blockIdx.y, threadIdx.y, keeps()),
+        x_(columns_.first),
+        y_(rank == 3 ? rows_.first : 0),
+        z_(min(static_cast<int>(blockIdx.z) * (plan.planes - 2 * lost), plan.last_start[0])),
+        keeps_first_(keeps() && z_ == 0),
+        keeps_last_(keeps() && z_ + plan.planes == pass.extent[0]) {}
 
   __device__ PAR_DETAIL_INLINE void run() {
-    // A multiple of `ring`.
-    const int count = plan_.planes + 2 * Depth * radius;
+    const int planes = plan_.planes;
+    const int first_store = keeps_first_ ? lost : 2 * lost, end = keeps_last_ ? planes + lost : planes;
     const T* from = reinterpret_cast<const T*>(pass_.from) + offset_in(pass_.from_stride, z_, y_, x_);
-    T* to = reinterpret_cast<T*>(pass_.to) + offset_in(pass_.to_stride, z_ - Depth * radius, y_, x_);
-    own_runs coming[ahead];
-#pragma unroll
-    for (int k = 0; k < ahead; ++k, from += pass_.from_stride[0]) coming[k] = load(from);
+    T* to = reinterpret_cast<T*>(pass_.to) + offset_in(pass_.to_stride, z_ - lost, y_, x_);
+    own_runs coming = load(from);
 
     held<T> kept[Depth][ring * area];
 #pragma unroll
     for (int k = 0; k < Depth * ring * area; ++k) kept[k / (ring * area)][k % (ring * area)].set(zero_bits<T>());
+    // For rank 3: the set of cells that take each step.
+    unsigned live[Depth] = {};
+#pragma unroll
+    for (int k = 0; k < (rank == 3 ? Depth * cells : 0); ++k) {
+      const int step = k / cells + 1;
+      if (columns_.can_take(k % Columns, step) & rows_.can_take(k % cells / Columns, step)) live[step - 1] |= 1U << k % cells;
+    }
     change_meter<T> meter;
 #pragma unroll 1
-    for (int first = 0; first < count; first += ring) {
+    for (int first = 0; first < end; first += ring) {
       // Unrolled, so that the planes take turns by name and nothing moves.
 #pragma unroll
-      for (int turn = 0; turn < ring; ++turn, from += pass_.from_stride[0], to += pass_.to_stride[0]) {
+      for (int turn = 0; turn < ring; ++turn, to += pass_.to_stride[0]) {
         const int loaded = first + turn;
         held<T> fresh[Rows * Columns];
 #pragma unroll
-        for (int k = 0; k < Rows * Columns; ++k) fresh[k].set(coming[turn % ahead].at[k / Columns].get(k % Columns));
-        if (loaded + ahead < count) coming[turn % ahead] = load(from);
+        for (int k = 0; k < Rows * Columns; ++k) fresh[k].set(coming.at[k / Columns].get(k % Columns));
+        from += pass_.from_stride[0];
+        if (loaded + 1 < planes) coming = load(from);
+        if (loaded + ahead < planes) prefetch(from + (ahead - 1) * pass_.from_stride[0], z_ + loaded + ahead);
 #pragma unroll
         for (int step = 1; step <= Depth; ++step) {
           surround(fresh, kept[step - 1] + turn * area);
-          advance({kept[step - 1], turn + 1}, step, loaded, fresh);
+          advance({kept[step - 1], turn + 1}, step, loaded, live[step - 1], fresh);
         }
         const held<T>* const before = kept[Depth - 1] + (turn + 1 + radius) % ring * area;
-        if (loaded >= 2 * Depth * radius) store(fresh, before, to, meter);
+        if (loaded >= first_store && loaded < end) store(fresh, before, to, meter);
       }
     }
     meter.publish(pass_.change);
   }
 
  private:
-  __device__ PAR_DETAIL_INLINE int start_of(int axis, unsigned part, int size) const {
-    return min(plan_.first[axis] + static_cast<int>(part) * size, plan_.last_start[axis]);
-  }
+  __device__ PAR_DETAIL_INLINE bool keeps() const { return walks_to_border(rank, pass_.rule); }
 
-  /// Whether that place of a thread's `Count` is at least `lost` from both ends of the `Threads`.
-  template <int Count, int Threads>
-  __device__ PAR_DETAIL_INLINE static bool survives(int thread, int place, int lost) {
-    const int lowest = (lost - place + Count - 1) / Count, end = Threads - (lost + place) / Count;
-    return static_cast<unsigned>(thread - lowest) < static_cast<unsigned>(end - lowest);
+  __device__ PAR_DETAIL_INLINE void prefetch(const T* from, int z) const {
+#pragma unroll
+    for (int row = 0; row < Rows; ++row) prefetch_line(from + row * pass_.from_stride[1]);
+    if constexpr (!std::is_empty_v<typename Closure::body_type>) {
+#pragma unroll
+      for (const walk_companion& other : plan_.companions) {
+        if (other.start == nullptr) continue;
+        const std::byte* const first = other.start + index_t{z} * other.plane_bytes + index_t{x_} * other.element_bytes;
+#pragma unroll
+        for (int row = 0; row < Rows; ++row) prefetch_line(first + index_t{y_ + row} * other.row_bytes);
+      }
+    }
   }
 
   __device__ PAR_DETAIL_INLINE own_runs load(const T* from) const {
@@ -97,10 +141,10 @@ class stencil_walk {
     return runs;
   }
 
-  __device__ PAR_DETAIL_INLINE static run_type run_of(const held<T>* cells) {
+  __device__ PAR_DETAIL_INLINE static run_type run_of(const held<T>* own) {
     run_type run;
 #pragma unroll
-    for (int k = 0; k < Columns; ++k) run.set(k, cells[k].get_valid());
+    for (int k = 0; k < Columns; ++k) run.set(k, own[k].get_valid());
     return run;
   }
 
@@ -109,18 +153,18 @@ class stencil_walk {
                                           change_meter<T>& meter) const {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
-      if (!survives<Columns, walk_lanes>(lane_, 0, margin) || !survives<Rows, warps>(warp_, row, Depth * up)) continue;
+      if (!columns_.stores(0) || (rank == 3 && !rows_.stores(row))) continue;
       T* const line = to + row * pass_.to_stride[1];
-      const held<T>* const cells = fresh + row * Columns;
+      const held<T>* const own = fresh + row * Columns;
       if (plan_.stores_wide) {
-        run_of(cells).store(line);
+        run_of(own).store(line);
       } else {
 #pragma unroll
-        for (int k = 0; k < Columns; ++k) line[k] = cells[k].get();
+        for (int k = 0; k < Columns; ++k) line[k] = own[k].get();
       }
       if (pass_.change == nullptr) continue;
 #pragma unroll
-      for (int k = 0; k < Columns; ++k) meter.note(before[(up + row) * width + radius + k].get(), cells[k].get());
+      for (int k = 0; k < Columns; ++k) meter.note(before[(up + row) * width + radius + k].get(), own[k].get());
     }
   }
 
@@ -145,14 +189,14 @@ class stencil_walk {
   __device__ PAR_DETAIL_INLINE void exchange_rows(const held<T>* fresh, held<T>* plane) {
     constexpr int pitch = (walk_lanes + 2) * Columns;
     room_ = exchanged - room_;
-    T* const mine = stencil_room<T>() + room_ + warp_ * 2 * up * pitch + (lane_ + 1) * Columns;
+    T* const mine = stencil_room<T>() + room_ + rows_.thread * 2 * up * pitch + (columns_.thread + 1) * Columns;
 #pragma unroll
     for (int row = 0; row < 2 * up; ++row) {
       run_of(fresh + (row < up ? row : Rows - 2 * up + row) * Columns).store(mine + row * pitch);
     }
     __syncthreads();
-    const T* const above = mine - (warp_ > 0 ? up * pitch : 0);
-    const T* const below = mine + (warp_ + 1 < warps ? 2 * up * pitch : 0);
+    const T* const above = mine - (rows_.thread > 0 ? up * pitch : 0);
+    const T* const below = mine + (rows_.thread + 1 < warps ? 2 * up * pitch : 0);
 #pragma unroll
     for (int row = 0; row < 2 * up; ++row) {
       const T* const theirs = row < up ? above + row * pitch : below + (row - up) * pitch;
@@ -165,19 +209,22 @@ class stencil_walk {
   }
 
   /// One step of the middle plane. The body sees only windows that single steps would show it, so the cells at the
-  /// strip's sides, and those of its first planes, pass on what the step before made.
+  /// strip's ends skip it, as those of a kept border do.
   __device__ PAR_DETAIL_INLINE void advance(const neighbourhood<T, ring, area>& near, int step, int loaded,
-                                            held<T>* made) const {
-    const bool is_ready = loaded >= 2 * step * radius;
+                                            unsigned live, held<T>* made) const {
+    const int plane = loaded - step * radius;
+    const bool is_ready =
+        (loaded >= (keeps_first_ ? step + 1 : 2 * step) * radius) & (!keeps_last_ || plane < plan_.planes - radius);
+    if constexpr (rank == 3) live = opaque(is_ready ? live : 0);
 #pragma unroll
     for (int k = 0; k < Rows * Columns; ++k) {
       const int row = k / Columns, column = k % Columns;
       const T& centre = near.at[radius * area + (up + row) * width + radius + column].value;
-      if (is_ready & survives<Columns, walk_lanes>(lane_, column, step * radius) &
-          survives<Rows, warps>(warp_, row, step * up)) {
+      if (rank == 3) made[k].set(centre);
+      if (rank == 3 ? (live >> k & 1) != 0 : is_ready & columns_.can_take(column, step)) {
         made[k].set(Closure::apply(body_.body, {&centre,
                                                 own_axes<rank>(area, width, 1),
-                                                own_axes<rank>(z_ + loaded - step * radius, y_ + row, x_ + column)}));
+                                                own_axes<rank>(index_t{z_} + loaded - step * radius, index_t{y_} + row, index_t{x_} + column)}));
       }
     }
   }
@@ -185,7 +232,11 @@ class stencil_walk {
   const Closure& body_;
   const stencil_pass& pass_;
   const walk_plan& plan_;
-  int lane_, warp_, x_, y_, z_, room_ = 0;
+  const strip_place<Columns, walk_lanes, margin, radius> columns_;
+  const strip_place<Rows, warps, lost, radius> rows_;
+  const int x_, y_, z_;
+  const bool keeps_first_, keeps_last_;
+  int room_ = 0;
 };
 
 }  // namespace par::detail
