@@ -48,6 +48,12 @@ endif()
 # Without these two, calls inside a position-independent library would go through a table.
 target_compile_options(par PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition -fvisibility-inlines-hidden>)
 
+# Lets loops with std::sqrt, or with arithmetic inside a branch, use vectors. No value changes, but the program can no
+# longer rely on errno or on floating-point exceptions after its mathematics, so it has to ask.
+add_library(vector_math INTERFACE)
+add_library(par::vector_math ALIAS vector_math)
+target_compile_options(vector_math INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-math-errno;-fno-trapping-math>")
+
 if(PAR_CHECKED)
   target_compile_definitions(par INTERFACE PAR_CHECKED=1)
 endif()

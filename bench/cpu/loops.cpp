@@ -4,19 +4,10 @@
 #endif
 
 #include "harness/contest.hpp"
-#include "harness/problem.hpp"
 #include "harness/threads.hpp"
+#include "harness/vectors.hpp"
 
 namespace bench {
-
-/// Its cost grows with the index, so equal parts are not equal work.
-struct triangle : body_traits<1, 0> {
-  void operator()(int i, const auto& a, const auto& /*b*/, const auto& c) const {
-    std::uint32_t state = a[i];
-    for (int step = 0; step < i; ++step) state = state * state + 1;
-    c[i] = state;
-  }
-};
 
 /// Runs the items from `begin` up to `end` of the first axis. The arrays are copies, so no store can change them.
 template <class Body, class Input, class Output>
@@ -31,7 +22,8 @@ void run_items(int begin, int end, const Input a, const Input b, const Output c)
   }
 }
 
-template <class Body, class T>
+/// `Own` is the same body with par's mathematics.
+template <class Body, class T, class Own = Body>
 void loop(const std::string& work, extents<Body::rank> shape) {
   if (!is_wanted(work)) return;
   const problem<Body, T> posed{shape};
@@ -51,7 +43,7 @@ void loop(const std::string& work, extents<Body::rank> shape) {
   };
 
   contest peers(work, shape.size(), posed.bytes());
-  peers.enter("par", [&, space = posed.space()] { par::for_each(space, Body{}, x, y, z); }, check);
+  peers.enter("par", [&, space = posed.space()] { par::for_each(space, Own{}, x, y, z); }, check);
 #ifdef _OPENMP
   const int threads = par::cpu().multiprocessors();
   peers.enter(
@@ -61,6 +53,7 @@ void loop(const std::string& work, extents<Body::rank> shape) {
         for (int i = 0; i < items; ++i) run_items<Body>(i, i + 1, a, b, c);
       },
       check);
+  peers.enter("omp simd, native", [=] { run_native<Own, T>(a, b, c); }, check);
 #endif
 #ifdef HAS_TBB
   peers.enter(
@@ -79,8 +72,11 @@ void suite() {
   const auto guard = par::use(par::cpu());
   for (const int count : {1000, 10000, 1 << 17, 1 << 20, 1 << 26}) loop<add, float>("CPU add f32", {count});
   loop<add, std::uint8_t>("CPU add u8", {1 << 28});
-  loop<heat, float>("CPU heat f32", {8192, 8192});
-  loop<life, std::uint8_t>("CPU life u8", {4096, 4096});
+  for (const int side : {1024, 8192}) loop<heat, float>("CPU heat f32", {side, side});
+  for (const int side : {1024, 4096}) loop<life, std::uint8_t>("CPU life u8", {side, side});
+  loop<n_body, float>("CPU n-body f32", {4096});
+  loop<hash, std::uint32_t>("CPU hash u32", {1 << 20});
+  loop<black_scholes<false>, float, black_scholes<true>>("CPU Black-Scholes f32", {1 << 20});
   loop<polynomial, float>("CPU polynomial f32", {1 << 20});
   loop<triangle, std::uint32_t>("CPU uneven", {10000});
 }

@@ -2,6 +2,7 @@
 
 #include "base/process.hpp"
 #include "base/settings.hpp"
+#include "os/nodes.hpp"
 #include "os/os.hpp"
 
 #include <algorithm>
@@ -49,8 +50,20 @@ pool& pool::instance() {
 }
 
 pool::pool(int threads) : shares_(threads) {
+  // A page lies on the node that touched it first. Each lane always starts on the same share, so it stays on one node,
+  // and each node has lanes in proportion to its cores. With few threads, the system knows better where there is room.
+  const std::vector<int> allowed = os::allowed_cores();
+  const auto nodes = os::cores_by_node(allowed);
+  std::vector<const std::vector<int>*> homes;
+  for (const std::vector<int>& cores : nodes) homes.insert(homes.end(), cores.size(), &cores);
+  const bool has_homes = nodes.size() > 1 && 2 * static_cast<std::size_t>(threads) >= allowed.size();
   try {
-    for (; threads_ < threads; ++threads_) std::thread(&pool::serve, this, threads_).detach();
+    for (; threads_ < threads; ++threads_) {
+      std::thread([this, lane = threads_, home = has_homes ? *homes[threads_ * homes.size() / threads] : std::vector<int>()] {
+        if (!home.empty()) os::stay_on(home);
+        serve(lane);
+      }).detach();
+    }
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads that did start are enough
   }
 }

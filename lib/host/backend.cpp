@@ -4,6 +4,7 @@
 #include "base/pool.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "host/vectors.hpp"
 #include "launch/binding.hpp"
 #include "launch/work.hpp"
 #include "os/os.hpp"
@@ -28,7 +29,11 @@ class clock_stamp final : public stamp {
 class immediate_queue final : public queue {
  public:
   using queue::queue;
-  void run(const work& job, binding& closure) override { job.run_on_host(closure.bind()); }
+  void run(const work& job, binding& closure) override {
+    const std::byte* const bound = closure.bind();
+    const vector_scope chosen(vectors_for(closure, bound));
+    job.run_on_host(bound);
+  }
   std::unique_ptr<stamp> now() override { return std::make_unique<clock_stamp>(); }
 };
 

@@ -2,11 +2,13 @@
 
 #include "base/pool.hpp"
 #include "base/text.hpp"
+#include "host/vectors.hpp"
 #include "profile/profile.hpp"
 
 #include <par/detail/base/mode.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <exception>
 #include <utility>
@@ -52,8 +54,9 @@ float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chun
   std::exception_ptr failure;
   float own_nanoseconds = 0;
   index_t own_positions = 0;
-  const auto guarded = [&](index_t from, index_t to, int lane) {
+  const auto guarded = [&, vectors = mode.vectors](index_t from, index_t to, int lane) {
     try {
+      const vector_scope as_the_caller(vectors);
       const body_scope inside(lane);
       const auto start = lane == 0 ? clock::now() : clock::time_point{};
       chunk(from, to);
@@ -94,7 +97,10 @@ void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk
     if (done < count && nanoseconds_since(start) < inline_nanoseconds) chunk(std::exchange(done, count), count);
     each = nanoseconds_since(start) / static_cast<float>(done);
   }
-  if (profile::is_active()) profile::note_shape(done == count ? "inline" : text(thread_count(), " threads"));
+  if (profile::is_active()) {
+    constexpr std::array sets{"", ", apart", ", avx2", ", avx512"};
+    profile::note_shape(text(done == count ? "inline" : text(thread_count(), " threads"), sets.at(static_cast<int>(mode.vectors))));
+  }
   if (done < count) each = run_on_pool(done, count, each, chunk);
   pace.store(each, std::memory_order_relaxed);
 }

@@ -26,8 +26,14 @@ std::size_t memory_total() noexcept;
 std::size_t memory_available() noexcept;
 /// The cores that this process may use: its affinity, capped by its container's quota.
 int usable_cores() noexcept;
+/// The numbers of the cores in this thread's affinity. Empty if the system does not say.
+std::vector<int> allowed_cores();
+/// Keeps this thread on those cores, if the system can.
+void stay_on(const std::vector<int>& cores) noexcept;
 std::string processor_name();
 const char* processor_architecture() noexcept;
+/// 256 with AVX2, 512 with AVX-512 for bytes and words too, and otherwise 128.
+int vector_bits() noexcept;
 /// Whether a graphics or compute card of this PCI vendor is plugged in, with or without a driver.
 bool has_card_of(unsigned vendor);
 /// Tells the core that this is a spin loop.

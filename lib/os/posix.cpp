@@ -100,6 +100,27 @@ int usable_cores() noexcept {
   return static_cast<int>(std::max(cores, 1L));
 }
 
+std::vector<int> allowed_cores() {
+  std::vector<int> cores;
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {};
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+#endif
+  return cores;
+}
+
+void stay_on([[maybe_unused]] const std::vector<int>& cores) noexcept {
+#ifdef __linux__
+  cpu_set_t wanted;
+  CPU_ZERO(&wanted);
+  for (const int core : cores) CPU_SET(core, &wanted);
+  sched_setaffinity(0, sizeof wanted, &wanted);
+#endif
+}
+
 std::string processor_name() { return field_of("/proc/cpuinfo", "model name"); }
 
 bool has_card_of(unsigned vendor) {

@@ -17,6 +17,16 @@ const char* processor_architecture() noexcept {
 #endif
 }
 
+int vector_bits() noexcept {
+#if defined(__GNUC__) && defined(__x86_64__)
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
+    return 512;
+  if (__builtin_cpu_supports("avx2")) return 256;
+#endif
+  return 128;
+}
+
 void relax() noexcept {
 #if defined(__GNUC__) && defined(__x86_64__)
   __builtin_ia32_pause();

@@ -80,6 +80,10 @@ int usable_cores() noexcept {
   return std::max(static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)), 1);
 }
 
+// Windows keeps a thread on the node of its ideal processor by itself.
+std::vector<int> allowed_cores() { return {}; }
+void stay_on(const std::vector<int>& /*cores*/) noexcept {}
+
 std::string processor_name() {
   std::array<char, 256> name{};
   auto size = static_cast<DWORD>(name.size());

@@ -11,6 +11,9 @@ namespace par::detail {
 class collector;
 enum class host_bar : std::uint8_t { none, recording, simulating };
 
+/// The instructions of a host loop's clone. With `none` it runs as the program's own flags made it.
+enum class vector_set : std::uint8_t { none, baseline, avx2, avx512 };
+
 /// It is all that a CPU worker keeps, so a forked child has lost no memory.
 struct thread_mode {
   collector* collecting = nullptr;  // a launch is copying its body, to find or bind the handles
@@ -19,6 +22,7 @@ struct thread_mode {
   index_t copied_gaps = 0;          // not 0 once a handle with another last stride is copied
   host_bar barred = host_bar::none;
   bool in_host_body = false;
+  vector_set vectors = vector_set::none;  // for the running loop; none unless its arrays lie apart
 };
 extern constinit thread_local thread_mode mode;
 

@@ -20,9 +20,6 @@ enum class proof : std::uint8_t {
   regular
 };
 
-/// A larger closure spills to local memory when it is rebuilt.
-inline constexpr std::size_t largest_rebuilt_closure = 256;
-
 #if PAR_DETAIL_GPU_COMPILER
 /// A closure put together from a kernel's restrict parameters. The compiler then knows that its arrays do
 /// not overlap, and with `Wide` that they are regular, so it can merge and reorder their loads.
@@ -46,15 +43,6 @@ struct rebuilt_closure {
 
   alignas(alignof(Closure) > word_bytes ? alignof(Closure) : word_bytes) char* words[sizeof...(Words)];
 };
-
-template <std::size_t>
-struct restrict_word {
-  using type = char;
-};
-
-template <class Closure>
-using words_of = std::make_index_sequence<
-    sizeof(Closure) <= largest_rebuilt_closure ? (sizeof(Closure) + word_bytes - 1) / word_bytes : 0>;
 #endif
 
 }  // namespace par::detail

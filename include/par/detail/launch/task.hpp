@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <source_location>
+#include <utility>
 
 namespace par::detail {
 
@@ -20,6 +21,18 @@ inline constexpr std::size_t word_bytes = sizeof(void*);
 PAR_FN constexpr word_set word_at(std::size_t byte) {
   return byte / word_bytes < 64 ? word_set{1} << (byte / word_bytes) : 0;
 }
+
+/// A closure can be passed as restrict words, and put together again. A larger one would leave the registers.
+inline constexpr std::size_t largest_rebuilt_closure = 256;
+
+template <std::size_t>
+struct restrict_word {
+  using type = char;
+};
+
+template <class Closure>
+using words_of = std::make_index_sequence<
+    sizeof(Closure) <= largest_rebuilt_closure ? (sizeof(Closure) + word_bytes - 1) / word_bytes : 0>;
 
 /// What the type of a closure shows about its words.
 struct word_knowledge {

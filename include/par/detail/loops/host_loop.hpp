@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/host/vectors.hpp>
 #include <par/detail/launch/signature.hpp>
 #include <par/detail/memory/storage.hpp>
 #include <par/space.hpp>
@@ -84,6 +85,10 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
   static void run_positions(const void* closure, const index_space& space, index_t begin, index_t end,
                             index_t& failed) {
     const bool dense = space.axes[Rank - 1].step() == 1 && is_dense<Closure>(closure);
+    const auto in_clone = [&](const void* rebuilt) PAR_DETAIL_FLATTEN {
+      with_bound_copy<Closure, true>(rebuilt, [&](const Closure& body) PAR_DETAIL_FLATTEN { run_rows<true>(body, space, begin, end, failed); });
+    };
+    if (dense && try_clone<Closure>(mode.vectors, closure, in_clone)) return;
     (dense ? run_copy<true> : run_copy<false>)(closure, space, begin, end, failed);
   }
 

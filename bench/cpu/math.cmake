@@ -1,0 +1,6 @@
+find_library(PAR_SLEEF sleef)
+mark_as_advanced(PAR_SLEEF)
+if(PAR_SLEEF AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(APPEND libraries ${PAR_SLEEF})
+  list(APPEND definitions HAS_SLEEF)
+endif()

@@ -1,0 +1,44 @@
+#include "host/vectors.hpp"
+
+#include "base/settings.hpp"
+#include "launch/overlap.hpp"
+#include "os/os.hpp"
+
+#include <par/detail/base/once.hpp>
+#include <par/detail/host/vectors.hpp>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+namespace par::detail {
+namespace {
+
+constinit std::atomic<vector_set> vector_limit{vector_set::avx512};
+
+vector_set allowed_vectors() {
+  constexpr std::array<std::string_view, 4> names{"off", "avx2", "avx512", "auto"};
+  constexpr std::array sets{vector_set::none, vector_set::avx2, vector_set::avx512, vector_set::avx512};
+  const int bits = os::vector_bits();
+  return std::min(sets.at(settings::read_choice("PAR_CPU_VECTORS", names).value_or(3)),
+                  bits == 512   ? vector_set::avx512
+                  : bits == 256 ? vector_set::avx2
+                                : vector_set::baseline);
+}
+
+}  // namespace
+
+vector_set widest_vectors() {
+  return std::min(once([] { return allowed_vectors(); }), vector_limit.load(std::memory_order_relaxed));
+}
+
+void host::limit_vectors(vector_set widest) { vector_limit = widest; }
+
+vector_set host::vectors_for(binding& closure, const std::byte* bound) {
+  const vector_set widest = widest_vectors();
+  const bool lie_apart = widest != vector_set::none && closure.what().body->closure.size <= largest_rebuilt_closure &&
+                         handles_are_independent(closure) && !may_hold_pointer(closure, bound, os::is_mapped);
+  return lie_apart ? widest : vector_set::none;
+}
+
+}  // namespace par::detail

@@ -1,0 +1,1 @@
+par_test_suite(math OPTIMISED SOURCES functions.cpp)
