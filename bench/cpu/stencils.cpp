@@ -70,7 +70,7 @@ void blurring() {
 void bench::suite() {
   const auto on_cpu = par::use(par::cpu());
   many_steps<float, 2>("CPU iterate heat f32", 16384, 16, grids::heat<float>{});
-  many_steps<std::uint8_t, 2>("CPU iterate life u8", 16384, 16, grids::life{});
+  many_steps<std::uint8_t, 2>("CPU iterate life u8", 4096, 8, grids::life{});
   many_steps<float, 3>("CPU iterate heat 3-D", 512, 12, grids::heat_3d{});
   many_steps<float, 2>("CPU iterate small heat", 256, 1000, grids::heat<float>{});
   blurring();

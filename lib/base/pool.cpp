@@ -68,16 +68,16 @@ pool::pool(int threads) : shares_(threads) {
   }
 }
 
-void pool::run(index_t begin, index_t end, index_t grain, chunk_function chunk, int lanes) {
+void pool::run(index_t begin, index_t end, const cuts& chunks, chunk_function chunk, int lanes) {
   // While another thread's loop has the pool, this one works alone.
   while (begin < end && (threads_ == 1 || taken_.exchange(true, std::memory_order_acquire))) {
-    const index_t stop = begin + std::min(grain, end - begin);
+    const index_t stop = begin + std::min(chunks.grain, end - begin);
     if (!chunk(begin, stop, 0)) return;
     begin = stop;
   }
   if (begin == end) return;
   chunk_ = &chunk;
-  grain_ = grain;
+  cuts_ = chunks;
   run_together(begin, end, std::min(lanes, threads_));
   taken_.store(false, std::memory_order_release);
 }
@@ -85,8 +85,7 @@ void pool::run(index_t begin, index_t end, index_t grain, chunk_function chunk, 
 void pool::run_together(index_t begin, index_t end, int lanes) {
   lanes_ = lanes;
   stopped_.store(false, std::memory_order_relaxed);
-  // Large shares end on cache lines, whatever the element size.
-  const index_t count = end - begin, unit = count / lanes >= 1024 ? 64 : 1, units = count / unit;
+  const index_t unit = cuts_.unit, units = (end - begin) / unit;
   for (int lane = 0; lane < lanes; ++lane) {
     shares_[lane].next.store(begin, std::memory_order_relaxed);
     begin += (units / lanes + (lane < units % lanes ? 1 : 0)) * unit;
@@ -100,11 +99,13 @@ void pool::run_together(index_t begin, index_t end, int lanes) {
 }
 
 void pool::take_chunks(int lane) {
-  for (int visited = 0; visited < lanes_; ++visited) {
+  // The caller goes all the way round, since a helper may never come.
+  const int shares = lane > 0 && cuts_.is_short ? std::min(lanes_, 2) : lanes_;
+  for (int visited = 0; visited < shares; ++visited) {
     share& from = shares_[(lane + visited) % lanes_];
     index_t begin = from.next.load(std::memory_order_relaxed);
     while (begin < from.end && !stopped_.load(std::memory_order_relaxed)) {
-      const index_t end = begin + std::min(grain_, from.end - begin);
+      const index_t end = begin + std::min(cuts_.grain, from.end - begin);
       if (!from.next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) continue;
       if (!(*chunk_)(begin, end, lane)) stopped_.store(true, std::memory_order_relaxed);
       begin = end;

@@ -35,8 +35,17 @@ class pool {
   /// Starts the threads on first use, and again in a forked child.
   static pool& instance();
 
-  /// Covers `begin` to `end` in chunks of at most `grain`, on at most `lanes` threads, and returns when all are done.
-  void run(index_t begin, index_t end, index_t grain, chunk_function chunk, int lanes = INT32_MAX);
+  struct cuts {
+    /// The most positions in a chunk.
+    index_t grain = 1;
+    /// Shares start on multiples of it.
+    index_t unit = 1;
+    /// Looking at every other share would take a helper longer than it could save.
+    bool is_short = false;
+  };
+
+  /// Covers `begin` to `end` on at most `lanes` threads, and returns when all are done.
+  void run(index_t begin, index_t end, const cuts& chunks, chunk_function chunk, int lanes = INT32_MAX);
 
  private:
   struct alignas(128) share {
@@ -56,7 +65,7 @@ class pool {
 
   // The job. It does not change while the gate is open or a helper is inside.
   const chunk_function* chunk_ = nullptr;
-  index_t grain_ = 1;
+  cuts cuts_;
   int lanes_ = 1;
   std::atomic<bool> stopped_{false};
 

@@ -58,7 +58,7 @@ bool staging::run_in_lanes(const transfer& job) {
     }
     return true;
   };
-  host::pool::instance().run(0, static_cast<index_t>(lanes), 1, host::chunk_function(run_lane));
+  host::pool::instance().run(0, static_cast<index_t>(lanes), {}, host::chunk_function(run_lane));
   if (failure) std::rethrow_exception(failure);
   return true;
 }

@@ -1,6 +1,7 @@
 #include "host/parallel.hpp"
 
 #include "base/pool.hpp"
+#include "base/rounding.hpp"
 #include "base/text.hpp"
 #include "host/vectors.hpp"
 #include "profile/profile.hpp"
@@ -20,7 +21,9 @@ using clock = std::chrono::steady_clock;
 using chunk_body = std::function<void(index_t, index_t)>;
 
 /// Handing work to the pool costs about this much.
-constexpr float inline_nanoseconds = 4000;
+float inline_nanoseconds() { return 3000 + 500 * static_cast<float>(std::min(thread_count(), 24)); }
+/// A thread's share of a loop that is too short to be worth balancing.
+constexpr float short_share_nanoseconds = 40'000;
 /// Short enough to balance uneven bodies and uneven cores, and long enough to hide the cost of taking a chunk.
 constexpr float chunk_nanoseconds = 4000;
 
@@ -41,15 +44,18 @@ float nanoseconds_since(clock::time_point start) {
   return std::chrono::duration<float, std::nano>(clock::now() - start).count();
 }
 
-index_t grain_for(index_t count, float nanoseconds_each) {
+pool::cuts cuts_for(index_t count, float nanoseconds_each, bool are_indices) {
   const index_t share = count / thread_count() + 1;
   const float timed = nanoseconds_each > 0 ? chunk_nanoseconds / nanoseconds_each : static_cast<float>(share) / 64;
   const auto grain = static_cast<index_t>(std::clamp(timed, 1.0F, static_cast<float>(share)));
-  return grain >= 256 ? (grain + 63) / 64 * 64 : grain;
+  // Whole cache lines, whatever the element size. A heavy body still needs whole vectors, while enough chunks are left.
+  const index_t unit = grain >= 256 ? 64 : are_indices && mode.vectors != vector_set::none ? std::min<index_t>(power_of_two_within(share / 8), 32) : 1;
+  return {parts_in(grain, unit) * unit, share >= 1024 ? 64 : unit,
+          nanoseconds_each > 0 && nanoseconds_each * static_cast<float>(share) < short_share_nanoseconds};
 }
 
 /// Returns the nanoseconds that a position took on one thread.
-float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chunk_body& chunk) {
+float run_on_pool(index_t begin, index_t end, const pool::cuts& cuts, const chunk_body& chunk) {
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
   float own_nanoseconds = 0;
@@ -71,10 +77,10 @@ float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chun
     }
   };
   const auto start = clock::now();
-  pool::instance().run(begin, end, grain_for(end - begin, nanoseconds_each), chunk_function(guarded));
+  pool::instance().run(begin, end, cuts, chunk_function(guarded));
   if (failure) std::rethrow_exception(failure);
   // The caller's chunks may have been the cheap ones, which the time that it then waited gives away.
-  const float waited = std::max(nanoseconds_since(start) - own_nanoseconds - 20 * inline_nanoseconds, 0.0F);
+  const float waited = std::max(nanoseconds_since(start) - own_nanoseconds - 2 * short_share_nanoseconds, 0.0F);
   return own_nanoseconds / static_cast<float>(std::max<index_t>(own_positions, 1)) +
          waited / static_cast<float>(end - begin);
 }
@@ -83,25 +89,25 @@ float run_on_pool(index_t begin, index_t end, float nanoseconds_each, const chun
 
 int running_lane() { return own_lane; }
 
-void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk) {
+void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk, bool are_indices) {
   if (mode.in_host_body) return chunk(0, count);
 
   float each = pace.load(std::memory_order_relaxed);
   index_t done = 0;
-  if (count == 1 || (each > 0 && each * static_cast<float>(count) < inline_nanoseconds)) {
+  if (count == 1 || (each > 0 && each * static_cast<float>(count) < inline_nanoseconds())) {
     // A first part shows whether the body is as cheap as it was.
     const body_scope inside;
     const auto start = clock::now();
     done = count < 1024 ? (count + 7) / 8 : count / 512 * 64;
     chunk(0, done);
-    if (done < count && nanoseconds_since(start) < inline_nanoseconds) chunk(std::exchange(done, count), count);
+    if (done < count && nanoseconds_since(start) < inline_nanoseconds()) chunk(std::exchange(done, count), count);
     each = nanoseconds_since(start) / static_cast<float>(done);
   }
   if (profile::is_active()) {
     constexpr std::array sets{"", ", apart", ", avx2", ", avx512"};
     profile::note_shape(text(done == count ? "inline" : text(thread_count(), " threads"), sets.at(static_cast<int>(mode.vectors))));
   }
-  if (done < count) each = run_on_pool(done, count, each, chunk);
+  if (done < count) each = run_on_pool(done, count, cuts_for(count - done, each, are_indices), chunk);
   pace.store(each, std::memory_order_relaxed);
 }
 

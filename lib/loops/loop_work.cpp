@@ -43,7 +43,7 @@ class loop_work final : public gpu::planned_work {
     host::run_chunks(state_of(what).host_nanoseconds_each, size, [this, closure](index_t begin, index_t end) {
       run_located(space, begin, end, what.where,
                   [&](index_t& failed) { code_->run_positions(closure, space, begin, end, failed); });
-    });
+    }, true);
   }
 
   void simulate(const void* closure, sim::context& checks) const override {
