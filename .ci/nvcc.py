@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. With no GPU to run them, host code is only parsed."""
+"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code, and the CPU's benchmarks, are only parsed."""
 import concurrent.futures
 import os
 import shlex
@@ -14,7 +14,8 @@ from units import joined, units
 def check(job):
     unit, command = job
     start = time.monotonic()
-    result = subprocess.run([*command, "-Xcompiler=-fsyntax-only", "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
+    only_parse = "-Xcompiler=-fsyntax-only" if command[0].endswith("nvcc") else "-fsyntax-only"
+    result = subprocess.run([*command, only_parse, "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     print(("FAILED " if result.returncode else "clean  ") + f"{os.path.relpath(unit)}, {time.monotonic() - start:.0f} s")
     print(result.stdout, end="", flush=True)
@@ -22,6 +23,7 @@ def check(job):
 
 
 commands = [(unit, shlex.split(command)) for unit, _, command in units(sys.argv[1])]
-jobs = [(unit, words[:words.index("-c")]) for unit, words in commands if words[0].endswith("nvcc")]
+jobs = [(unit, words[:min(words.index("-c"), words.index("-o"))]) for unit, words in commands
+        if words[0].endswith("nvcc") or "/bench/" in unit]
 with tempfile.TemporaryDirectory() as folder, concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
     sys.exit(0 if jobs and all(list(pool.map(check, joined(jobs, folder, most=4)))) else 1)

@@ -48,6 +48,11 @@ endif()
 # Without these two, calls inside a position-independent library would go through a table.
 target_compile_options(par PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition -fvisibility-inlines-hidden>)
 
+# g++ zeroes a launch's small records with an instruction that takes longer to start than memset takes to finish.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(par PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-mstringop-strategy=libcall>)
+endif()
+
 # Lets loops with std::sqrt, or with arithmetic inside a branch, use vectors. No value changes, but the program can no
 # longer rely on errno or on floating-point exceptions after its mathematics, so it has to ask.
 add_library(vector_math INTERFACE)

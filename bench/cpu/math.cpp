@@ -54,9 +54,14 @@ void time_function(const std::string& work, const auto& own, const auto& standar
 
 void bench::suite() {
   const auto on_cpu = par::use(par::cpu());
-  time_function("CPU exp f32", [](float x) { return par::exp(x); }, [](float x) { return std::exp(x); }, SLEEF(expf8_u10));
-  time_function("CPU log f32", [](float x) { return par::log(x); }, [](float x) { return std::log(x); }, SLEEF(logf8_u35));
-  time_function("CPU sin f32", [](float x) { return par::sin(x); }, [](float x) { return std::sin(x); }, SLEEF(sinf8_u35));
-  time_function("CPU tanh f32", [](float x) { return par::tanh(x); }, [](float x) { return std::tanh(x); }, SLEEF(tanhf8_u35));
-  time_function("CPU erf f32", [](float x) { return par::erf(x); }, [](float x) { return std::erf(x); }, SLEEF(erff8_u10));
+  time_function(
+      "CPU exp f32", [](float x) { return par::exp(x); }, [](float x) { return std::exp(x); }, SLEEF(expf8_u10));
+  time_function(
+      "CPU log f32", [](float x) { return par::log(x); }, [](float x) { return std::log(x); }, SLEEF(logf8_u35));
+  time_function(
+      "CPU sin f32", [](float x) { return par::sin(x); }, [](float x) { return std::sin(x); }, SLEEF(sinf8_u35));
+  time_function(
+      "CPU tanh f32", [](float x) { return par::tanh(x); }, [](float x) { return std::tanh(x); }, SLEEF(tanhf8_u35));
+  time_function(
+      "CPU erf f32", [](float x) { return par::erf(x); }, [](float x) { return std::erf(x); }, SLEEF(erff8_u10));
 }

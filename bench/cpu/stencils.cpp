@@ -10,12 +10,24 @@ namespace {
 
 using namespace grids;
 
+/// The steps are even in number.
 template <class T, int Rank, class Body>
 void many_steps(const std::string& work, int side, int steps, const Body& body) {
   if (!bench::is_wanted(work)) return;
   const par::array<T, Rank> u(cube<Rank>(side)), spare(u.shape());
   reset<T, Rank>(u);
-  const auto wanted = expected<T>(u.shape(), steps, par::edge::keep, body);
+  const auto rows = [side, body](const T* __restrict from, T* __restrict to, int z, int y) {
+    for (int x = 1, i = (z * side + y) * side + 1; x < side - 1; ++x, ++i)
+      to[i] = body(raw_window<T>{from + i, side, y, x});
+  };
+  const int first_plane = Rank == 3 ? 1 : 0, end_plane = Rank == 3 ? side - 1 : 1;
+  reset<T, Rank>(spare);
+  for (int step = 0; step < steps; ++step) {
+    par::for_each(par::ndrange(par::range(first_plane, end_plane), par::range(1, side - 1)),
+                  [=, from = (step % 2 == 0 ? u : spare).data(), to = (step % 2 == 0 ? spare : u).data()](
+                      int z, int y) { rows(from, to, z, y); });
+  }
+  const auto wanted = u.clone();
   const auto is_right = [&](const bench::action& run) {
     return reset<T, Rank>(u), reset<T, Rank>(spare), run(), agree<T, Rank>(u, wanted);
   };
@@ -25,15 +37,10 @@ void many_steps(const std::string& work, int side, int steps, const Body& body) 
 #ifdef _OPENMP
   const auto with_openmp = [&] {
     T *from = u.data(), *to = spare.data();
-    const int first_plane = Rank == 3 ? 1 : 0, end_plane = Rank == 3 ? side - 1 : 1;
     for (int step = 0; step < steps; ++step, std::swap(from, to)) {
 #pragma omp parallel for collapse(2) firstprivate(from, to, side)
       for (int z = first_plane; z < end_plane; ++z) {
-        for (int y = 1; y < side - 1; ++y) {
-          const T* __restrict const above = from + (z * side + y) * side;
-          T* __restrict const row = to + (z * side + y) * side;
-          for (int x = 1; x < side - 1; ++x) row[x] = body(raw_window<T>{above + x, side, y, x});
-        }
+        for (int y = 1; y < side - 1; ++y) rows(from, to, z, y);
       }
     }
   };
@@ -52,7 +59,8 @@ void blurring() {
   // OpenCV may round a half the other way.
   const auto is_right = [&](const bench::action& run) {
     to.fill({}), run();
-    return par::count_if(to.shape(), [=](int y, int x) { return std::abs(to(y, x).blue - wanted(y, x).blue) > 1; }) == 0;
+    return par::count_if(to.shape(), [=](int y, int x) { return std::abs(to(y, x).blue - wanted(y, x).blue) > 1; }) ==
+           0;
   };
   contest.enter("par", [&] { par::stencil<2>(from, to, par::edge::mirror, blur{}); }, is_right);
 #ifdef HAS_OPENCV
@@ -69,9 +77,9 @@ void blurring() {
 
 void bench::suite() {
   const auto on_cpu = par::use(par::cpu());
-  many_steps<float, 2>("CPU iterate heat f32", 16384, 16, grids::heat<float>{});
+  many_steps<float, 2>("CPU iterate heat f32", 8192, 48, grids::heat<float>{});
   many_steps<std::uint8_t, 2>("CPU iterate life u8", 4096, 8, grids::life{});
-  many_steps<float, 3>("CPU iterate heat 3-D", 512, 12, grids::heat_3d{});
+  many_steps<float, 3>("CPU iterate heat 3-D", 400, 24, grids::heat_3d{});
   many_steps<float, 2>("CPU iterate small heat", 256, 1000, grids::heat<float>{});
   blurring();
 }

@@ -68,8 +68,9 @@ void one_step(const std::string& work, int side, const Body& body) {
     };
   };
   bench::contest contest(work, from.size(), 2.0 * sizeof(T) * static_cast<double>(from.size()), bench::wait_for_gpu);
-  for (const auto& [name, rule] : {std::pair{"par", par::edge::keep}, std::pair{"par, clamp", par::edge::clamp},
-                                   std::pair{"par, wrap", par::edge::wrap}, std::pair{"par, mirror", par::edge::mirror}}) {
+  for (const auto& [name, rule] :
+       {std::pair{"par", par::edge::keep}, std::pair{"par, clamp", par::edge::clamp},
+        std::pair{"par, wrap", par::edge::wrap}, std::pair{"par, mirror", par::edge::mirror}}) {
     contest.enter(name, [&, rule = rule] { par::stencil<1>(from, to, rule, body); }, follows(to, rule));
   }
   contest.enter("par, constant", [&] { par::stencil<1>(from, to, par::edge::constant(0), body); }, follows(to, -1));
@@ -81,7 +82,8 @@ void one_step(const std::string& work, int side, const Body& body) {
       "par, for_each",
       [&] {
         if constexpr (Rank == 2) par::for_each(par::ndrange(most, most), in_for_each<T, Rank, Body>{from, to, body});
-        if constexpr (Rank == 3) par::for_each(par::ndrange(most, most, most), in_for_each<T, Rank, Body>{from, to, body});
+        if constexpr (Rank == 3)
+          par::for_each(par::ndrange(most, most, most), in_for_each<T, Rank, Body>{from, to, body});
       },
       [&](const bench::action& run) {
         return to.fill(7), run(), agree(inside<T, Rank>(to), inside(expected<T>(shape, 1, par::edge::keep, body)));
@@ -115,7 +117,8 @@ void many_steps(const std::string& work, int side, int steps, const Body& body, 
   };
   bench::contest contest(work, steps, 0, bench::wait_for_gpu);
   contest.enter("par", [&] { par::iterate<1>(u, steps, par::edge::keep, body); }, follows(u, par::edge::keep));
-  contest.enter("par, mirror", [&] { par::iterate<1>(u, steps, par::edge::mirror, body); }, follows(u, par::edge::mirror));
+  contest.enter(
+      "par, mirror", [&] { par::iterate<1>(u, steps, par::edge::mirror, body); }, follows(u, par::edge::mirror));
   contest.enter(
       "par, unaligned", [&] { par::iterate<1>(odd, steps, par::edge::keep, body); }, follows(odd, par::edge::keep));
   if constexpr (std::is_floating_point_v<T>) {

@@ -11,7 +11,9 @@ namespace grids {
 
 template <class T>
 struct heat {
-  PAR_FN T operator()(auto w) const { return w(0, 0) + T(0.2) * (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1) - 4 * w(0, 0)); }
+  PAR_FN T operator()(auto w) const {
+    return w(0, 0) + T(0.2) * (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1) - 4 * w(0, 0));
+  }
 };
 
 struct heat_3d {
@@ -68,7 +70,8 @@ PAR_FN T first_value(std::int64_t position) {
   if constexpr (std::is_same_v<T, height>) {
     return {static_cast<float>(bits % 97), static_cast<float>(bits % 97)};
   } else if constexpr (std::is_same_v<T, pixel>) {
-    return {static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(bits >> 8), static_cast<std::uint8_t>(bits >> 16)};
+    return {static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(bits >> 8),
+            static_cast<std::uint8_t>(bits >> 16)};
   } else {
     return static_cast<T>(bits % (sizeof(T) == 1 ? 2 : 97));
   }
@@ -157,7 +160,8 @@ template <class T, int Rank, class Body>
 par::view<T, Rank> expected(const par::ndrange<Rank>& shape, int steps, int rule, const Body& body) {
   par::view<T, Rank> from = par::empty<T>(shape), to = par::empty<T>(shape);
   reset(from);
-  for (; steps > 0; --steps, std::swap(from, to)) par::for_each(shape, by_the_rule<T, Rank, Body>{from, to, body, rule});
+  for (; steps > 0; --steps, std::swap(from, to))
+    par::for_each(shape, by_the_rule<T, Rank, Body>{from, to, body, rule});
   return from;
 }
 

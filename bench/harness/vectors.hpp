@@ -42,7 +42,9 @@ template <bool WithPar>
 struct black_scholes : body_traits<1, 0> {
   void operator()(int i, const auto& a, const auto& b, const auto& c) const {
     const auto exp = [](float x) { return WithPar ? par::exp(x) : std::exp(x); };
-    const auto normal = [](float x) { return (1 + (WithPar ? par::erf(x * 0.70710678F) : std::erf(x * 0.70710678F))) / 2; };
+    const auto normal = [](float x) {
+      return (1 + (WithPar ? par::erf(x * 0.70710678F) : std::erf(x * 0.70710678F))) / 2;
+    };
     constexpr float rate = 0.02F, swing = 0.3F, strike = 100;
     const float price = 80 + a[i] / 2, years = 1 + b[i] / 20, spread = swing * std::sqrt(years);
     const float ratio = WithPar ? par::log(price / strike) : std::log(price / strike);

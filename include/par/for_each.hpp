@@ -47,7 +47,8 @@ struct loop_launcher {
 
   template <int Rank, class Closure>
   void operator()(const space<Rank>& over, const Closure& closure) const {
-    loop_kind<Closure>::launch({nullptr, &closure, over.where, overwritten, overwritten_bytes, overwritten != nullptr}, over);
+    loop_kind<Closure>::launch({nullptr, &closure, over.where, overwritten, overwritten_bytes, overwritten != nullptr},
+                               over);
   }
 };
 

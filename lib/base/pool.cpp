@@ -59,7 +59,8 @@ pool::pool(int threads) : shares_(threads) {
   const bool has_homes = nodes.size() > 1 && 2 * static_cast<std::size_t>(threads) >= allowed.size();
   try {
     for (; threads_ < threads; ++threads_) {
-      std::thread([this, lane = threads_, home = has_homes ? *homes[threads_ * homes.size() / threads] : std::vector<int>()] {
+      std::thread([this, lane = threads_,
+                   home = has_homes ? *homes[threads_ * homes.size() / threads] : std::vector<int>()] {
         if (!home.empty()) os::stay_on(home);
         serve(lane);
       }).detach();

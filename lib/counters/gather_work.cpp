@@ -91,9 +91,7 @@ class gather_work final : public gpu::planned_work {
     return most;
   }
 
-  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
-    return load_each(on, code_->kernels);
-  }
+  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override { return load_each(on, code_->kernels); }
 
   std::optional<gpu::plan> only_plan(gpu::attempt& /*launch*/) const override {
     if (std::ranges::all_of(tables_, &table_facts::is_packed)) return {};

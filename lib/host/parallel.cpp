@@ -49,7 +49,10 @@ pool::cuts cuts_for(index_t count, float nanoseconds_each, bool are_indices) {
   const float timed = nanoseconds_each > 0 ? chunk_nanoseconds / nanoseconds_each : static_cast<float>(share) / 64;
   const auto grain = static_cast<index_t>(std::clamp(timed, 1.0F, static_cast<float>(share)));
   // Whole cache lines, whatever the element size. A heavy body still needs whole vectors, while enough chunks are left.
-  const index_t unit = grain >= 256 ? 64 : are_indices && mode.vectors != vector_set::none ? std::min<index_t>(power_of_two_within(share / 8), 32) : 1;
+  const index_t unit = grain >= 256 ? 64
+                       : are_indices && mode.vectors != vector_set::none
+                           ? std::min<index_t>(power_of_two_within(share / 8), 32)
+                           : 1;
   return {parts_in(grain, unit) * unit, share >= 1024 ? 64 : unit,
           nanoseconds_each > 0 && nanoseconds_each * static_cast<float>(share) < short_share_nanoseconds};
 }
@@ -105,7 +108,8 @@ void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk
   }
   if (profile::is_active()) {
     constexpr std::array sets{"", ", apart", ", avx2", ", avx512"};
-    profile::note_shape(text(done == count ? "inline" : text(thread_count(), " threads"), sets.at(static_cast<int>(mode.vectors))));
+    profile::note_shape(
+        text(done == count ? "inline" : text(thread_count(), " threads"), sets.at(static_cast<int>(mode.vectors))));
   }
   if (done < count) each = run_on_pool(done, count, cuts_for(count - done, each, are_indices), chunk);
   pace.store(each, std::memory_order_relaxed);

@@ -20,10 +20,10 @@ vector_set allowed_vectors() {
   constexpr std::array<std::string_view, 4> names{"off", "avx2", "avx512", "auto"};
   constexpr std::array sets{vector_set::none, vector_set::avx2, vector_set::avx512, vector_set::avx512};
   const int bits = os::vector_bits();
-  return std::min(sets.at(settings::read_choice("PAR_CPU_VECTORS", names).value_or(3)),
-                  bits == 512   ? vector_set::avx512
-                  : bits == 256 ? vector_set::avx2
-                                : vector_set::baseline);
+  return std::min(sets.at(settings::read_choice("PAR_CPU_VECTORS", names).value_or(3)), bits == 512 ? vector_set::avx512
+                                                                                        : bits == 256
+                                                                                            ? vector_set::avx2
+                                                                                            : vector_set::baseline);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ use describe_use(reference handle, const layout& shape) {
           .words = 0,
           .writes = shape.writable,
           .regular = regular,
-          .aligned = offset % shape.element_alignment == 0,
+          .aligned = (offset & (shape.element_alignment - 1)) == 0,
           .pointer_free = shape.pointer_free};
 }
 

@@ -40,10 +40,13 @@ class loop_work final : public gpu::planned_work {
   }
 
   void run_on_host(const void* closure) const override {
-    host::run_chunks(state_of(what).host_nanoseconds_each, size, [this, closure](index_t begin, index_t end) {
-      run_located(space, begin, end, what.where,
-                  [&](index_t& failed) { code_->run_positions(closure, space, begin, end, failed); });
-    }, true);
+    host::run_chunks(
+        state_of(what).host_nanoseconds_each, size,
+        [this, closure](index_t begin, index_t end) {
+          run_located(space, begin, end, what.where,
+                      [&](index_t& failed) { code_->run_positions(closure, space, begin, end, failed); });
+        },
+        true);
   }
 
   void simulate(const void* closure, sim::context& checks) const override {
@@ -56,9 +59,7 @@ class loop_work final : public gpu::planned_work {
   index_t plain_indices() const override { return size; }
 
  private:
-  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
-    return load_each(on, code_->kernels);
-  }
+  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override { return load_each(on, code_->kernels); }
 
   std::optional<gpu::plan> only_plan(gpu::attempt& launch) const override {
     if (is_small_loop(launch.on.device)) return gpu::small_loop_shape(size, launch.on.device.facts.multiprocessors);

@@ -32,6 +32,8 @@ std::vector<int> allowed_cores();
 void stay_on(const std::vector<int>& cores) noexcept;
 std::string processor_name();
 const char* processor_architecture() noexcept;
+/// A core's second cache. 0 if the system does not say.
+std::size_t core_cache_bytes() noexcept;
 /// 256 with AVX2, 512 with AVX-512 for bytes and words too, and otherwise 128.
 int vector_bits() noexcept;
 /// Whether a graphics or compute card of this PCI vendor is plugged in, with or without a driver.

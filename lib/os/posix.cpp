@@ -100,6 +100,14 @@ int usable_cores() noexcept {
   return static_cast<int>(std::max(cores, 1L));
 }
 
+std::size_t core_cache_bytes() noexcept {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  return static_cast<std::size_t>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L));
+#else
+  return 0;
+#endif
+}
+
 std::vector<int> allowed_cores() {
   std::vector<int> cores;
 #ifdef __linux__

@@ -80,6 +80,8 @@ int usable_cores() noexcept {
   return std::max(static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)), 1);
 }
 
+std::size_t core_cache_bytes() noexcept { return 0; }
+
 // Windows keeps a thread on the node of its ideal processor by itself.
 std::vector<int> allowed_cores() { return {}; }
 void stay_on(const std::vector<int>& /*cores*/) noexcept {}

@@ -80,9 +80,7 @@ class segment_work final : public gpu::planned_work {
   }
 
  private:
-  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
-    return load_each(on, code_->kernels);
-  }
+  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override { return load_each(on, code_->kernels); }
 
   std::optional<gpu::plan> only_plan(gpu::attempt& /*launch*/) const override { return {}; }
   /// Only the device knows the items. There are likely to be as many as the largest array has elements.

@@ -172,7 +172,8 @@ std::optional<std::pair<std::string, bool>> checker::first_change(bool any_byte)
   return {};
 }
 
-std::optional<std::string> checker::first_use(const std::function<bool(const std::byte*, std::size_t)>& is_sought) const {
+std::optional<std::string> checker::first_use(
+    const std::function<bool(const std::byte*, std::size_t)>& is_sought) const {
   for (const open_element& element : open_) {
     if (is_sought(element.address, element.size)) return element.name.text();
   }
@@ -275,6 +276,8 @@ void checker::record(cell& slot, unsigned uses, const element_name& name) {
     slot = own;
     return;
   }
+  // The commonest case: a loop's index reads what another has only read.
+  if (uses == plain_read && other.block_uses == plain_read && relation == other_group && !order.may_hand_over()) return;
 
   const bool writes = (uses & (plain_write | atomic_write)) != 0;
   if (writes && order.is_in_kernel()) {

@@ -61,6 +61,7 @@ class timeline {
   bool is_of_this_group(cell use) const { return use.time >= group_start_; }
   /// Whether a thread that has made an atomic would find it over.
   bool is_given(cell use) const;
+  bool may_hand_over() const { return any_fence_; }
   /// Counts the groups of this phase from 0.
   index_t turn_of(cell use) const;
 

@@ -40,7 +40,7 @@ bool gpu_passes::can_use(int kernel, int steps) const {
       std::ranges::max(extent_) > longest_axis || extent_[1] > most_outer_blocks) {
     return false;
   }
-  if (kernel == narrow_step) return true;
+  if (kernel == narrow_step) return first_.from_stride[2] == 1 && first_.to_stride[2] == 1;
   if (kernel == wide_step) return is_aligned() && extent_[2] >= code_.shapes[wide_step].columns;
   if (kernel == shared_tiles) {
     const auto tile = tile_of(extent_, steps, 1);
@@ -113,8 +113,9 @@ void gpu_passes::run_regions(const stencil_pass& pass, std::span<const region> r
     plan.cells = std::max(plan.cells, static_cast<int>(volume_of(whole)));
   }
   const unsigned threads = as_count(parts_in(plan.cells, index_t{cells_of_a_thread} * walk_lanes) * walk_lanes);
-  start(shared_tiles, {{as_count(blocks)}, {threads}, as_count(2 * plan.cells * static_cast<index_t>(code_.to_size)), true},
-        pass, plan);
+  start(shared_tiles,
+        {{as_count(blocks)}, {threads}, as_count(2 * plan.cells * static_cast<index_t>(code_.to_size)), true}, pass,
+        plan);
 }
 
 void gpu_passes::run_tiles(const stencil_pass& pass) const { run_regions(pass, std::array{region{{}, extent_}}); }
@@ -122,7 +123,8 @@ void gpu_passes::run_tiles(const stencil_pass& pass) const { run_regions(pass, s
 triple gpu_passes::walk_span(int kernel) const {
   const stencil_shape shape = code_.shapes[kernel];
   const index_t ring = 2 * code_.radius + 1;
-  return {parts_in(2 * walk_rim(kernel)[0] + 1, ring) * ring, code_.rank == 3 ? shape.warps * shape.rows : 1, walk_lanes * shape.columns};
+  return {parts_in(2 * walk_rim(kernel)[0] + 1, ring) * ring, code_.rank == 3 ? shape.warps * shape.rows : 1,
+          walk_lanes * shape.columns};
 }
 
 triple gpu_passes::walk_rim(int kernel) const {
@@ -137,7 +139,8 @@ index_t gpu_passes::best_planes(index_t walks_in_plane, index_t resident, index_
   index_t best = 0;
   double soonest = std::numeric_limits<double>::infinity();
   for (index_t waves = 1; waves <= 16; ++waves) {
-    const index_t share = parts_in(inside, std::clamp<index_t>(waves * resident / walks_in_plane, 1, most_outer_blocks / 2));
+    const index_t share =
+        parts_in(inside, std::clamp<index_t>(waves * resident / walks_in_plane, 1, most_outer_blocks / 2));
     const index_t stored = std::min(parts_in(share + 2 * rim, ring), extent_[0] / ring) * ring - 2 * rim;
     const index_t taken = parts_in(walks_in_plane * parts_in(inside, stored), resident);
     // Blocks do not keep in step, so the last of them ends well after the others.
@@ -157,7 +160,8 @@ void gpu_passes::find_companions(std::span<walk_companion> found) const {
                       plane_bytes < 2 * extent_[1] * extent_[2] * size && plane_bytes <= INT32_MAX;
     if (!fits || each.words == 0 || each.address == first_.from || each.address == first_.to || next == found.end())
       continue;
-    *next++ = {each.address, static_cast<int>(plane_bytes), static_cast<int>(extent_[2] * size), static_cast<int>(size)};
+    *next++ = {each.address, static_cast<int>(plane_bytes), static_cast<int>(extent_[2] * size),
+               static_cast<int>(size)};
   }
 }
 
@@ -182,8 +186,8 @@ void gpu_passes::run_walk(int kernel, const stencil_pass& pass) const {
                  {}};
   for (int axis = 0; axis < 3; ++axis) plan.last_start[axis] = static_cast<int>(covered[axis] - span[axis]);
   find_companions(plan.companions);
-  start(kernel, {{as_count(across), as_count(parts(1)), as_count(parts(0))}, {walk_lanes, warps}, shared_bytes, true}, pass,
-        plan);
+  start(kernel, {{as_count(across), as_count(parts(1)), as_count(parts(0))}, {walk_lanes, warps}, shared_bytes, true},
+        pass, plan);
   if (keeps) return;
 
   std::vector<region> frame;

@@ -3,7 +3,10 @@
 #include "base/assertion.hpp"
 #include "base/pool.hpp"
 #include "host/parallel.hpp"
+#include "os/os.hpp"
 #include "stencils/host_tile.hpp"
+
+#include <par/detail/base/once.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -15,7 +18,10 @@ constinit thread_local int forced_host_depth = 0;
 namespace {
 
 /// Two of them fit a core's second cache.
-constexpr index_t host_tile_bytes = index_t{192} << 10;
+index_t host_tile_bytes() {
+  return once(
+      [] { return static_cast<index_t>(std::clamp<std::size_t>(os::core_cache_bytes(), 512 << 10, 2 << 20)) * 3 / 8; });
+}
 
 void raise_change(const stencil_pass& pass, unsigned long long bits) {
   if (pass.change == nullptr) return;
@@ -49,8 +55,8 @@ std::optional<triple> host_passes::tile_of(const stencil_pass& pass, int steps) 
   constexpr index_t least_cells = 2048;
   const index_t threads = mode.in_host_body ? 1 : host::thread_count();
   const index_t wanted = forced_host_depth > 0 ? 60 : std::clamp<index_t>(space_.size() / least_cells, 1, threads);
-  return tile_for(extents_of(pass), {halo_of(code_, steps), host_tile_bytes / static_cast<index_t>(code_.to_size), wanted,
-                                     forced_host_depth > 0 ? 1.0 : 6.0});
+  return tile_for(extents_of(pass), {halo_of(code_, steps), host_tile_bytes() / static_cast<index_t>(code_.to_size),
+                                     wanted, forced_host_depth > 0 ? 1.0 : 12.0});
 }
 
 int host_passes::best_depth() const {
@@ -58,8 +64,8 @@ int host_passes::best_depth() const {
   const stencil_pass pass = code_.first_pass(closure_);
   if (forced_host_depth > 0) return tile_of(pass, forced_host_depth) ? forced_host_depth : 1;
   // What a trip costs, in nanoseconds for each element: its way to memory and back, and waking the threads.
-  const double trip = 0.2 * static_cast<double>(code_.to_size) +
-                      3000.0 * host::thread_count() / static_cast<double>(space_.size());
+  const double trip =
+      0.2 * static_cast<double>(code_.to_size) + 3000.0 * host::thread_count() / static_cast<double>(space_.size());
   const double each = std::max(pace_.load(std::memory_order_relaxed), 0.2F);
   int best = 1;
   double lowest = each + trip;
@@ -71,7 +77,9 @@ int host_passes::best_depth() const {
     const auto growth = [&](const triple& sides) {
       return static_cast<double>(volume_of(sides)) / static_cast<double>(volume_of(*tile));
     };
-    const double cost = each * growth(middle) + trip * (1 + growth(with_halo(*tile, halo))) / 2 / depth;
+    // Memory is slow to start each row, and a tile at the border is copied in and out as well.
+    const double slowness = 1 + 2048.0 / static_cast<double>((*tile)[2] * static_cast<index_t>(code_.to_size));
+    const double cost = each * growth(middle) + trip * slowness * (1 + growth(with_halo(*tile, halo))) / 2 / depth;
     if (cost < lowest) lowest = cost, best = depth;
   }
   return best;

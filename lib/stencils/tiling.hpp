@@ -29,9 +29,8 @@ inline std::optional<triple> tile_for(const triple& box, const tile_limits& limi
   // A thin axis leaves its share to the others.
   std::array<int, 3> order{0, 1, 2};
   const auto weight = [&](int axis) { return axis == 2 ? limits.stretch : 1.0; };
-  std::ranges::sort(order, {}, [&](int axis) {
-    return limits.halo[axis] == 0 ? 0 : static_cast<double>(box[axis]) / weight(axis);
-  });
+  std::ranges::sort(
+      order, {}, [&](int axis) { return limits.halo[axis] == 0 ? 0 : static_cast<double>(box[axis]) / weight(axis); });
   triple tile = box;
   index_t cells = limits.most_cells, tiles = limits.wanted_tiles;
   for (int turn = 0; turn < 3; ++turn) {

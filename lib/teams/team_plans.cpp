@@ -38,9 +38,7 @@ gpu::plan plan_of_size(index_t size, bool wide, gpu::attempt& launch) {
 
 }  // namespace
 
-std::vector<gpu::kernel> team_work::load_kernels(gpu::device& on) const {
-  return load_each(on, code_->kernels);
-}
+std::vector<gpu::kernel> team_work::load_kernels(gpu::device& on) const { return load_each(on, code_->kernels); }
 
 std::optional<gpu::plan> team_work::only_plan(gpu::attempt& launch) const {
   if (!code_->takes_team) return plan_of_size(1, false, launch);

@@ -1,4 +1,4 @@
-// Each way for a body to hold its arrays does a sum of its own kind, whose packed instruction tests.cmake looks for.
+// Each way for a body to hold its arrays does a sum of its own kind, whose packed instruction the test looks for.
 #include <par/par.hpp>
 #include <vector>
 

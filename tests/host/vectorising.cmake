@@ -7,23 +7,33 @@ if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   return()
 endif()
 
+# The other arguments are the wider registers that clones have to use.
 function(par_expect_packed name compiler)
-  set(arguments -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/bodies.cpp)
-  add_test(NAME vectorising.${name}
-           COMMAND ${CMAKE_COMMAND} -DPROGRAM=${compiler} "-DARGS=${arguments}"
-                   "-DOUTPUT=addps;subps;mulps;divps;addpd;subpd;mulpd" -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Expect.cmake)
+  set(packed_bodies addps subps mulps divps addpd subpd mulpd)
+  set(packed_mathematics pslld)
+  foreach(source bodies mathematics)
+    list(TRANSFORM packed_${source} PREPEND "\t" OUTPUT_VARIABLE wanted)
+    foreach(register IN LISTS ARGN)
+      list(TRANSFORM packed_${source} REPLACE ".+" "v\\0\t[^\t]*%${register}" OUTPUT_VARIABLE wide)
+      list(APPEND wanted ${wide})
+    endforeach()
+    set(arguments -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/${source}.cpp)
+    add_test(NAME vectorising.${name}.${source}
+             COMMAND ${CMAKE_COMMAND} -DPROGRAM=${compiler} "-DARGS=${arguments}" "-DOUTPUT=${wanted}"
+                     "-DABSENT=vfn?m(add|sub)" -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Expect.cmake)
+  endforeach()
 endfunction()
 
-par_expect_packed(own_compiler ${CMAKE_CXX_COMPILER})
+par_expect_packed(own_compiler ${CMAKE_CXX_COMPILER} ymm $<IF:$<CXX_COMPILER_ID:GNU>,zmm,ymm>)
 find_program(PAR_CLANG clang++-19)
 mark_as_advanced(PAR_CLANG)
 if(PAR_CLANG)
-  par_expect_packed(clang ${PAR_CLANG})
+  par_expect_packed(clang ${PAR_CLANG} ymm)
 else()
   par_skipped_test(vectorising.clang "clang 19 is not installed")
 endif()
 
 # So that the linter and the warnings see it too.
 add_library(vectorising_bodies OBJECT)
-par_test_sources(vectorising_bodies host ${CMAKE_CURRENT_LIST_DIR}/bodies.cpp)
+par_test_sources(vectorising_bodies host ${CMAKE_CURRENT_LIST_DIR}/bodies.cpp ${CMAKE_CURRENT_LIST_DIR}/mathematics.cpp)
 target_compile_options(vectorising_bodies PRIVATE -O0)

@@ -13,13 +13,20 @@ enum function : std::uint8_t { exp, log, sin, cos, tanh, erf, pow, count };
 template <class T>
 T standard(int which, T x, T y) {
   switch (which) {
-    case exp: return std::exp(x);
-    case log: return std::log(x);
-    case sin: return std::sin(x);
-    case cos: return std::cos(x);
-    case tanh: return std::tanh(x);
-    case erf: return std::erf(x);
-    default: return std::pow(x, y);
+    case exp:
+      return std::exp(x);
+    case log:
+      return std::log(x);
+    case sin:
+      return std::sin(x);
+    case cos:
+      return std::cos(x);
+    case tanh:
+      return std::tanh(x);
+    case erf:
+      return std::erf(x);
+    default:
+      return std::pow(x, y);
   }
 }
 
@@ -93,8 +100,19 @@ TEMPLATE_TEST_CASE("each function is within 4 units, whatever the vectors' width
 
 TEMPLATE_TEST_CASE("infinities, zeros and NaNs are the standard's", "", float, double) {
   using limits = std::numeric_limits<TestType>;
-  std::vector<TestType> odd{0,    0.5, 1, 2, 3, limits::denorm_min(), limits::min(), limits::max(), limits::infinity(),
-                            1e3F, 2 / limits::epsilon() - 1, limits::quiet_NaN()}, x, y;
+  std::vector<TestType> odd{0,
+                            0.5,
+                            1,
+                            2,
+                            3,
+                            limits::denorm_min(),
+                            limits::min(),
+                            limits::max(),
+                            limits::infinity(),
+                            1e3F,
+                            2 / limits::epsilon() - 1,
+                            limits::quiet_NaN()},
+      x, y;
   for (const TestType value : std::vector(odd)) odd.push_back(-value);
   for (const TestType base : odd) {
     for (const TestType power : odd) x.push_back(base), y.push_back(power);

@@ -17,7 +17,8 @@ TEST_CASE("the target may have another type, and a kept border is converted") {
   par::for_each(image.shape(), [=] __device__(int y, int x) { image(y, x) = static_cast<std::uint8_t>(50 * y + x); });
   in_every_way([&] {
     const par::array<slope, 2> slopes(3, 40);
-    const auto differences = [] __device__(auto w) { return slope{(w(1, 0) - w(-1, 0)) / 2.0F, (w(0, 1) - w(0, -1)) / 2.0F}; };
+    const auto differences = []
+        __device__(auto w) { return slope{(w(1, 0) - w(-1, 0)) / 2.0F, (w(0, 1) - w(0, -1)) / 2.0F}; };
     par::stencil<1>(image, slopes, par::edge::clamp, differences);
     CHECK(slopes(1, 9).down == 50);
     CHECK(slopes(2, 39).across == 0.5F);
@@ -36,21 +37,27 @@ TEST_CASE("a target that is overwritten does not move, unless the body holds it"
   par::stencil<1>(from, to, par::edge::wrap, [=] __device__(auto w) { return w(1) + to[w.index(0)]; });
   CHECK(to.to_vector() == std::vector{12, 23, 31});
   to[0] = 5;
-  const auto moved = transfers_of([&] { par::stencil<1>(from, to, par::edge::wrap, [] __device__(auto w) { return w(1); }); });
+  const auto moved =
+      transfers_of([&] { par::stencil<1>(from, to, par::edge::wrap, [] __device__(auto w) { return w(1); }); });
   CHECK(moved.bytes_to_device == 0);
   CHECK(to.to_vector() == std::vector{2, 3, 1});
 }
 
 TEST_CASE("parts of one array may be the source and the target, if they share no element") {
   const par::array<int, 2> u = par::array<int, 2>(par::arange<int>(48).to_vector(), 4, 12).named("u");
-  const auto columns = [&](int first, int last, int step = 1) { return u.slice(par::range(4), par::range(first, last, step)); };
-  const auto shift = [](const auto& from, const auto& to) { par::stencil<1>(from, to, par::edge::wrap, left_neighbour{}); };
+  const auto columns = [&](int first, int last, int step = 1) {
+    return u.slice(par::range(4), par::range(first, last, step));
+  };
+  const auto shift = [](const auto& from, const auto& to) {
+    par::stencil<1>(from, to, par::edge::wrap, left_neighbour{});
+  };
   shift(columns(0, 6), columns(6, 12));
   CHECK(u.row(1).to_vector() == std::vector{12, 13, 14, 15, 16, 17, 17, 12, 13, 14, 15, 16});
   shift(columns(0, 12, 2), columns(11, 0, -2));
   CHECK(u(1, 11) == 15);
   for (const auto& to : {columns(5, 11), columns(11, 0, -2), columns(0, 6)}) {
-    CHECK_THAT(failure_of([&] { shift(columns(0, 6), to); }), mentions("array \"u\" of size 4 x 6") && mentions("overlap"));
+    CHECK_THAT(failure_of([&] { shift(columns(0, 6), to); }),
+               mentions("array \"u\" of size 4 x 6") && mentions("overlap"));
   }
   CHECK(u(1, 11) == 15);
 }
@@ -76,8 +83,10 @@ TEST_CASE("a slice takes one range for each axis") {
   const auto u = par::arange<int>(12).reshape(3, 4);
   CHECK(u.slice(par::range(1, 3), par::range(3, 0, -2)).to_vector() == std::vector{7, 5, 11, 9});
   CHECK(u.slice(par::range(3), par::range(4, 4)).shape() == par::ndrange(3, 0));
-  CHECK_THAT(failure_of([&] { u.slice(par::range(3), par::range(2, 5)); }), mentions("range(2, 5) does not fit axis 1"));
-  CHECK_THAT(failure_of([&] { u.slice(par::range(2, 1), par::range(4)); }), mentions("range(2, 1) does not fit axis 0"));
+  CHECK_THAT(failure_of([&] { u.slice(par::range(3), par::range(2, 5)); }),
+             mentions("range(2, 5) does not fit axis 1"));
+  CHECK_THAT(failure_of([&] { u.slice(par::range(2, 1), par::range(4)); }),
+             mentions("range(2, 1) does not fit axis 0"));
 }
 
 TEST_CASE("without room for its second array, iterate leaves the first as it was", "[sim]") {
@@ -117,17 +126,20 @@ TEST_CASE("the host names an offset beyond the radius", "[host]") {
              mentions("offset -2 on axis 1") && mentions("radius of 1"));
 }
 
-TEST_CASE("the simulator names a body that writes, reads the array that it steps, or reads what is unwritten", "[sim]") {
+TEST_CASE("the simulator names a body that writes, reads the array that it steps, or reads what is unwritten",
+          "[sim]") {
   const auto u = par::array<int>(8).named("u"), seen = par::array<int>(8).named("seen");
   const auto report = [&](const auto& body) {
     return failure_of<par::kernel_error>([&] { par::iterate<1>(u, 2, par::edge::wrap, body); });
   };
-  CHECK_THAT(report([=] __device__(auto w) { return seen[w.index(0)] += 1; }), mentions("body writes") && mentions("seen"));
+  CHECK_THAT(report([=] __device__(auto w) { return seen[w.index(0)] += 1; }),
+             mentions("body writes") && mentions("seen"));
   CHECK_THAT(report([=] __device__(auto w) { return par::atomic_add(seen[0], 1) + w(0); }), mentions("body writes"));
   CHECK_THAT(report([=] __device__(auto w) { return u[w.index(0)]; }), mentions("the array that it steps"));
   CHECK(report([=] __device__(auto w) { return w(1) + seen[w.index(0)] + static_cast<int>(u.size()); }).empty());
-  CHECK_THAT(failure_of<par::kernel_error>(
-                 [&] { par::stencil<1>(par::empty<int>(8), u, par::edge::wrap, [] __device__(auto w) { return w(0); }); }),
+  CHECK_THAT(failure_of<par::kernel_error>([&] {
+               par::stencil<1>(par::empty<int>(8), u, par::edge::wrap, [] __device__(auto w) { return w(0); });
+             }),
              mentions("written"));
 }
 

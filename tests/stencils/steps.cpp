@@ -79,7 +79,8 @@ std::vector<T> serial_step(const std::vector<T>& from, const place& size, int ru
     const place at{position / size[2] / size[1], position / size[2] % size[1], position % size[2]};
     bool is_kept = false;
     for (int axis = 3 - Rank; axis < 3; ++axis) is_kept |= at[axis] < Radius || at[axis] >= size[axis] - Radius;
-    if (rule != par::edge::keep || !is_kept) to[position] = mix<T, Rank, Radius>{}(serial_window<T, Rank>{from, size, at, rule});
+    if (rule != par::edge::keep || !is_kept)
+      to[position] = mix<T, Rank, Radius>{}(serial_window<T, Rank>{from, size, at, rule});
   }
   return to;
 }
@@ -136,7 +137,8 @@ void compare_all(const place& large) {
   for (int rule = filled; rule <= par::edge::mirror; ++rule) {
     for (const int longest : {2, 5, Rank == 1 ? 300 : Rank == 2 ? 24 : 9}) {
       const place size{Rank > 2 ? up_to(longest) : 1, Rank > 1 ? up_to(longest) : 1, up_to(longest)};
-      compare<T, Rank, Radius>(size, rule, longest == 5 && Rank == 1 ? 131 : up_to(8) - 1, static_cast<fit>(up_to(3) - 1));
+      compare<T, Rank, Radius>(size, rule, longest == 5 && Rank == 1 ? 131 : up_to(8) - 1,
+                               static_cast<fit>(up_to(3) - 1));
     }
     if (on_simulator()) continue;
     const auto kind = static_cast<fit>((rule + 1) % 2);

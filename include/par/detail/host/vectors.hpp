@@ -1,7 +1,7 @@
 // Host loops compiled again for wider vectors, and told that their arrays lie apart.
 //
-// `omp simd` and `ivdep` would say more than for_each promises: a compiler then scatters into a thread_local table as if
-// no two indices met there. Restrict words say only what a launch has shown, and the compiler works out the rest.
+// `omp simd` and `ivdep` would say more than for_each promises: a compiler then scatters into a thread_local table as
+// if no two indices met there. Restrict words say only what a launch has shown, and the compiler works out the rest.
 #pragma once
 
 #include <par/config.hpp>
@@ -87,21 +87,19 @@ struct host_clones<Closure, std::index_sequence<Words...>> {
 
 #if PAR_DETAIL_AVX512_CLONE
   template <class Use>
-  PAR_DETAIL_CLONE __attribute__((target("avx512f,avx512bw,avx512vl,avx512dq")))
-  static void with_avx512(const Use& use, word<Words>... each) {
+  PAR_DETAIL_CLONE __attribute__((target("avx512f,avx512bw,avx512vl,avx512dq"))) static void with_avx512(
+      const Use& use, word<Words>... each) {
     rebuild(use, each...);
   }
 #endif
 #if PAR_DETAIL_WIDER_CLONES
   template <class Use>
-  PAR_DETAIL_CLONE __attribute__((target("avx2")))
-  static void with_avx2(const Use& use, word<Words>... each) {
+  PAR_DETAIL_CLONE __attribute__((target("avx2"))) static void with_avx2(const Use& use, word<Words>... each) {
     rebuild(use, each...);
   }
 #else
   template <class Use>
-  PAR_DETAIL_CLONE
-  static void as_built(const Use& use, word<Words>... each) {
+  PAR_DETAIL_CLONE static void as_built(const Use& use, word<Words>... each) {
     rebuild(use, each...);
   }
 #endif

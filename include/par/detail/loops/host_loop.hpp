@@ -86,7 +86,8 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
                             index_t& failed) {
     const bool dense = space.axes[Rank - 1].step() == 1 && is_dense<Closure>(closure);
     const auto in_clone = [&](const void* rebuilt) PAR_DETAIL_FLATTEN {
-      with_bound_copy<Closure, true>(rebuilt, [&](const Closure& body) PAR_DETAIL_FLATTEN { run_rows<true>(body, space, begin, end, failed); });
+      with_bound_copy<Closure, true>(
+          rebuilt, [&](const Closure& body) PAR_DETAIL_FLATTEN { run_rows<true>(body, space, begin, end, failed); });
     };
     if (dense && try_clone<Closure>(mode.vectors, closure, in_clone)) return;
     (dense ? run_copy<true> : run_copy<false>)(closure, space, begin, end, failed);

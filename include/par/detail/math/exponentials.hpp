@@ -46,7 +46,7 @@ PAR_DETAIL_INLINE T exp(T x, T tiny = -T{0}) {
   const exp_parts<T> parts(choose(is_extreme, signed_by(beyond, bits_of(x)), x), choose(is_extreme, T{0}, tiny));
   // In two steps, so that only the last can overflow or round to a subnormal.
   const T half = parts.power / 2 + rounder<T>;
-  return parts.fraction * power_of_two(half) * power_of_two(parts.power - (half - rounder<T>) + rounder<T>);
+  return parts.fraction * power_of_two(half) * power_of_two(parts.power - (half - rounder<T>)+rounder<T>);
 }
 
 /// A positive, finite x is 1 + `rest`, between the roots of 1/2 and 2, times 2 to the `power`.
@@ -58,7 +58,7 @@ struct log_parts {
     const bool is_subnormal = x < std::numeric_limits<T>::min();
     const bits<T> lowest = bits_of(T(0.7071067811865476));
     const bits<T> moved = bits_of(x * choose(is_subnormal, first_whole<T>, T{1})) + (bits_of(T{1}) - lowest);
-    rest = from_bits<T>((moved & ((bits<T>{1} << fraction_bits<T>) - 1)) + lowest) - 1;
+    rest = from_bits<T>((moved & ((bits<T>{1} << fraction_bits<T>)-1)) + lowest) - 1;
     constexpr T offset = first_whole<T> + exponent_bias<T>;
     power = from_bits<T>(moved >> fraction_bits<T> | bits_of(first_whole<T>)) -
             choose(is_subnormal, offset + fraction_bits<T>, offset);
@@ -95,14 +95,15 @@ PAR_DETAIL_INLINE exact exact_log(double x) {
   const double s_low = (parts.rest - back.high - back.low - s * below.low) * inverse;
   const exact z = exact_product(s, s), cube = exact_product(z.high, s);
   const double cube_low = cube.low + z.low * s + 3 * z.high * s_low;
-  const exact factor = exact_sum(
-      0x1.5555555555555p-1,
-      0x1.5555555555555p-55 + z.high * polynomial(z.high, 0.11724327060846747, 0.11706126464563398, 0.1333480879881234,
-                                                  0.1538459488700718, 0.18181818336099848, 0.22222222221652765,
-                                                  0.2857142857142937, 0.4));
+  const exact factor =
+      exact_sum(0x1.5555555555555p-1,
+                0x1.5555555555555p-55 + z.high * polynomial(z.high, 0.11724327060846747, 0.11706126464563398,
+                                                            0.1333480879881234, 0.1538459488700718, 0.18181818336099848,
+                                                            0.22222222221652765, 0.2857142857142937, 0.4));
   const exact tail = exact_product(cube.high, factor.high);
   const exact head = exact_sum(parts.power * ln2_high<double>, 2 * s), whole = exact_sum(head.high, tail.high);
-  return exact_sum(whole.high, whole.low + head.low + (2 * s_low + (tail.low + cube.high * factor.low + cube_low * factor.high)) +
+  return exact_sum(whole.high, whole.low + head.low +
+                                   (2 * s_low + (tail.low + cube.high * factor.low + cube_low * factor.high)) +
                                    parts.power * ln2_low<double>);
 }
 
@@ -125,7 +126,7 @@ PAR_DETAIL_INLINE T pow(T x, T y) {
   }
   size = choose((base == 0) | (base == infinity<T>), choose((base == 0) == (y < 0), infinity<T>, T{0}), size);
   const bool is_odd = is_whole(count) & !is_whole(count / 2);
-  const bool has_no_value = (x != x) | (y != y) | ((x < 0) & (base < infinity<T>) & !is_whole(count));
+  const bool has_no_value = (x != x) | (y != y) | ((x < 0) & (base < infinity<T>)&!is_whole(count));
   const T result = choose(has_no_value, not_a_number<T>, choose(is_odd, signed_by(size, bits_of(x)), size));
   return choose((y == 0) | (x == 1), T{1}, result);
 }
@@ -157,13 +158,14 @@ PAR_DETAIL_INLINE T erf(T x) {
                       0.128379166F);
     far = polynomial(t, -7.00146341F, 0.91972369F, 5.05420494F, 3.86662436F, 1.70874357F, 0.255395651F);
   } else {
-    near = polynomial(z, -7.795898827002142e-10, 1.3720064546777686e-08, -1.6208483801871705e-07, 1.6447424703317362e-06,
-                      -1.492473690741966e-05, 0.00012055294904839707, -0.0008548325975389692, 0.0052239776071164225,
-                      -0.02686617064323777, 0.11283791670945006, -0.37612638903183543, 0.12837916709551256);
+    near =
+        polynomial(z, -7.795898827002142e-10, 1.3720064546777686e-08, -1.6208483801871705e-07, 1.6447424703317362e-06,
+                   -1.492473690741966e-05, 0.00012055294904839707, -0.0008548325975389692, 0.0052239776071164225,
+                   -0.02686617064323777, 0.11283791670945006, -0.37612638903183543, 0.12837916709551256);
     far = polynomial(t, 1051.4775993545124, -122.14774219921223, -236.01403460406522, 115.96120381135542,
-                     28.881063180413665, -45.70925559433623, 2.8543682119405336, 16.088716424201866, -3.4698985393194697,
-                     -7.165400829699659, 0.9556204552940134, 5.054629185014562, 3.866531107879518, 1.7087433896558315,
-                     0.25539567631050575);
+                     28.881063180413665, -45.70925559433623, 2.8543682119405336, 16.088716424201866,
+                     -3.4698985393194697, -7.165400829699659, 0.9556204552940134, 5.054629185014562, 3.866531107879518,
+                     1.7087433896558315, 0.25539567631050575);
   }
   return signed_by(choose(size < 1, size + size * near, 1 - far * exp_parts<T>(-z, -T{0}).moderate()), bits_of(x));
 }

@@ -59,7 +59,8 @@ PAR_DETAIL_INLINE T signed_by(T value, bits<T> sign) {
   return from_bits<T>(bits_of(value) ^ (sign & sign_bit<T>));
 }
 
-/// The coefficients start with the highest power's. Each set here is a Chebyshev fit over the range that its caller names.
+/// The coefficients start with the highest power's. Each set here is a Chebyshev fit over the range that its caller
+/// names.
 template <class T, class... Rest>
 PAR_DETAIL_INLINE T polynomial(T x, T total, Rest... lower) {
   ((total = total * x + lower), ...);

@@ -151,8 +151,8 @@ class array_base : public handle<T, Rank, Strided> {
     for (int axis = 0; axis < Rank; ++axis) {
       const range& along = axes[axis];
       [[maybe_unused]] const auto has = [&](index_t at) { return at >= 0 && at < extent(axis); };
-      [[maybe_unused]] const bool fits = along.size() == 0 ? along.first() == along.last()
-                                                           : has(along.first()) && has(along[along.size() - 1]);
+      [[maybe_unused]] const bool fits =
+          along.size() == 0 ? along.first() == along.last() : has(along.first()) && has(along[along.size() - 1]);
       PAR_DETAIL_REQUIRE(fits, refuse_slice(this->to_, this->describe(), axis, along));
       if constexpr (PAR_DETAIL_DEVICE_PASS && checks_bounds) PAR_ASSERT(fits, "slice() is out of bounds");
       if (along.size() > 0) start += along.first() * stride(axis);

@@ -177,12 +177,15 @@ class handle {
   bool is_unbound() const { return has_control(to_) && to_.owner->counted; }
 
   layout describe() const {
-    layout shape{Rank, {}, {}, sizeof(T), alignof(T), sizeof(handle), writable, pointer_free<std::remove_const_t<T>>};
-    for (int axis = 0; axis < Rank; ++axis) {
-      shape.extent[axis] = shape_.extent.on[axis];
-      shape.stride[axis] = shape_.stride(axis);
-    }
-    return shape;
+    const auto stride = [&](int axis) { return axis < Rank ? shape_.stride(axis) : 0; };
+    return {Rank,
+            {along(shape_.extent, 0), along(shape_.extent, 1), along(shape_.extent, 2), along(shape_.extent, 3)},
+            {stride(0), stride(1), stride(2), stride(3)},
+            sizeof(T),
+            alignof(T),
+            sizeof(handle),
+            writable,
+            pointer_free<std::remove_const_t<T>>};
   }
 
   reference to_;
@@ -191,6 +194,11 @@ class handle {
  private:
   static constexpr bool writable = !std::is_const_v<T>;
 
+  // Records are filled number by number, since zeroing one first takes longer than all the rest.
+  PAR_DETAIL_INLINE static index_t along(const per_axis<Rank>& values, int axis) {
+    return axis < Rank ? values.on[axis] : 0;
+  }
+
   PAR_DETAIL_INLINE std::byte* open_host_copy() const {
     std::byte* host = (writable ? to_.owner->writable : to_.owner->readable).load(std::memory_order_acquire);
     return mode.barred == host_bar::none ? host : nullptr;
@@ -198,7 +206,14 @@ class handle {
 
   // Takes values and not `this`, so that the handle can stay in registers.
   PAR_DETAIL_OUT_OF_LINE static T* reach(reference to, per_axis<Rank> index, per_axis<Rank> extent, index_t element) {
-    access wanted{to.data, writable, sizeof(T), Rank, {}, {}, element, std::is_scalar_v<T> && sizeof(T) <= 16};
+    access wanted{to.data,
+                  writable,
+                  sizeof(T),
+                  Rank,
+                  {along(index, 0), along(index, 1), along(index, 2), along(index, 3)},
+                  {along(extent, 0), along(extent, 1), along(extent, 2), along(extent, 3)},
+                  element,
+                  std::is_scalar_v<T> && sizeof(T) <= 16};
 #if defined(__GNUC__) && !defined(__clang__) && !PAR_DETAIL_GPU_COMPILER
     if constexpr (std::is_class_v<T> && writable) {
       wanted.mark_value_bits = [](void* room) {
@@ -207,10 +222,6 @@ class handle {
       };
     }
 #endif
-    for (int axis = 0; axis < Rank; ++axis) {
-      wanted.index[axis] = index.on[axis];
-      wanted.extent[axis] = extent.on[axis];
-    }
     return reinterpret_cast<T*>(to.owner->reach(wanted));
   }
 

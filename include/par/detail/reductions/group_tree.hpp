@@ -49,7 +49,8 @@ class group_tree {
 
  public:
   /// A thread takes `columns` adjacent items at once, which can be one load, and `rows` such runs.
-  static constexpr int columns = sizeof(T) <= 16 ? 4 : 1, rows = sizeof(T) <= 8 || requires { Items::has_deep_runs; } ? 4 : 1;
+  static constexpr int columns = sizeof(T) <= 16 ? 4 : 1,
+                       rows = sizeof(T) <= 8 || requires { Items::has_deep_runs; } ? 4 : 1;
 
   __device__ PAR_DETAIL_INLINE group_tree(const Items& items, const thread_group& group, const T& identity)
       : items_(items),

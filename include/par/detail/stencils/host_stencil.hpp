@@ -20,7 +20,8 @@ struct host_stencil {
   static void run_box(const void* erased, const stencil_pass& box, const index_t* first, index_t* failed) {
     const body_closure* const body = static_cast<const Closure*>(erased);
     const auto in_clone = [&](const void* rebuilt) PAR_DETAIL_FLATTEN {
-      with_bound_copy<body_closure>(rebuilt, [&](const body_closure& own) PAR_DETAIL_FLATTEN { run_rows(own, box, first, failed); });
+      with_bound_copy<body_closure>(
+          rebuilt, [&](const body_closure& own) PAR_DETAIL_FLATTEN { run_rows(own, box, first, failed); });
     };
     // A body that writes nothing needs no proof.
     if (!try_clone<body_closure>(widest_vectors(), body, in_clone)) run_copy(body, box, first, failed);

@@ -34,7 +34,8 @@ struct neighbours {
   template <int... Axes>
   PAR_FN PAR_DETAIL_INLINE T at(const per_axis<Rank>& offset, std::integer_sequence<int, Axes...>) const {
     if (edges == nullptr) return centre[((offset.on[Axes] * stride.on[Axes]) + ...)];
-    if (edges->rule == edge_rule::constant && !(is_inside(index.on[Axes] + offset.on[Axes], edges->extent.on[Axes]) && ...))
+    if (edges->rule == edge_rule::constant &&
+        !(is_inside(index.on[Axes] + offset.on[Axes], edges->extent.on[Axes]) && ...))
       return *edges->outside;
     return centre[((distance(Axes, offset.on[Axes]) * stride.on[Axes]) + ...)];
   }
@@ -74,7 +75,8 @@ class copied_neighbours {
   PAR_FN PAR_DETAIL_INLINE static per_axis<Rank> offset_at(int place) {
     if constexpr (Rank == 1) return {{place - Radius}};
     if constexpr (Rank == 2) return {{place / side - Radius, place % side - Radius}};
-    if constexpr (Rank == 3) return {{place / side / side - Radius, place / side % side - Radius, place % side - Radius}};
+    if constexpr (Rank == 3)
+      return {{place / side / side - Radius, place / side % side - Radius, place % side - Radius}};
   }
 
   T cells_[count];

@@ -79,7 +79,8 @@ template <class Closure, int Kernel, class Plan>
 __global__ void __launch_bounds__(Kernel == shared_tiles  ? largest_tile_block
                                   : Kernel < shared_tiles ? largest_loop_block
                                                           : walk_lanes * stencil_shape_of<Closure>(Kernel).warps)
-    fast_stencil(const PAR_DETAIL_IN_PLACE gpu_box /*box*/, [[maybe_unused]] const PAR_DETAIL_IN_PLACE stencil_pass pass,
+    fast_stencil(const PAR_DETAIL_IN_PLACE gpu_box /*box*/,
+                 [[maybe_unused]] const PAR_DETAIL_IN_PLACE stencil_pass pass,
                  [[maybe_unused]] const PAR_DETAIL_IN_PLACE Plan plan,
                  [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
 #if PAR_DETAIL_DEVICE_PASS

@@ -9,7 +9,7 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
-/// Several columns need aligned rows without gaps. `Careful` is for a thread that meets the border.
+/// Rows have no gaps, and several columns need them aligned. `Careful` is for a thread that meets the border.
 template <class Closure, int Columns, int Rows, int Batch, bool Careful>
 class stencil_step {
   using from_type = typename Closure::from_type;
@@ -56,7 +56,6 @@ class stencil_step {
   }
 
   __device__ PAR_DETAIL_INLINE void load(int z, held<from_type>* plane) const {
-    const index_t step = Columns > 1 ? 1 : pass_.from_stride[2];
     const from_type* const start = reinterpret_cast<const from_type*>(pass_.from) + source(0, z) * pass_.from_stride[0];
 #pragma unroll
     for (int row = 0; row < height; ++row) {
@@ -70,7 +69,7 @@ class stencil_step {
         if (Columns > 1 && is_own(k)) {
           own.set(run.get(k - side));
         } else {
-          own.set(Careful ? line[columns_[k] * step] : (line + x_ * step)[(k - side) * step]);
+          own.set(Careful ? line[columns_[k]] : (line + x_)[k - side]);
         }
         const bool is_outside = !has_line || columns_[k] != x_ - side + k;
         if (Careful && pass_.rule == edge_rule::constant && is_outside) own.set(body_.outside);
@@ -85,12 +84,13 @@ class stencil_step {
     [[maybe_unused]] cell_run<to_type, (Columns > 1 ? Columns : 4)> run;
 #pragma unroll
     for (int k = 0; k < Columns; ++k) {
-      const to_type value = keeps && (is_near || is_near_border(x_ + k, extent(2), side))
-                                ? Closure::kept(centres[k].value)
-                                : Closure::apply(body_.body, {&centres[k].value, own_axes<Closure::rank>(area, width, 1),
-                                                              own_axes<Closure::rank>(z, y, x_ + k)});
+      const to_type value =
+          keeps && (is_near || is_near_border(x_ + k, extent(2), side))
+              ? Closure::kept(centres[k].value)
+              : Closure::apply(body_.body, {&centres[k].value, own_axes<Closure::rank>(area, width, 1),
+                                            own_axes<Closure::rank>(z, y, x_ + k)});
       if constexpr (Columns > 1) run.set(k, value);
-      if constexpr (Columns == 1) line[x_ * pass_.to_stride[2]] = value;
+      if constexpr (Columns == 1) line[x_] = value;
     }
     if constexpr (Columns > 1) run.store(line + x_);
   }

@@ -35,7 +35,9 @@ struct strip_place {
   __device__ PAR_DETAIL_INLINE bool can_take(int cell, int step) const {
     return is_within(cell, (keeps_low ? 1 : step) * Radius, (keeps_high ? 1 : step) * Radius);
   }
-  __device__ PAR_DETAIL_INLINE bool stores(int cell) const { return is_within(cell, keeps_low ? 0 : Rim, keeps_high ? 0 : Rim); }
+  __device__ PAR_DETAIL_INLINE bool stores(int cell) const {
+    return is_within(cell, keeps_low ? 0 : Rim, keeps_high ? 0 : Rim);
+  }
 };
 
 template <class Closure, int Columns, int Rows, int Depth, int Warps>
@@ -46,8 +48,8 @@ class stencil_walk {
   static constexpr int rank = Closure::rank, radius = Closure::radius, up = Closure::reach(1);
   static constexpr int ring = 2 * radius + 1, height = Rows + 2 * up, width = Columns + 2 * radius;
   static constexpr int area = height * width, lost = Depth * radius, margin = walk_margin(shape, radius), warps = Warps;
-  /// The planes that are on their way to the cache.
-  static constexpr int ahead = rank == 3 ? 3 : 6;
+  /// The planes that are on their way to registers, and to the cache.
+  static constexpr int queued = rank == 3 ? 1 : ring, ahead = rank == 3 ? 3 : ring + 6;
   static constexpr int cells = Rows * Columns, exchanged = walk_exchange(shape, radius);
 
   struct own_runs {
@@ -72,7 +74,9 @@ class stencil_walk {
     const int first_store = keeps_first_ ? lost : 2 * lost, end = keeps_last_ ? planes + lost : planes;
     const T* from = reinterpret_cast<const T*>(pass_.from) + offset_in(pass_.from_stride, z_, y_, x_);
     T* to = reinterpret_cast<T*>(pass_.to) + offset_in(pass_.to_stride, z_ - lost, y_, x_);
-    own_runs coming = load(from);
+    own_runs coming[queued];
+#pragma unroll
+    for (int k = 0; k < queued; ++k, from += pass_.from_stride[0]) coming[k] = load(from);
 
     held<T> kept[Depth][ring * area];
 #pragma unroll
@@ -82,7 +86,8 @@ class stencil_walk {
 #pragma unroll
     for (int k = 0; k < (rank == 3 ? Depth * cells : 0); ++k) {
       const int step = k / cells + 1;
-      if (columns_.can_take(k % Columns, step) & rows_.can_take(k % cells / Columns, step)) live[step - 1] |= 1U << k % cells;
+      if (columns_.can_take(k % Columns, step) & rows_.can_take(k % cells / Columns, step))
+        live[step - 1] |= 1U << k % cells;
     }
     change_meter<T> meter;
 #pragma unroll 1
@@ -93,10 +98,10 @@ class stencil_walk {
         const int loaded = first + turn;
         held<T> fresh[Rows * Columns];
 #pragma unroll
-        for (int k = 0; k < Rows * Columns; ++k) fresh[k].set(coming.at[k / Columns].get(k % Columns));
+        for (int k = 0; k < Rows * Columns; ++k) fresh[k].set(coming[turn % queued].at[k / Columns].get(k % Columns));
+        if (loaded + queued < planes) coming[turn % queued] = load(from);
+        if (loaded + ahead < planes) prefetch(from + (ahead - queued) * pass_.from_stride[0], z_ + loaded + ahead);
         from += pass_.from_stride[0];
-        if (loaded + 1 < planes) coming = load(from);
-        if (loaded + ahead < planes) prefetch(from + (ahead - 1) * pass_.from_stride[0], z_ + loaded + ahead);
 #pragma unroll
         for (int step = 1; step <= Depth; ++step) {
           surround(fresh, kept[step - 1] + turn * area);
@@ -113,8 +118,8 @@ class stencil_walk {
   __device__ PAR_DETAIL_INLINE bool keeps() const { return walks_to_border(rank, pass_.rule); }
 
   __device__ PAR_DETAIL_INLINE void prefetch(const T* from, int z) const {
-#pragma unroll
-    for (int row = 0; row < Rows; ++row) prefetch_line(from + row * pass_.from_stride[1]);
+    // A block of rank 3 has enough loads in flight already.
+    if constexpr (rank == 2) prefetch_line(from);
     if constexpr (!std::is_empty_v<typename Closure::body_type>) {
 #pragma unroll
       for (const walk_companion& other : plan_.companions) {
@@ -222,9 +227,9 @@ class stencil_walk {
       const T& centre = near.at[radius * area + (up + row) * width + radius + column].value;
       if (rank == 3) made[k].set(centre);
       if (rank == 3 ? (live >> k & 1) != 0 : is_ready & columns_.can_take(column, step)) {
-        made[k].set(Closure::apply(body_.body, {&centre,
-                                                own_axes<rank>(area, width, 1),
-                                                own_axes<rank>(index_t{z_} + loaded - step * radius, index_t{y_} + row, index_t{x_} + column)}));
+        made[k].set(Closure::apply(body_.body, {&centre, own_axes<rank>(area, width, 1),
+                                                own_axes<rank>(index_t{z_} + loaded - step * radius, index_t{y_} + row,
+                                                               index_t{x_} + column)}));
       }
     }
   }
