@@ -59,20 +59,12 @@ int main(int argc, char** argv) try {
     advance(now, generations);
   }
   show(now);
-  std::this_thread::sleep_for(std::chrono::milliseconds(25));
-}
-step(now, next);
-std::swap(now, next);
-}
-if (animated) std::cout << "\033[H";
-show(now);
 
-par::for_each(now.shape(), [=] __device__(int y, int x) { picture(y, x) = now(y, x) != 0 ? 0 : 255; });
-write_pgm("life.pgm", picture);
-std::cout << std::ranges::count(now.read_only(), 1) << " cells after " << generations
-          << " generations; wrote life.pgm\n";
-}
-catch (const std::exception& failure) {
+  par::for_each(now.shape(), [=] __device__(int y, int x) { picture(y, x) = now(y, x) != 0 ? 0 : 255; });
+  write_pgm("life.pgm", picture);
+  std::cout << std::ranges::count(now.read_only(), 1) << " cells after " << generations
+            << " generations; wrote life.pgm\n";
+} catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;
 }

@@ -64,7 +64,9 @@ void block::run() {
     do {
       run_ready();
     } while (waiting_lanes_ > 0 && release_warps());
-    for (const block_thread& each : threads_) require_same(threads_.front(), each);
+    for (const block_thread& each : threads_) {
+      if (each.at != stop::returned || !is_finished()) require_same(threads_.front(), each);
+    }
   } while (threads_.front().at == stop::block);
   if (checks_ == nullptr) return;
   try {
@@ -98,19 +100,29 @@ os::fiber& block::next_fiber() {
 }
 
 os::fiber& block::start_threads(worker& self) {
-  while (next_ < ready_.size() && ready_[next_]->runner == nullptr && !failure_ && !unwinding_) {
-    block_thread& started = *ready_[next_++];
-    started.runner = &self;
-    try {
-      if (checks_ != nullptr) checks_->resume(started.number);
-      os::call_with_escape([&] { launch_.code.run_thread(launch_.closure, started); });
-      if (checks_ != nullptr) checks_->settle();
-    } catch (const abandoned&) {  // NOLINT(bugprone-empty-catch): the failure that caused it is on its way
-    } catch (...) {
-      failure_ = located_failure(kernel_position_text(started.place, launch_.place()));
-    }
-    started.at = stop::returned;
-    started.runner = nullptr;
+  block_thread* started = nullptr;
+  const auto end_thread = [&] {
+    started->at = stop::returned;
+    started->runner = nullptr;
+  };
+  try {
+    // One way out serves them all. Making it takes as long as a short thread does.
+    os::call_with_escape([&] {
+      while (next_ < ready_.size() && ready_[next_]->runner == nullptr && !failure_ && !unwinding_) {
+        started = ready_[next_++];
+        started->runner = &self;
+        if (checks_ != nullptr) checks_->resume(started->number);
+        launch_.code.run_thread(launch_.closure, *started);
+        if (checks_ != nullptr) checks_->settle();
+        end_thread();
+      }
+    });
+  } catch (const abandoned&) {
+    // The failure that caused it is on its way.
+    end_thread();
+  } catch (...) {
+    failure_ = located_failure(kernel_position_text(started->place, launch_.place()));
+    end_thread();
   }
   workers_.give_back(self);
   return next_fiber();
