@@ -29,7 +29,8 @@ def joined_text(kind, members):
     texts = (pathlib.Path(each).read_text() for each in members)
     headers = [line for text in texts for line in re.findall(r"^#(?:include|if|else|endif).*\n", text, re.M)]
     # There, main is a function like any other, but may still end without a return.
-    headers.append('#pragma GCC diagnostic ignored "-Wreturn-type"\n#pragma nv_diag_suppress 940\n')
+    if kind == "examples":
+        headers.append('#pragma GCC diagnostic ignored "-Wreturn-type"\n#pragma nv_diag_suppress 940\n')
     own_suite = "" if kind == "examples" else "namespace bench { using namespace ::bench; void suite(); }\n"
     return "".join(headers) + "".join(f'namespace program_{number} {{\n{own_suite}#include "{each}"\n}}\n'
                                       for number, each in enumerate(members))

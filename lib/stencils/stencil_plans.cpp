@@ -48,7 +48,7 @@ unsigned stencil_work::variant(gpu::attempt& launch) const {
 
 std::vector<gpu::plan> stencil_work::candidates(gpu::attempt& launch) const {
   const gpu_passes passes(*code_, launch);
-  const std::vector<gpu::plan> singles = single_steps(passes, space.rank);
+  std::vector<gpu::plan> singles = single_steps(passes, space.rank);
   if (steps_ <= 1) return singles;
 
   std::vector<gpu::plan> walks, tiles;

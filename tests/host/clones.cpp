@@ -54,7 +54,9 @@ int* global_pointer = nullptr;
 
 TEST_CASE("a body may reach one array in two ways", "[cpu]") {
   for_each_width([] {
-    const par::array<int> a(n), out(n), same = a;
+    const par::array<int> a(n), out(n);
+    par::array<int> same;
+    same = a;
     const auto is_right = [&] { return par::all_of(n, [=](int i) { return out[i] == 3 * i; }); };
     par::for_each(n, [=](int i) { a[i] = i, same[i] *= 3, out[i] = a[i]; });
     CHECK(is_right());

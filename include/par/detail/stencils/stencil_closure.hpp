@@ -50,7 +50,7 @@ class change_meter {
       const auto a = static_cast<size_type>(before), b = static_cast<size_type>(after);
       size = same_bits<bits>(a - b) & (a == b ? 0 : ~bits{0} >> 1);
     } else if constexpr (number<T>) {
-      const auto a = static_cast<bits>(before), b = static_cast<bits>(after);
+      const auto a = static_cast<bits>(+before), b = static_cast<bits>(+after);
       size = before < after ? b - a : a - b;
     }
     most_ = size > most_ ? size : most_;

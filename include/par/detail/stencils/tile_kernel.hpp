@@ -96,21 +96,21 @@ __device__ PAR_DETAIL_INLINE void run_tile(const Closure& body, const stencil_pa
   for (int step = 1; step <= pass.steps; ++step, now = plan.cells - now) {
     __syncthreads();
 #pragma unroll
-    for (int k = 0; k < cells_of_a_thread; ++k) {
-      if (step > own[k].last_step) continue;
-      room[plan.cells - now + own[k].place] =
-          Closure::apply(body.body, {room + now + own[k].centre, own_axes<rank>(stride), own_axes<rank>(own[k].index)});
+    for (const tile_cell<Closure>& each : own) {
+      if (step > each.last_step) continue;
+      room[plan.cells - now + each.place] =
+          Closure::apply(body.body, {room + now + each.centre, own_axes<rank>(stride), own_axes<rank>(each.index)});
     }
   }
 
   change_meter<T> meter;
 #pragma unroll
-  for (int k = 0; k < cells_of_a_thread; ++k) {
-    if (!own[k].is_stored) continue;
-    const int* const at = own[k].index;
-    const T value = room[now + own[k].place];
+  for (const tile_cell<Closure>& each : own) {
+    if (!each.is_stored) continue;
+    const int* const at = each.index;
+    const T value = room[now + each.place];
     reinterpret_cast<T*>(pass.to)[offset_in(pass.to_stride, at[0], at[1], at[2])] = value;
-    if (pass.change != nullptr) meter.note(room[plan.cells - now + own[k].place], value);
+    if (pass.change != nullptr) meter.note(room[plan.cells - now + each.place], value);
   }
   meter.publish(pass.change);
 }
