@@ -65,12 +65,8 @@ void device::note_driver_start() { driver_has_started = true; }
 
 bool device::was_reset() const {
   if (in_forked_child.load(std::memory_order_relaxed)) return false;
-  const auto now = std::chrono::steady_clock::now();
-  if (now < alive_until_.load(std::memory_order_relaxed)) return false;
-  const std::uint64_t identity = api.context_identity(context_);
-  if (identity != 0 && identity != identity_) return true;
-  alive_until_.store(now + shortest_reset, std::memory_order_relaxed);
-  return false;
+  const std::uint64_t now = api.context_identity(context_);
+  return now != 0 && now != identity_;
 }
 
 device::scope::scope(device& target) : device_(target) {
@@ -86,6 +82,9 @@ device::scope::scope(device& target) : device_(target) {
                          " of arrays were kept. Use or flush() this one before main returns"));
   }
   if (!target.started_.load(std::memory_order_acquire)) target.start();
+  // One question to the driver shows, nearly always, both that the context is alive and that it is current.
+  outer_ = target.context_;
+  if (target.identity_ != 0 && target.api.context_identity(nullptr) == target.identity_) return;
   if (target.was_reset()) {
     throw no_device(text("par: the program has reset ", target.facts.name,
                          ", which destroyed par's arrays and streams ",

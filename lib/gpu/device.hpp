@@ -7,7 +7,6 @@
 #include <par/detail/launch/task.hpp>
 
 #include <atomic>
-#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <mutex>
@@ -88,9 +87,6 @@ class device final : public backend {
   static void note_driver_start();
   /// The program has reset it, so every stream and address that par holds is gone.
   bool was_reset() const;
-  /// Asking the driver would slow every launch. Destroying a context takes many times longer than this, so an answer
-  /// holds for that long.
-  static constexpr std::chrono::microseconds shortest_reset{200};
 
   driver& api;
   const int ordinal, slot;
@@ -107,7 +103,6 @@ class device final : public backend {
   std::atomic<bool> started_{false};
   void* context_ = nullptr;
   std::uint64_t identity_ = 0;
-  mutable std::atomic<std::chrono::steady_clock::time_point> alive_until_{};
   pool_handle pool_ = nullptr;
   std::unique_ptr<staging> staging_;
 

@@ -91,6 +91,7 @@ class driver {
   virtual void* make_current(void* context) = 0;
 
   /// Changes when the program resets the device, which destroys all that par has there. 0 if the vendor cannot say.
+  /// Null stands for this thread's current context.
   virtual std::uint64_t context_identity(void* /*context*/) { return 0; }
 
   /// A pool that keeps freed blocks for reuse.

@@ -1,6 +1,4 @@
 // What a user hears when the driver fails.
-#include <thread>
-
 #include "fake_gpu.hpp"
 
 namespace errors {
@@ -79,7 +77,6 @@ TEST_CASE("after the program has reset the device, par leaves its streams alone"
     const arrays body;
     fake::for_each(1, body);
     state.context = 2;
-    std::this_thread::sleep_for(par::detail::gpu::device::shortest_reset);
     state.calls = 0;
     CHECK_THAT(failure_of<par::no_device>([&] { static_cast<void>(body.c[0]); }), mentions("cudaDeviceReset"));
   }
