@@ -50,8 +50,8 @@ inline constexpr index_t cells_in_window = (2 * Radius + 1) * cells_in_window<Ra
 template <int Radius>
 inline constexpr index_t cells_in_window<0, Radius> = 1;
 
-/// A small window holds its elements. Reading one then cannot fault, so a compiler turns `a && w(0, 0)` into
-/// arithmetic where it would have kept a branch. It drops the loads of those that the body leaves alone.
+/// A small window holds its elements. Reading one then cannot fault, so a CPU's compiler can vectorise
+/// `a && w(0, 0)`. It drops the loads of those that the body leaves alone.
 template <class T, int Rank, int Radius>
 class copied_neighbours {
   static constexpr int side = 2 * Radius + 1, count = cells_in_window<Rank, Radius>;
