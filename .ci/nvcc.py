@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code, and the CPU's benchmarks, are only parsed."""
+"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code, and the CPU's benchmarks, are only parsed.
+
+    nvcc.py <build> <a build whose units are left out, since it compiles them itself>
+"""
 import concurrent.futures
 import os
 import shlex
@@ -22,7 +25,8 @@ def check(job):
     return result.returncode == 0
 
 
-commands = [(unit, shlex.split(command)) for unit, _, command in units(sys.argv[1])]
+built = {os.path.basename(unit) for unit, _, _ in units(sys.argv[2]) if "/units/" in unit}
+commands = [(unit, shlex.split(command)) for unit, _, command in units(sys.argv[1]) if os.path.basename(unit) not in built]
 jobs = [(unit, words[:min(words.index("-c"), words.index("-o"))]) for unit, words in commands
         if words[0].endswith("nvcc") or "/bench/" in unit]
 with tempfile.TemporaryDirectory() as folder, concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
