@@ -86,8 +86,8 @@ class stencil_walk {
 #pragma unroll
     for (int k = 0; k < (rank == 3 ? Depth * cells : 0); ++k) {
       const int step = k / cells + 1;
-      if (columns_.can_take(k % Columns, step) & rows_.can_take(k % cells / Columns, step))
-        live[step - 1] |= 1U << k % cells;
+      const bool across = columns_.can_take(k % Columns, step), down = rows_.can_take(k % cells / Columns, step);
+      if (across & down) live[step - 1] |= 1U << k % cells;
     }
     change_meter<T> meter;
 #pragma unroll 1
