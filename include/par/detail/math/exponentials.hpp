@@ -126,7 +126,7 @@ PAR_DETAIL_INLINE T pow(T x, T y) {
   }
   size = choose((base == 0) | (base == infinity<T>), choose((base == 0) == (y < 0), infinity<T>, T{0}), size);
   const bool is_integer = is_whole(count), is_even = is_whole(count / 2), is_odd = is_integer & !is_even;
-  const bool has_no_value = (x != x) | (y != y) | ((x < 0) & (base < infinity<T>)&!is_whole(count));
+  const bool has_no_value = (x != x) | (y != y) | (!is_integer & (x < 0) & (base < infinity<T>));
   const T result = choose(has_no_value, not_a_number<T>, choose(is_odd, signed_by(size, bits_of(x)), size));
   return choose((y == 0) | (x == 1), T{1}, result);
 }
