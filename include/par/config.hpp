@@ -94,6 +94,17 @@
 #define PAR_DETAIL_PASSES_ON inline
 #endif
 
+// Around kernels that unroll a user's body. Clang warns where one is too large, but the tuner just passes that kernel
+// by.
+#if PAR_DETAIL_CLANG_GPU
+#define PAR_DETAIL_BEGIN_UNROLLING \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
+#define PAR_DETAIL_END_UNROLLING _Pragma("clang diagnostic pop")
+#else
+#define PAR_DETAIL_BEGIN_UNROLLING
+#define PAR_DETAIL_END_UNROLLING
+#endif
+
 // Before a host loop in which no pass writes what another uses.
 #if defined(__clang__) || defined(__NVCC__) || !defined(__GNUC__)
 #define PAR_DETAIL_INDEPENDENT

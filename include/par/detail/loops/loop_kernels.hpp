@@ -13,6 +13,7 @@
 #include <utility>
 
 #if PAR_DETAIL_GPU_COMPILER
+PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 template <class Closure, int Rank, class Axes = std::make_index_sequence<Rank>>
@@ -195,4 +196,5 @@ void list_loop_kernels(const void** kernels, std::integer_sequence<int, Numbers.
 }
 
 }  // namespace par::detail
+PAR_DETAIL_END_UNROLLING
 #endif

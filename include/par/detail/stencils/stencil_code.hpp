@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <utility>
 
+PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 #if PAR_DETAIL_GPU_COMPILER
@@ -160,3 +161,4 @@ stencil_code compile_stencil() {
 
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace par::detail
+PAR_DETAIL_END_UNROLLING

@@ -7,6 +7,7 @@
 #include <par/detail/stencils/stencil_closure.hpp>
 
 #if PAR_DETAIL_GPU_COMPILER
+PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 /// Rows have no gaps, and several columns need them aligned. `Careful` is for a thread that meets the border.
@@ -125,4 +126,5 @@ __device__ PAR_DETAIL_INLINE void run_step(const Closure& body, const stencil_pa
 }
 
 }  // namespace par::detail
+PAR_DETAIL_END_UNROLLING
 #endif

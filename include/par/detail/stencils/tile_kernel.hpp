@@ -7,6 +7,7 @@
 #include <par/detail/stencils/stencil_closure.hpp>
 
 #if PAR_DETAIL_GPU_COMPILER
+PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 /// One place in a tile. Beyond a clamped or mirrored border it works out the element that it stands for, from that
@@ -116,4 +117,5 @@ __device__ PAR_DETAIL_INLINE void run_tile(const Closure& body, const stencil_pa
 }
 
 }  // namespace par::detail
+PAR_DETAIL_END_UNROLLING
 #endif

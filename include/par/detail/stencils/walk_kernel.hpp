@@ -8,6 +8,7 @@
 #include <par/detail/stencils/stencil_closure.hpp>
 
 #if PAR_DETAIL_GPU_COMPILER
+PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 /// Where a thread's `Count` cells lie along one axis of a strip. Each step spoils `Radius` more at the strip's sides,
@@ -245,4 +246,5 @@ class stencil_walk {
 };
 
 }  // namespace par::detail
+PAR_DETAIL_END_UNROLLING
 #endif
