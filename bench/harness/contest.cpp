@@ -30,7 +30,13 @@ void contest::enter(std::string peer, action run, checker check) {
   entries_.push_back({std::move(peer), std::move(run), std::move(check), 1, {}});
 }
 
+void contest::enter_self_timed(std::string peer, std::function<double()> run) {
+  enter(std::move(peer), [] {}, [=](const action& /*run*/) { return run() >= 0; });
+  entries_.back().self_timed = std::move(run);
+}
+
 double contest::seconds_each(const entry& timed, int runs) const {
+  if (timed.self_timed) return timed.self_timed();
   const auto start = std::chrono::steady_clock::now();
   for (int run = 0; run < runs; ++run) timed.run();
   wait_();
@@ -38,6 +44,7 @@ double contest::seconds_each(const entry& timed, int runs) const {
 }
 
 void contest::warm_up(entry& cold) const {
+  if (cold.self_timed) return;
   seconds_each(cold, 1);
   double spent = 0;
   for (int run = 0; run < warm_up_runs && spent < longest_warm_up_seconds; ++run) spent += seconds_each(cold, 1);
@@ -53,7 +60,7 @@ void contest::run() {
       if (is_slow && round >= rounds_of_slow_work) continue;
       if (resting_) std::this_thread::sleep_for(std::chrono::milliseconds(20));
       // Its data and its threads are then as they would be in a program of its own.
-      if (!is_slow) seconds_each(each, each.batch / 4 + 1);
+      if (!is_slow && !each.self_timed) seconds_each(each, each.batch / 4 + 1);
       each.seconds.push_back(seconds_each(each, each.batch));
     }
   }

@@ -20,6 +20,8 @@ class contest {
   contest(std::string work, std::int64_t size, double bytes, action wait = [] {});
 
   void enter(std::string peer, action run, checker check);
+  /// For work that only a new process can show. `run` returns its own seconds, or a negative number if it went wrong.
+  void enter_self_timed(std::string peer, std::function<double()> run);
 
   /// Pauses before each turn. An idle thread pool spins for a while, on the cores that the next entry needs.
   void let_pools_rest() { resting_ = true; }
@@ -34,6 +36,7 @@ class contest {
     checker check;
     int batch = 1;
     std::vector<double> seconds;
+    std::function<double()> self_timed{};
   };
 
   double seconds_each(const entry& timed, int runs) const;

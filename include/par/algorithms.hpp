@@ -1,6 +1,7 @@
 // Sorts, scans, filters, groups and histograms of whole arrays and views, on the current device.
 #pragma once
 
+#include <par/detail/algorithms/broadcast.hpp>
 #include <par/detail/algorithms/keyed.hpp>
 #include <par/detail/algorithms/restarting_scan.hpp>
 #include <par/detail/algorithms/steps.hpp>
@@ -246,6 +247,15 @@ template <class T, class Function, detail::any_handle First, PAR_DETAIL_ARGUMENT
 [[nodiscard]] array<T, First::rank()> map(const Function& function, const First& first, PAR_DETAIL_ARGUMENTS) {
   return detail::with_caller([](const auto&... all) { return detail::map_arrays<T>(all...); }, function, first,
                              PAR_DETAIL_GIVEN);
+}
+
+/// `output = function(elements...)`. The inputs are arrays, views, vectors or single values, which broadcast to the
+/// output's shape as NumPy's do. The output may be among them.
+template <class Output, class Function, PAR_DETAIL_ARGUMENT_TYPES>
+  requires detail::handle_or_host_memory<std::remove_reference_t<Output>>
+void map_into(Output&& output, const Function& function, PAR_DETAIL_ARGUMENTS) {
+  detail::with_caller([](const std::source_location& where, auto&... all) { detail::map_to(where, all...); }, output,
+                      function, PAR_DETAIL_GIVEN);
 }
 
 }  // namespace PAR_DETAIL_COMPILER

@@ -16,6 +16,8 @@ namespace detail {
 class backend;
 class queue;
 backend& backend_of(const device& of);
+/// The current device. Under par::automatic(), that is the GPU if there is one.
+device definite_device();
 /// For memory that was lent to a library whose streams par cannot know.
 void wait_for_all_streams(const device& on) noexcept;
 }  // namespace detail
@@ -60,6 +62,8 @@ class device {
 std::vector<device> devices();
 device cpu();
 device simulator();
+/// Runs each loop on the CPU or on the GPU, whichever it expects to finish first, copies counted.
+device automatic();
 /// Where this thread's loops go.
 device current_device();
 

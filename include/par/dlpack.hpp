@@ -71,7 +71,7 @@ inline side side_of(DLDevice place) {
     throw no_device("par: the tensor is on a device of DLPack's type " + std::to_string(type) +
                     ", and par has only the CPU, CUDA and ROCm; move it to one of those");
   }
-  const DLDevice current = dlpack_device_of(current_device());
+  const DLDevice current = dlpack_device_of(definite_device());
   // Managed memory belongs to no one GPU, and always has the number 0.
   const bool is_here = current.device_id == place.device_id || place.device_type == kDLCUDAManaged;
   if (current.device_type == type && is_here) return side::device;
@@ -165,7 +165,7 @@ template <detail::managed_tensor Managed = DLManagedTensor, class T, int Rank, b
     return par::to_dlpack<Managed>(values.clone(), consumer_stream);
   }
   using exported = detail::exported_tensor<Managed, T, Rank>;
-  auto kept = std::make_unique<exported>(exported{values, current_device()});
+  auto kept = std::make_unique<exported>(exported{values, detail::definite_device()});
   for (int axis = 0; axis < Rank; ++axis) {
     kept->shape.at(axis) = values.extent(axis);
     kept->strides.at(axis) = values.stride(axis);

@@ -93,7 +93,7 @@ class group {
 
   /// The ranks on one machine take its GPUs in turn. If the current device is no GPU, it is that one.
   par::device device() const {
-    const par::device current = current_device();
+    const par::device current = detail::definite_device();
     if (!current.is_gpu()) return current;
     std::vector<par::device> gpus = devices();
     const auto kind_of = [](const par::device& gpu) { return gpu.id().substr(0, gpu.id().find(':')); };

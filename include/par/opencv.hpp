@@ -157,7 +157,7 @@ template <class T, int Rank, bool Strided>
 [[nodiscard]] cv::cuda::GpuMat to_gpu_mat(const detail::array_base<T, Rank, Strided>& values) {
   const view<T, Rank> image(values);
   const auto [rows, columns, type, pitch] = detail::header_for(image);
-  if (current_device().vendor() != "NVIDIA") {
+  if (detail::definite_device().vendor() != "NVIDIA") {
     throw no_device("par: a cv::cuda::GpuMat needs an NVIDIA GPU, but the current device is " + current_device().id() +
                     "; use par::to_mat");
   }

@@ -19,6 +19,7 @@
 #include <par/intrinsics.hpp>
 #include <par/kernel.hpp>
 #include <par/memory.hpp>
+#include <par/pinned_allocator.hpp>
 #include <par/random.hpp>
 #include <par/reduce.hpp>
 #include <par/reduce_into.hpp>
@@ -26,6 +27,7 @@
 #include <par/segments.hpp>
 #include <par/space.hpp>
 #include <par/stream.hpp>
+#include <par/streamed.hpp>
 #include <par/teams.hpp>
 #include <par/timer.hpp>
 #include <par/view.hpp>

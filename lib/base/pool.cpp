@@ -49,6 +49,8 @@ pool& pool::instance() {
   return *the_pool;
 }
 
+bool pool::has_started() { return the_pool.load(std::memory_order_relaxed) != nullptr; }
+
 pool::pool(int threads) : shares_(threads) {
   // A page lies on the node that touched it first. Each lane always starts on the same share, so it stays on one node,
   // and each node has lanes in proportion to its cores. With few threads, the system knows better where there is room.

@@ -34,6 +34,7 @@ class pool {
  public:
   /// Starts the threads on first use, and again in a forked child.
   static pool& instance();
+  static bool has_started();
 
   struct cuts {
     /// The most positions in a chunk.

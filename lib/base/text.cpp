@@ -32,6 +32,12 @@ std::string bytes_text(std::size_t bytes) {
   return text(std::setprecision(amount < 1000 ? 3 : 4), amount, ' ', units.at(unit));
 }
 
+std::string duration_text(double seconds) {
+  if (seconds >= 1) return text(std::fixed, std::setprecision(2), seconds, " s");
+  if (seconds >= 1e-3) return text(std::fixed, std::setprecision(2), seconds * 1e3, " ms");
+  return text(std::fixed, std::setprecision(1), seconds * 1e6, " us");
+}
+
 std::string place_text(const std::source_location& where) { return text(where.file_name(), ':', where.line()); }
 
 std::string index_text(std::span<const index_t> index) {

@@ -23,6 +23,8 @@ std::string text(const Parts&... parts) {
 
 /// "1.5 GiB"
 std::string bytes_text(std::size_t bytes);
+/// "1.25 ms"
+std::string duration_text(double seconds);
 /// "main.cpp:12"
 std::string place_text(const std::source_location& where);
 /// "7" for one axis, "(3, 4)" for more

@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 
+#include <algorithm>
+
 namespace par::detail::blocks {
 namespace {
 
@@ -61,6 +63,16 @@ bool grid_work::check(const signature& /*body*/, backend& on) const {
   const grid chosen = grid_on(on);
   check_grid(chosen, limits_on(on));
   return volume(chosen.blocks()) > 0;
+}
+
+index_t grid_work::amount() const {
+  // The CPU switches between a block's threads, so each costs it as much as many indices do.
+  constexpr double indices_in_thread = 32;
+  const auto count = [](dim of) {
+    return static_cast<double>(of.x) * static_cast<double>(of.y) * static_cast<double>(of.z);
+  };
+  const double threads = count(shape_.blocks()) * (by_count_ ? 1 : count(shape_.threads()));
+  return static_cast<index_t>(std::clamp(threads * indices_in_thread, 0.0, 0x1p62));
 }
 
 // HIP does not capture a cooperative launch: it runs it at once.

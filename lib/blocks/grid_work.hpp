@@ -15,6 +15,7 @@ class grid_work : public gpu::planned_work {
       : planned_work(body), shape_(shape), by_count_(by_count), cooperative_(cooperative) {}
 
   bool check(const signature& body, backend& on) const final;
+  index_t amount() const final;
   std::optional<std::uint64_t> gpu_plan(gpu::launcher& on, binding& closure) const final;
 
  protected:

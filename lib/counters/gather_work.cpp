@@ -43,6 +43,11 @@ class gather_work final : public gpu::planned_work {
     return true;
   }
 
+  division divide(const backend& /*on*/) const override { return division::by_rows(space); }
+  std::unique_ptr<work> piece(index_t begin, index_t end) const override {
+    return std::make_unique<gather_work>(what, *code_, rows_between(begin, end));
+  }
+
   void run_on_host(const void* closure) const override {
     const auto lanes = static_cast<std::size_t>(host::thread_count());
     std::vector<aligned_room> rooms(lanes * tables_.size());

@@ -38,6 +38,8 @@ void finish_queues(bool is_last) {
 
 constinit std::atomic<void (*)(bool)> after_last_work{nullptr};
 
+constinit std::atomic<bool> has_started_gpu{false};
+
 void watch_exit() {
   // No child may inherit the lock that atexit takes.
   const std::scoped_lock lock(bookkeeping());

@@ -39,11 +39,16 @@ class backend {
   /// Waits for the streams of other libraries too.
   virtual void wait_for_all_streams() {}
 
+  /// As queue::definite().
+  virtual backend& definite() { return *this; }
+
   /// An empty queue that nobody else holds.
   queue_lease lease_queue();
   void take_back(queue& unheld) noexcept;
 
   const device_facts facts;
+  /// What its large transfers have reached. 0 before the first.
+  std::atomic<double> link_bytes_a_second{0};
   /// For ledger::of().
   std::atomic<ledger*> account{nullptr};
   /// Its driver is ending with the process. Static destructors that run later get the CPU.
@@ -77,7 +82,12 @@ struct gpu_list {
 /// Loads that vendor's driver on the first call.
 const gpu_list& gpus_of(gpu_vendor vendor);
 
-/// PAR_DEVICE, or the first GPU that the program has code for, or the CPU.
+/// Some part of the program has paid for starting a GPU.
+extern constinit std::atomic<bool> has_started_gpu;
+
+/// The first GPU that the program has code for, or the CPU.
+backend& preferred_backend();
+/// PAR_DEVICE, or else that one.
 backend& default_backend();
 
 }  // namespace par::detail

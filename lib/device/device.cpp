@@ -1,4 +1,5 @@
 // The public device and stream, over back ends and queues.
+#include "device/automatic.hpp"
 #include "device/backend.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
@@ -35,6 +36,8 @@ std::vector<device> devices() {
 
 device cpu() { return device(detail::host_backend()); }
 device simulator() { return device(detail::simulator_backend()); }
+device automatic() { return device(detail::automatic_backend::instance()); }
+device detail::definite_device() { return device(this_thread().current_backend().definite()); }
 device current_device() { return device(detail::this_thread().current_backend()); }
 
 device_guard::device_guard(detail::queue& target)

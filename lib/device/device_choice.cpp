@@ -1,6 +1,7 @@
 // Which device a process uses when its threads do not say.
 #include "base/settings.hpp"
 #include "base/text.hpp"
+#include "device/automatic.hpp"
 #include "device/backend.hpp"
 
 #include <par/error.hpp>
@@ -21,7 +22,8 @@ constinit std::atomic<bool> compiles_at_run_time{false};
 constinit std::atomic<backend*> chosen{nullptr};
 
 [[noreturn]] void refuse_device() {
-  settings::refuse_value("PAR_DEVICE", "cpu, sim, cuda or hip, with a GPU's number if you like (cuda:1), or unset it");
+  settings::refuse_value("PAR_DEVICE",
+                         "cpu, sim, auto, cuda or hip, with a GPU's number if you like (cuda:1), or unset it");
 }
 
 backend& named_gpu(gpu_vendor vendor, std::string_view suffix, const std::string& whole_name) {
@@ -42,6 +44,7 @@ backend& named_device(const std::string& name) {
   // There is one of each of these two.
   const std::string only = name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
   if (only == "cpu") return host_backend();
+  if (name == "auto" || name == "automatic") return automatic_backend::instance();
   if (only == "sim" || only == "simulator") return simulator_backend();
   for (std::size_t k = 0; k < vendors.size(); ++k) {
     const std::string_view word = vendor_words.at(k);
@@ -50,8 +53,9 @@ backend& named_device(const std::string& name) {
   refuse_device();
 }
 
-backend& choose() {
-  if (const auto name = settings::read("PAR_DEVICE")) return named_device(*name);
+}  // namespace
+
+backend& preferred_backend() {
   const bool any_will_do = compiles_at_run_time && !compiled_for[0] && !compiled_for[1];
   for (std::size_t k = 0; k < vendors.size(); ++k) {
     if (!compiled_for.at(k) && !any_will_do) continue;
@@ -60,8 +64,6 @@ backend& choose() {
   }
   return host_backend();
 }
-
-}  // namespace
 
 bool announce(gpu_vendor vendor) noexcept {
   // A library with GPU code may be loaded after the choice was made.
@@ -76,7 +78,10 @@ bool announce_jit() noexcept {
 
 backend& default_backend() {
   backend* known = chosen.load(std::memory_order_acquire);
-  if (known == nullptr) chosen.store(known = &choose(), std::memory_order_release);
+  if (known != nullptr) return *known;
+  const auto name = settings::read("PAR_DEVICE");
+  known = name ? &named_device(*name) : &preferred_backend();
+  chosen.store(known, std::memory_order_release);
   return *known;
 }
 

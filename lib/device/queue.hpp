@@ -18,6 +18,7 @@ namespace par::detail {
 
 class backend;
 class binding;
+class choosing_queue;
 class device_queue;
 class queue;
 class work;
@@ -31,6 +32,7 @@ class stamp {
   virtual bool is_reached() = 0;
   /// Waits for both. They come from one device.
   virtual double seconds_since(stamp& earlier) = 0;
+  void wait() { seconds_since(*this); }
 };
 
 struct queue_returner {
@@ -48,10 +50,15 @@ class queue {
   /// Null on the CPU, which works in host memory.
   virtual device_queue* with_memory() { return nullptr; }
 
+  /// Null unless it is par::automatic()'s.
+  virtual choosing_queue* that_chooses() { return nullptr; }
+  /// For what leaves no choice of device. Under par::automatic(), that is the GPU if there is one.
+  virtual queue& definite() { return *this; }
+
   /// Binds the closure and queues the work.
   virtual void run(const work& job, binding& closure) = 0;
   virtual std::unique_ptr<stamp> now() = 0;
-  virtual void* native() const { return nullptr; }
+  virtual void* native() { return nullptr; }
   // Ordering against a stream of the vendor's. Other devices have none.
   virtual void run_after(void* /*native_stream*/) {}
   virtual void run_before(void* /*native_stream*/) {}
@@ -148,6 +155,8 @@ class device_queue : public queue {
 
   virtual void zero(std::byte* to, std::size_t bytes) = 0;
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
+  /// Whether copy() takes this host address, and leaves the host free meanwhile.
+  virtual bool is_pinned(const void* address) { return can_reach(address); }
   /// Returns once `from` may change.
   virtual void upload(std::byte* to, const void* from, std::size_t bytes) = 0;
   /// Returns once `to` holds the bytes.

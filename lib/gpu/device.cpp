@@ -116,6 +116,7 @@ void device::start() {
   // Exit handlers run in reverse order: the queues finish, then this runs, and then the driver's own.
   std::atexit(shut_down_devices);
   watch_exit();
+  has_started_gpu = true;
   started_.store(true, std::memory_order_release);
 }
 

@@ -1,5 +1,6 @@
 #include "gpu/planned_work.hpp"
 
+#include "base/notebook.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "gpu/event_stamp.hpp"
@@ -129,7 +130,9 @@ tuner& planned_work::tuner_for(site& body, attempt& launch) const {
   if (known != body.tuners.end()) return known->second;
   std::vector<plan> plans = candidates(launch);
   if (!once([] { return settings::read_flag("PAR_TUNE", true); })) plans.resize(1);
-  return body.tuners.try_emplace(key, plans).first->second;
+  const std::string heading =
+      text(loop_heading(what.where, what.body->closure.size), " on ", launch.on.device.facts.name, ' ', key);
+  return body.tuners.try_emplace(key, plans, notebook::of_program(), heading).first->second;
 }
 
 void planned_work::run_on_gpu(launcher& on, binding& closure) const {

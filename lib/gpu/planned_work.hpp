@@ -62,10 +62,18 @@ class planned_work : public work {
   void run_on_gpu(launcher& on, binding& closure) const final;
   std::optional<std::uint64_t> gpu_plan(launcher& on, binding& closure) const override;
 
+  index_t amount() const override { return size; }
+
   const index_space space;
   const index_t size;
 
  protected:
+  /// The whole rows between two positions.
+  index_space rows_between(index_t begin, index_t end) const {
+    const index_t row = size / space.axes[0].size();
+    return space.part(0, begin / row, (end - begin) / row);
+  }
+
   /// Loads them on first use.
   std::span<const kernel> kernels_on(device& on) const;
 

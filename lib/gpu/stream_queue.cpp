@@ -96,6 +96,11 @@ void stream_queue::copy(std::byte* to, const std::byte* from, std::size_t bytes)
   device_.check(device_.api.copy(to, from, bytes, stream_), "copying an array");
 }
 
+bool stream_queue::is_pinned(const void* address) {
+  const gpu::device::scope active(device_);
+  return device_.api.knows_address(address);
+}
+
 void stream_queue::upload(std::byte* to, const void* from, std::size_t bytes) {
   const gpu::device::scope active(device_);
   device_.transfers().upload(to, static_cast<const std::byte*>(from), bytes, stream_);

@@ -20,7 +20,7 @@ class stream_queue final : public device_queue {
 
   void run(const work& job, binding& closure) override;
   std::unique_ptr<stamp> now() override;
-  void* native() const override { return stream_; }
+  void* native() override { return stream_; }
   void run_after(void* native_stream) override;
   void run_before(void* native_stream) override;
   void collect_failures() override;
@@ -33,6 +33,7 @@ class stream_queue final : public device_queue {
   void migrate(std::byte* block, std::size_t bytes, direction way) override;
   void zero(std::byte* to, std::size_t bytes) override;
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override;
+  bool is_pinned(const void* address) override;
   void upload(std::byte* to, const void* from, std::size_t bytes) override;
   void download(void* to, const std::byte* from, std::size_t bytes) override;
   void transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) override;

@@ -10,15 +10,32 @@ constexpr double unknown = std::numeric_limits<double>::infinity();
 /// Below this, a timing is mostly the launch itself, so it takes more rounds to trust.
 constexpr double short_launch_seconds = 50e-6;
 
+/// After these, timing costs next to nothing, and mends a choice that was made on a busy device.
+constexpr int launches_on_trust = 2000;
+
 }  // namespace
 
-tuner::tuner(const std::vector<plan>& plans) : shortest_launch_(unknown), settled_(plans.size() == 1) {
+std::vector<double> tuner::page_of(const plan& form) {
+  return {1.0 * form.kernel, 1.0 * form.threads, 1.0 * form.width, 1.0 * form.per_thread};
+}
+
+tuner::tuner(const std::vector<plan>& plans, notebook& notes, std::string heading)
+    : shortest_launch_(unknown), notes_(&notes), heading_(std::move(heading)), settled_(plans.size() == 1) {
   entrants_.reserve(plans.size());
   for (const plan& form : plans) entrants_.push_back({form, unknown});
+  if (settled_) return;
+  const auto chosen = std::ranges::find(plans, notes.recall(heading_, page_of({}).size()), page_of);
+  if (chosen == plans.end()) return;
+  best_ = static_cast<std::size_t>(chosen - plans.begin());
+  trusted_launches_ = launches_on_trust;
 }
 
 std::optional<std::size_t> tuner::wanted_trial() {
   if (settled_) return {};
+  if (trusted_launches_ > 0) {
+    --trusted_launches_;
+    return {};
+  }
   take_timings();
   const auto skip_dropped = [&] {
     while (next_ < entrants_.size() && entrants_[next_].dropped) ++next_;
@@ -59,6 +76,7 @@ void tuner::end_round() {
     each.dropped = !was_cold && each.seconds_each > margin * entrants_[best_].seconds_each;
   }
   settled_ = rounds_done_ >= (is_short ? 6 : 3) || std::ranges::count(entrants_, false, &entrant::dropped) == 1;
+  if (settled_) notes_->write(heading_, page_of(best()));
 }
 
 }  // namespace par::detail::gpu

@@ -1,6 +1,7 @@
 // Picks among plans by timing the program's own launches. It never waits, and never runs a body itself.
 #pragma once
 
+#include "base/notebook.hpp"
 #include "device/queue.hpp"
 
 #include <par/detail/device/box.hpp>
@@ -9,6 +10,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace par::detail::gpu {
@@ -30,8 +32,10 @@ struct plan {
 /// Each round times every surviving plan once, and then drops those that are clearly behind.
 class tuner {
  public:
-  /// The first plan serves until the timings say otherwise.
-  explicit tuner(const std::vector<plan>& plans);
+  /// The first plan serves until the timings say otherwise. If an earlier run has chosen one of them for that
+  /// `heading`, it serves instead, and for a good while untimed.
+  tuner(const std::vector<plan>& plans, notebook& notes, std::string heading);
+  static std::vector<double> page_of(const plan& form);
 
   /// Takes in the timings that have arrived. Returns the plan that the next launch should time, if any.
   std::optional<std::size_t> wanted_trial();
@@ -61,7 +65,9 @@ class tuner {
   std::deque<trial> running_;
   std::size_t best_ = 0, next_ = 0;
   double shortest_launch_;
-  int rounds_done_ = 0;
+  notebook* notes_;
+  std::string heading_;
+  int rounds_done_ = 0, trusted_launches_ = 0;
   bool settled_;
 };
 

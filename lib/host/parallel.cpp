@@ -88,6 +88,26 @@ float run_on_pool(index_t begin, index_t end, const pool::cuts& cuts, const chun
          waited / static_cast<float>(end - begin);
 }
 
+/// Works alone for as long as the rest seems to take less than starting the pool would. Returns the positions done.
+index_t run_before_pool(index_t count, const chunk_body& chunk, float& nanoseconds_each) {
+  const auto threads = static_cast<index_t>(thread_count());
+  const float start_nanoseconds = 1e5F + 5e4F * static_cast<float>(threads);
+  const body_scope inside;
+  index_t done = 0;
+  // If the body is heavy after all, the first part has cost a sixteenth of the loop's time at most.
+  for (index_t part = std::min<index_t>(count / (16 * threads), 1024); part > 0;
+       part = std::min(4 * part, count - done)) {
+    const auto start = clock::now();
+    chunk(done, done + part);
+    done += part;
+    const float took = nanoseconds_since(start);
+    nanoseconds_each = took / static_cast<float>(part);
+    // A very short part is mostly its own start.
+    if (took > start_nanoseconds / 16 && nanoseconds_each * static_cast<float>(count) > start_nanoseconds) break;
+  }
+  return done;
+}
+
 }  // namespace
 
 int running_lane() { return own_lane; }
@@ -105,6 +125,8 @@ void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk
     chunk(0, done);
     if (done < count && nanoseconds_since(start) < inline_nanoseconds()) chunk(std::exchange(done, count), count);
     each = nanoseconds_since(start) / static_cast<float>(done);
+  } else if (each == 0 && !pool::has_started()) {
+    done = run_before_pool(count, chunk, each);
   }
   if (profile::is_active()) {
     constexpr std::array sets{"", ", apart", ", avx2", ", avx512"};

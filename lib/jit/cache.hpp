@@ -1,6 +1,7 @@
-// Compiled code on disk. Trouble with the cache is never an error: the source is then compiled again.
+// Compiled code on disk.
 #pragma once
 
+#include "base/cache_file.hpp"
 #include "jit/compiler.hpp"
 
 #include <filesystem>
@@ -9,21 +10,16 @@
 
 namespace par::detail::rtc {
 
-/// Nothing if the cache is turned off, or the user has no home.
-std::optional<std::filesystem::path> cache_folder();
-
 class cache_entry {
  public:
   cache_entry(const std::filesystem::path& folder, const std::string& compiler_version, const request& what);
 
   /// Nothing unless the file is whole, and was made for exactly this request.
   std::optional<image> load() const;
-  /// Other processes see all of it or none.
   void store(const image& made) const;
 
  private:
-  std::string key_;
-  std::filesystem::path file_;
+  cache_file file_;
 };
 
 }  // namespace par::detail::rtc

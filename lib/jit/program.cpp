@@ -34,7 +34,7 @@ bool names_files(std::string_view flag) {
 }  // namespace
 
 gpu::device& current_gpu(const char* advice) {
-  backend& current = this_thread().current_backend();
+  backend& current = this_thread().current_backend().definite();
   if (current.facts.gpu) return static_cast<gpu::device&>(current);
   const bool chosen = this_thread().chosen != nullptr || settings::read("PAR_DEVICE");
   const std::string why = chosen ? text("the current device is ", current.facts.id)

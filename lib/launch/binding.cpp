@@ -12,17 +12,18 @@ namespace {
 
 use describe_use(reference handle, const layout& shape) {
   const auto element_size = static_cast<index_t>(shape.element_size);
-  index_t lowest = 0, highest = 0;
-  bool is_empty = false, regular = shape.stride[shape.rank - 1] == 1 && handle.offset() % wide_bytes == 0;
+  index_t lowest = 0, highest = 0, elements = 1;
+  bool regular = shape.stride[shape.rank - 1] == 1 && handle.offset() % wide_bytes == 0;
   for (int axis = 0; axis < shape.rank; ++axis) {
     const index_t step = shape.stride[axis] * element_size;
     (step < 0 ? lowest : highest) += (shape.extent[axis] - 1) * step;
-    is_empty |= shape.extent[axis] == 0;
+    elements *= shape.extent[axis];
     if (axis + 1 < shape.rank) regular &= step % static_cast<index_t>(wide_bytes) == 0;
   }
   const std::size_t offset = handle.offset();
+  const bool is_empty = elements == 0;
   return {.array = allocation_of(handle),
-          .offset = offset,
+          .offset = static_cast<std::ptrdiff_t>(offset),
           .begin = is_empty ? 0 : offset + static_cast<std::size_t>(lowest),
           .end = is_empty ? 0 : offset + static_cast<std::size_t>(highest + element_size),
           .element_size = shape.element_size,
@@ -30,10 +31,21 @@ use describe_use(reference handle, const layout& shape) {
           .writes = shape.writable,
           .regular = regular,
           .aligned = (offset & (shape.element_alignment - 1)) == 0,
-          .pointer_free = shape.pointer_free};
+          .pointer_free = shape.pointer_free,
+          .rows = shape.extent[0],
+          .pitch = shape.stride[0] * element_size,
+          .lead = -lowest,
+          .has_gaps = elements * element_size != highest - lowest + element_size};
 }
 
 }  // namespace
+
+row_layout rows_of(const use& whole) {
+  const auto span = static_cast<index_t>(whole.end - whole.begin);
+  const index_t pitch = whole.rows > 1 ? whole.pitch : span, row_bytes = span - (whole.rows - 1) * pitch;
+  if (span == 0 || row_bytes > pitch) return {0, 0, 0};
+  return {static_cast<std::size_t>(whole.rows), static_cast<std::size_t>(row_bytes), static_cast<std::size_t>(pitch)};
+}
 
 void closure_buffer::copy(const closure_type& type, const void* from) {
   clear();
@@ -57,15 +69,20 @@ void binding::only_read(word_set words) {
 }
 
 bool binding::overwrites(const allocation& array) const {
-  return &array == what_->overwritten && what_->overwritten_bytes == array.bytes() &&
-         std::ranges::count(uses_, &array, &use::array) == 1;
+  if (serves_part_) return false;
+  if (&array == what_->overwritten) {
+    return what_->overwritten_bytes == array.bytes() && std::ranges::count(uses_, &array, &use::array) == 1;
+  }
+  return has_promises_ && std::ranges::all_of(uses_, [&](const use& each) {
+           return each.array != &array || (each.promised.overwrites != 0 && each.end - each.begin == array.bytes());
+         });
 }
 
 void binding::find(const task& what) {
   what_ = &what;
   uses_.clear();
   places_.clear();
-  binding_ = false;
+  binding_ = has_promises_ = serves_part_ = false;
   copy_closure();
   binding_ = true;
   binds_in_place_ = places_.size() == uses_.size();
@@ -105,6 +122,12 @@ void binding::add(reference& copy, const layout& shape) noexcept {
     for (std::size_t byte = 0; byte < shape.handle_size; byte += word_bytes) found.words |= word_at(position + byte);
   }
   copy = {};
+}
+
+void binding::add(promises made) noexcept {
+  if (binding_) return;
+  uses_.back().promised = made;
+  has_promises_ = true;
 }
 
 }  // namespace par::detail

@@ -2,6 +2,7 @@
 // Both work by copying the closure: each handle's copy constructor reports to the collector.
 #pragma once
 
+#include "base/row_layout.hpp"
 #include "memory/watchers.hpp"
 
 #include <par/detail/launch/task.hpp>
@@ -17,17 +18,34 @@ class allocation;
 /// One handle in a closure.
 struct use {
   allocation* array;
-  /// In the allocation: the first element, and the bytes that any element touches.
-  std::size_t offset, begin, end;
+  /// In the allocation: the first element, which lies outside it for a piece of a streamed array.
+  std::ptrdiff_t offset;
+  /// The bytes that any element touches.
+  std::size_t begin, end;
   std::size_t element_size;
   /// The handle's own words. None for the second copy that nvcc keeps on the heap for a PAR_FN lambda.
   word_set words;
   bool writes, regular, aligned, pointer_free;
 
+  // For the sake of its promises.
+  /// The items of its first axis, the bytes from one to the next, and those from the first one's lowest to `offset`.
+  index_t rows, pitch, lead;
+  bool has_gaps;
+  /// `array` is a buffer that holds one piece's rows.
+  bool is_piece = false;
+  /// Only those that the launch can use.
+  promises promised{};
+
   /// What bind() gives the handle.
   std::byte* address = nullptr;
   control* owner = nullptr;
+
+  /// Where row 0 begins in the allocation.
+  std::ptrdiff_t first_row() const { return offset - lead; }
 };
+
+/// Unless its rows lie one after the other, their count is 0.
+row_layout rows_of(const use& whole);
 
 /// Room for a copy of any closure.
 class closure_buffer {
@@ -58,6 +76,12 @@ class binding final : collector {
   const task& what() const { return *what_; }
   /// Whether the work writes all of that array, and has no other handle through which to read it.
   bool overwrites(const allocation& array) const;
+  bool has_promises() const { return has_promises_; }
+  /// A part's promises were settled for the whole.
+  bool wants_settling() const { return has_promises_ && !serves_part_; }
+  bool serves_part() const { return serves_part_; }
+  /// From now on it serves only part of the work's space, so no array is overwritten whole.
+  void serve_part() { serves_part_ = true; }
 
   /// The closure with each handle set to its use's address and owner. It lasts until the next call or clear().
   const std::byte* bind();
@@ -70,6 +94,7 @@ class binding final : collector {
   void copy_closure();
   bool try_bind(reference& copy) noexcept override;
   void add(reference& copy, const layout& shape) noexcept override;
+  void add(promises made) noexcept override;
 
   const task* what_ = nullptr;
   std::vector<use> uses_;
@@ -78,6 +103,7 @@ class binding final : collector {
   std::vector<reference*> places_;
   bool binds_in_place_ = false;
   bool binding_ = false;
+  bool has_promises_ = false, serves_part_ = false;
   std::size_t next_use_ = 0;
 };
 

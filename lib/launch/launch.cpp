@@ -5,7 +5,8 @@
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
-#include "launch/array_set.hpp"
+#include "launch/chooser.hpp"
+#include "launch/pipeline.hpp"
 #include "launch/recorder.hpp"
 #include "launch/site.hpp"
 #include "memory/allocation.hpp"
@@ -17,12 +18,6 @@
 #include <cstring>
 
 namespace par::detail {
-
-struct launch_frame {
-  binding closure;
-  array_set arrays;
-};
-
 namespace {
 
 /// Takes one of the thread's spare frames. Loops nest on the CPU, so one is not enough.
@@ -50,8 +45,10 @@ class frame_loan {
 
 std::string why_no_gpu(gpu_vendor vendor, const backend& instead) {
   const queue* const chosen = this_thread().chosen;
-  if ((chosen != nullptr ? chosen->device() : default_backend()).has_shut_down) return "the program is exiting";
-  const bool by_default = &instead == &host_backend() && chosen == nullptr && !settings::read("PAR_DEVICE");
+  const backend& wanted = chosen != nullptr ? chosen->device() : default_backend();
+  if (wanted.has_shut_down) return "the program is exiting";
+  const bool is_unnamed = wanted.facts.id == "auto" || (chosen == nullptr && !settings::read("PAR_DEVICE"));
+  const bool by_default = &instead == &host_backend() && is_unnamed && gpus_of(vendor).devices.empty();
   return by_default ? gpus_of(vendor).why_not : text("the current device is ", instead.facts.id);
 }
 
@@ -114,15 +111,20 @@ void note_crowding(index_t indices, binding& closure) {
 }
 
 /// The one place where the device is chosen.
-queue& queue_for(const binding& closure, queue& wanted) {
-  const task& what = closure.what();
-  const auto& gpu = wanted.device().facts.gpu;
-  if (gpu && what.body->toolchain != nullptr && what.body->toolchain->vendor == *gpu) return wanted;
-  if (what.body->host_signature == nullptr) refuse_device_lambda(what, wanted.device());
-  return gpu ? this_thread().own_queue(host_backend()) : wanted;
+queue& queue_for(const task& what, queue& wanted) {
+  const bool is_for_gpu = what.body->toolchain != nullptr;
+  queue& on = wanted.that_chooses() != nullptr && is_for_gpu ? wanted.definite() : wanted;
+  if (can_run(what, on.device())) return on;
+  if (what.body->host_signature == nullptr) refuse_device_lambda(what, on.device());
+  return this_thread().own_queue(host_backend());
 }
 
 }  // namespace
+
+bool can_run(const task& what, const backend& on) {
+  if (!on.facts.gpu) return what.body->host_signature != nullptr;
+  return what.body->toolchain != nullptr && what.body->toolchain->vendor == *on.facts.gpu;
+}
 
 void check_indices(const index_space& space, const signature& body, const std::source_location& where) {
   for (int axis = 0; axis < space.rank; ++axis) {
@@ -137,18 +139,58 @@ void check_indices(const index_space& space, const signature& body, const std::s
   }
 }
 
-queue* prepare(const work& job, queue& wanted, binding& closure) {
-  closure.find(job.what);
-  queue& on = queue_for(closure, wanted);
+bool admit(const work& job, queue& on, binding& closure) {
   const signature& parameters = signature_of(job.what, on);
   closure.only_read(parameters.read_only);
-  if (!job.check(parameters, on.device())) return nullptr;
+  if (!job.check(parameters, on.device())) return false;
+  if (closure.wants_settling()) settle_promises(job.divide(on.device()), closure);
   if (device_queue* const device = on.with_memory()) {
     device->load(job);
     refuse_host_pointers(job.what, *device);
     refuse_misaligned(closure);
   }
-  return &on;
+  return true;
+}
+
+queue* prepare(const work& job, queue& wanted, binding& closure) {
+  closure.find(job.what);
+  queue& on = queue_for(job.what, wanted);
+  return admit(job, on, closure) ? &on : nullptr;
+}
+
+mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_notes& notes) {
+  binding& closure = frame.closure;
+  array_set& arrays = frame.arrays;
+  profile::scope reported(job.what.where, on);
+  if (profile::is_active()) note_crowding(job.plain_indices(), closure);
+  if (!notes.reason.empty()) profile::note_reason(notes.reason);
+  const auto timed = [&](const auto& run) {
+    reported.start();
+    if (notes.times != nullptr) notes.times->start = on.now();
+    run();
+    if (notes.times != nullptr) notes.times->end = on.now();
+  };
+  device_queue* const device = on.with_memory();
+  if (const auto plan = device != nullptr ? plan_streaming(job, closure, on.device()) : std::nullopt) {
+    pipeline pieces(*plan, *device);
+    mark last;
+    timed([&] { last = pieces.run(job, closure, arrays); });
+    return last;
+  }
+  arrays.clear();
+  arrays.add(closure);
+  arrays.seal();
+  const auto run = [&] {
+    arrays.address(closure);
+    timed([&] { on.run(job, closure); });
+  };
+  if (device != nullptr) {
+    arrays.run_on(*device, job.what.where, run);
+  } else {
+    arrays.open_on_host(job.what.where);
+    run();
+  }
+  return {&on, on.next_sequence() - 1};
 }
 
 mark submit(const work& job) { return submit(job, this_thread().current_queue()); }
@@ -164,27 +206,17 @@ mark submit(const work& job, queue& wanted) {
     return {};
   }
   const frame_loan loan;
-  binding& closure = (*loan).closure;
-  array_set& arrays = (*loan).arrays;
-  queue* const chosen = prepare(job, wanted, closure);
-  if (chosen == nullptr) return {};
-  queue& on = *chosen;
-  profile::scope reported(job.what.where, on);
-  if (profile::is_active()) note_crowding(job.plain_indices(), closure);
-  arrays.add(closure);
-  arrays.seal();
-  const auto run = [&] {
-    arrays.address(closure);
-    reported.start();
-    on.run(job, closure);
-  };
-  if (device_queue* const device = on.with_memory()) {
-    arrays.run_on(*device, job.what.where, run);
-  } else {
-    arrays.open_on_host(job.what.where);
-    run();
+  choosing_queue* const chooser = wanted.that_chooses();
+  if (chooser != nullptr && job.what.body->host_signature != nullptr) {
+    (*loan).closure.find(job.what);
+    return run_where_best(job, *chooser, *loan);
   }
-  return {&on, on.next_sequence() - 1};
+  queue* const on = prepare(job, wanted, (*loan).closure);
+  if (on == nullptr) return {};
+  const mark launched =
+      run_admitted(job, *on, *loan, {nullptr, chooser != nullptr ? "only a GPU can run its body" : ""});
+  if (chooser != nullptr) chooser->note_sent(launched);
+  return launched;
 }
 
 }  // namespace par::detail

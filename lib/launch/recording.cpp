@@ -1,9 +1,11 @@
 #include "launch/recording.hpp"
 
 #include "base/text.hpp"
+#include "device/automatic.hpp"
 #include "device/thread_state.hpp"
 #include "launch/launch.hpp"
 #include "launch/recorder.hpp"
+#include "launch/stream_plan.hpp"
 #include "memory/allocation.hpp"
 
 #include <par/error.hpp>
@@ -55,7 +57,18 @@ index_t recording::replay(index_t times, const stop_flag* flag) {
   device_queue* const device = mode.barred == host_bar::none ? current.with_memory() : nullptr;
   if (const index_t ran = device != nullptr ? replay_together(*device, times, flag) : 0) return ran;
   for (index_t ran = 0; ran < surely; ++ran) {
-    for (const auto& loop : steps_) submit(*loop->job, loop->pinned ? *loop->pinned : current);
+    bool all_left = mode.barred == host_bar::none && current.that_chooses() != nullptr;
+    queue* last = nullptr;
+    for (const auto& loop : steps_) {
+      last = submit(*loop->job, loop->pinned ? *loop->pinned : current).on;
+      all_left = all_left && last != nullptr && last->with_memory() != nullptr;
+    }
+    // Once par::automatic() has sent a whole round to the GPU, the other rounds can be one graph.
+    if (!all_left || ran + 1 == surely) continue;
+    if (const index_t more = replay_together(*last->with_memory(), times - ran - 1, nullptr)) {
+      current.that_chooses()->note_sent({last, last->next_sequence() - 1});
+      return ran + 1 + more;
+    }
   }
   return surely;
 }
@@ -87,6 +100,10 @@ index_t recording::replay_together(device_queue& on, index_t times, const stop_f
     arrays_.seal();
     prepared_for_ = &on.device();
   }
+  const auto streams = [&](const auto& loop) {
+    return plan_streaming(*loop->job, loop->closure, on.device()).has_value();
+  };
+  if (std::ranges::any_of(steps_, streams)) return 0;
   profile::scope reported(where, on, 0);
   index_t ran = 0;
   arrays_.run_on(on, where, [&] {

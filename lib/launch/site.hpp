@@ -1,10 +1,13 @@
 // What the library remembers about one body.
 #pragma once
 
+#include "launch/speeds.hpp"
+
 #include <par/detail/launch/task.hpp>
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -22,13 +25,15 @@ struct site_state {
     for (const gpu_site* const each : gpus) delete each;
   }
 
-  /// Guards the making of `gpus`.
+  /// Guards `speeds`, and the making of `gpus`.
   std::mutex mutex;
   std::atomic<bool> has_signature{false};
   signature parameters{};
   /// From the last CPU run. 0 before the first.
   std::atomic<float> host_nanoseconds_each{0};
   std::array<std::atomic<gpu_site*>, most_gpus> gpus{};
+  /// By automatic device, and then by line and size.
+  std::map<std::pair<const backend*, std::uint64_t>, loop_speeds> speeds;
 };
 
 /// Lasts as long as the process.

@@ -19,6 +19,21 @@ class device;
 class launcher;
 }  // namespace gpu
 
+/// How work can be cut along its first axis.
+struct division {
+  /// Null if it cannot.
+  const index_space* space = nullptr;
+  /// Pieces start on multiples of this many positions.
+  index_t unit = 1;
+  /// They need not all run on one device.
+  bool is_loose = false;
+
+  index_t positions_in_row() const { return space->size() / space->axes[0].size(); }
+  static division by_rows(const index_space& indices) {
+    return {&indices, indices.size() / indices.axes[0].size(), true};
+  }
+};
+
 class work {
  public:
   explicit work(const task& body) : what(body) {}
@@ -30,6 +45,12 @@ class work {
   /// Throws if a body with these parameters cannot do this work there. False if there is nothing to do.
   /// Nothing has run or moved yet.
   virtual bool check(const signature& /*body*/, backend& /*on*/) const { return true; }
+
+  /// Its indices, or their like: the time that it takes grows with this. 0 if only its arrays tell.
+  virtual index_t amount() const { return 0; }
+  virtual division divide(const backend& /*on*/) const { return {}; }
+  /// The work of those positions. Pieces run in order, and together cover the space.
+  virtual std::unique_ptr<work> piece(index_t /*begin*/, index_t /*end*/) const { return {}; }
 
   /// `closure` is bound.
   virtual void run_on_host(const void* closure) const = 0;

@@ -39,6 +39,11 @@ class loop_work final : public gpu::planned_work {
     return true;
   }
 
+  division divide(const backend& /*on*/) const override { return division::by_rows(space); }
+  std::unique_ptr<work> piece(index_t begin, index_t end) const override {
+    return std::make_unique<loop_work>(what, *code_, rows_between(begin, end));
+  }
+
   void run_on_host(const void* closure) const override {
     host::run_chunks(
         state_of(what).host_nanoseconds_each, size,

@@ -40,7 +40,7 @@ void allocation::end() noexcept {
     }
   }
   for (replica& copy : replicas_) free(copy);
-  if (is_borrowed()) forget_borrow(*this);
+  if (is_borrowed() && !habit.lasts_one_loop) forget_borrow(*this);
 }
 
 allocation_ptr allocation::try_retain() noexcept {
@@ -110,6 +110,11 @@ std::byte* allocation::open_on_host(intent purpose) {
   if (writing) writable.store(host, std::memory_order_release);
   readable.store(host, std::memory_order_release);
   return host;
+}
+
+std::byte* allocation::host_address() {
+  const std::scoped_lock lock(mutex);
+  return host_.get();
 }
 
 void allocation::bring_to_host() {

@@ -1,6 +1,7 @@
 // The memory behind an array, and the record of which copies of it are current.
 #pragma once
 
+#include "memory/array_habit.hpp"
 #include "memory/host_block.hpp"
 #include "memory/ledger.hpp"
 #include "memory/replica.hpp"
@@ -67,10 +68,17 @@ class allocation final : public control, public profile::traced_array {
   std::byte* reach(const access& wanted) override;
   /// Makes the host's copy current, and throws the failure of any work that it comes from.
   std::byte* open_on_host(intent purpose);
-  /// The same, but it hands out no pointer that would have to be kept valid.
+  /// Where the host's copy lies, current or not.
+  std::byte* host_address();
+  /// As open_on_host, but it hands out no pointer that would have to be kept valid.
   void bring_to_host();
   /// Hands the values to the host, to their owner or to their file. Those that stay on a device are waited for.
   void flush();
+
+  /// Tells the system that those bytes of the host's copy will be read soon.
+  void read_ahead(const std::byte* start, std::size_t bytes) const { host_.read_ahead(start, bytes); }
+
+  array_habit habit;
 
   /// Every member below needs it locked.
   std::mutex mutex;
@@ -95,6 +103,11 @@ class allocation final : public control, public profile::traced_array {
   std::size_t device_bytes(const backend& device);
 
   bool is_on_host() const { return host_current_ || contents_ != contents::written; }
+  /// Whether a loop on `device` would find it there, or use the host's copy in place.
+  bool is_ready_for(const backend& device);
+  bool has_values() const { return contents_ == contents::written; }
+  /// Whether parts of the host's copy may go to `device` in its stead.
+  bool can_stream_to(const backend& device);
   /// Whether those bytes of host memory are among its own.
   bool overlaps(const void* start, std::size_t bytes) const { return host_.overlaps(start, bytes); }
   /// Two allocations can be the same memory, if one borrows it. `other` is locked too.

@@ -50,6 +50,17 @@ std::size_t allocation::device_bytes(const backend& device) {
   return copy != nullptr && copy->where == region::device ? bytes_ : 0;
 }
 
+bool allocation::is_ready_for(const backend& device) {
+  const replica* const copy = find(device);
+  return copy != nullptr ? copy->current || copy->is_in_place() : wants_in_place(device);
+}
+
+bool allocation::can_stream_to(const backend& device) {
+  const replica* const copy = find(device);
+  if (is_device_only() || host_.rows().has_gaps() || (copy != nullptr && copy->exposed)) return false;
+  return !is_ready_for(device);
+}
+
 replica& allocation::place(device_queue& on, intent purpose) {
   const std::array<allocation*, 1> locked{this};
   placement alone{locked};

@@ -72,7 +72,7 @@ footprint footprint_of(const layout& shape) {
 
 allocation* borrow_from_device(std::byte* start, const row_layout& rows, const layout& shape) {
   require_host_access("par::borrow_device");
-  device_queue* const on = this_thread().current_queue().with_memory();
+  device_queue* const on = this_thread().current_queue().definite().with_memory();
   if (on == nullptr) return new allocation({.start = start, .rows = rows}, contents::written, memory::device);
   if (!on->can_reach(start) || !on->can_reach(start + rows.span())) {
     refuse_borrow(shape, "from ", on->device().facts.name, ", because its memory does not hold them all. Check the ",

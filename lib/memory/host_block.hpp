@@ -44,6 +44,10 @@ class host_block {
   /// Returns once a file's changes are on disk.
   void save() const;
 
+  void read_ahead(const std::byte* start, std::size_t bytes) const {
+    if (borrowed_.file) os::mapped_file::read_ahead(start, bytes);
+  }
+
   /// Not if its gaps are somebody else's, and not a file: the system would miss the device's writes.
   bool can_be_shared() const { return !borrowed_.rows.has_gaps() && !borrowed_.file; }
   /// Before the first get(): it is to share its pages with nothing else, as a driver pins whole pages.

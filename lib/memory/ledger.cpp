@@ -142,6 +142,8 @@ void ledger::move_in_line(allocation& array, std::uint64_t time) {
 
 }  // namespace par::detail
 
-std::size_t par::device::memory_held() const { return detail::ledger::of(*backend_).held(); }
-std::size_t par::device::memory_limit() const { return detail::ledger::of(*backend_).limit(); }
-void par::device::set_memory_limit(std::size_t bytes) const { detail::ledger::of(*backend_).set_limit(bytes); }
+std::size_t par::device::memory_held() const { return detail::ledger::of(backend_->definite()).held(); }
+std::size_t par::device::memory_limit() const { return detail::ledger::of(backend_->definite()).limit(); }
+void par::device::set_memory_limit(std::size_t bytes) const {
+  detail::ledger::of(backend_->definite()).set_limit(bytes);
+}

@@ -39,4 +39,7 @@ struct replica {
   mark end_of(mark use) const { return exposed ? use.on->advance() : use; }
 };
 
+/// For par::transfers().
+void count_transfer(direction way, std::size_t bytes);
+
 }  // namespace par::detail

@@ -72,6 +72,10 @@ bool share(reference& copy) noexcept {
 
 void report_found(reference& copy, const layout& shape) noexcept { mode.collecting->add(copy, shape); }
 
+void report_promises(control* owner, promises made) noexcept {
+  if (mode.collecting != nullptr && allocation_of({nullptr, owner}) != nullptr) mode.collecting->add(made);
+}
+
 void release(control* owner) noexcept {
   if (allocation* const array = allocation_of({nullptr, owner})) array->release();
 }
@@ -143,7 +147,7 @@ void prefetch(reference array) {
   // A replay places its arrays itself.
   if (whole == nullptr || whole->bytes() == 0 || mode.barred == host_bar::recording) return;
   require_access(*whole, "prefetch()");
-  device_queue* const on = this_thread().current_queue().with_memory();
+  device_queue* const on = this_thread().current_queue().definite().with_memory();
   if (on == nullptr)
     return whole->is_device_only() ? static_cast<void>(whole->open_on_host(intent::read)) : whole->bring_to_host();
   const std::scoped_lock lock(whole->mutex);
@@ -167,7 +171,7 @@ std::byte* expose(reference array, bool writing) {
   if (whole == nullptr) return bound_address(array, writing);
   require_access(*whole, "device_data()");
   if (whole->bytes() == 0) return nullptr;
-  device_queue* const on = this_thread().current_queue().with_memory();
+  device_queue* const on = this_thread().current_queue().definite().with_memory();
   if (on == nullptr) return whole->open_on_host(writing ? intent::write : intent::read) + array.offset();
   const std::scoped_lock lock(whole->mutex);
   this_thread().note_use(*on);

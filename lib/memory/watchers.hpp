@@ -11,6 +11,8 @@ class collector {
   /// False while handles are being found, and not bound.
   virtual bool try_bind(reference& copy) noexcept = 0;
   virtual void add(reference& copy, const layout& shape) noexcept = 0;
+  /// About the last handle that it heard of.
+  virtual void add(promises made) noexcept = 0;
 
  protected:
   ~collector() = default;

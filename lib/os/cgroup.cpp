@@ -17,7 +17,8 @@ constexpr cgroup_version cgroup_versions[] = {
 
 void tighten(memory_allowance& allowed, const std::filesystem::path& group, const cgroup_version& files) {
   std::size_t limit = 0, used = 0;
-  if (!(std::ifstream(group / files.limit) >> limit)) return;
+  // The first version spells "no limit" as a number.
+  if (!(std::ifstream(group / files.limit) >> limit) || limit > SIZE_MAX / 4) return;
   std::ifstream(group / files.usage) >> used;
   std::ifstream statistics(group / "memory.stat");
   std::string name;

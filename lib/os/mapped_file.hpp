@@ -20,6 +20,9 @@ class mapped_file {
   /// Returns once the changes are on the disk.
   void save() const;
 
+  /// Has the system start to read those bytes of a mapping from the disk. It is only advice.
+  static void read_ahead(const std::byte* start, std::size_t bytes) noexcept;
+
   /// Makes a new file of zeros. Its room is taken now: a full disk would otherwise be a signal at some later write.
   static void create(const std::filesystem::path& path, std::uint64_t bytes);
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,9 @@ int vector_bits() noexcept;
 bool has_card_of(unsigned vendor);
 /// Tells the core that this is a spin loop.
 void relax() noexcept;
+
+/// The file that this process runs. Empty if the system does not say.
+std::filesystem::path program_file();
 
 /// Null, with the reason in `why_not`, if it cannot be loaded. It stays loaded.
 void* open_library(const std::string& name, std::string& why_not);

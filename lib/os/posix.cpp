@@ -153,6 +153,11 @@ bool is_library_loaded(const std::string& name) noexcept {
   return dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
 }
 
+std::filesystem::path program_file() {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/self/exe", unknown);
+}
+
 std::string library_path([[maybe_unused]] void* library) {
 #ifdef __linux__
   const link_map* entry = nullptr;

@@ -50,6 +50,11 @@ void mapped_file::save() const {
   if (msync(pages_, length_, MS_SYNC) != 0) throw_code(errno);
 }
 
+void mapped_file::read_ahead(const std::byte* start, std::size_t bytes) noexcept {
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  madvise(const_cast<std::byte*>(start) - lead, lead + bytes, MADV_WILLNEED);
+}
+
 void mapped_file::create(const std::filesystem::path& path, std::uint64_t bytes) {
   const descriptor file(path, O_RDWR | O_CREAT | O_EXCL);
   if (const int reason = bytes > 0 ? reserve(file, static_cast<off_t>(bytes)) : 0) {

@@ -116,6 +116,11 @@ void* open_library(const std::string& name, std::string& why_not) {
 
 bool is_library_loaded(const std::string& name) noexcept { return GetModuleHandleA(name.c_str()) != nullptr; }
 
+std::filesystem::path program_file() {
+  std::array<wchar_t, 1024> path{};
+  return std::wstring(path.data(), GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));
+}
+
 std::string library_path(void* library) {
   std::array<char, 1024> path{};
   return {path.data(), GetModuleFileNameA(static_cast<HMODULE>(library), path.data(), static_cast<DWORD>(path.size()))};

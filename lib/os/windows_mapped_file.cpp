@@ -52,6 +52,11 @@ void mapped_file::save() const {
   if (!FlushViewOfFile(pages_, length_) || !FlushFileBuffers(file_)) throw_code(GetLastError());
 }
 
+void mapped_file::read_ahead(const std::byte* start, std::size_t bytes) noexcept {
+  WIN32_MEMORY_RANGE_ENTRY wanted{const_cast<std::byte*>(start), bytes};
+  PrefetchVirtualMemory(GetCurrentProcess(), 1, &wanted, 0);
+}
+
 void mapped_file::create(const std::filesystem::path& path, std::uint64_t bytes) {
   file_handle file = open_handle(path, true, CREATE_NEW);
   LARGE_INTEGER end;

@@ -171,6 +171,18 @@ void note_shape(std::string_view shape) {
   current->shape = shape;
 }
 
+void note_streaming(index_t pieces) {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->shape += text(", ", pieces, pieces == 1 ? " piece" : " pieces");
+}
+
+void note_reason(std::string_view reason) {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->advice["automatic"] = text("it ran on ", current->device, " because ", reason);
+}
+
 void note_launches(index_t launches) {
   if (current == nullptr) return;
   const std::scoped_lock lock(bookkeeping());

@@ -59,6 +59,10 @@ class scope {
 bool is_active();
 /// How the innermost scope's work was launched.
 void note_shape(std::string_view shape);
+/// After the last piece.
+void note_streaming(index_t pieces);
+/// Why par::automatic() sent the innermost scope's work where it did.
+void note_reason(std::string_view reason);
 /// For a scope that learns only afterwards how many it has made.
 void note_launches(index_t launches);
 /// The loop can write an array that is far smaller than its space, so its indices may be taking turns there.

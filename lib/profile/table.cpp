@@ -12,12 +12,6 @@ namespace {
 
 using cells = std::array<std::string, 8>;
 
-std::string duration_text(double seconds) {
-  if (seconds >= 1) return text(std::fixed, std::setprecision(2), seconds, " s");
-  if (seconds >= 1e-3) return text(std::fixed, std::setprecision(2), seconds * 1e3, " ms");
-  return text(std::fixed, std::setprecision(1), seconds * 1e6, " us");
-}
-
 cells cells_of(const row& loop) {
   const auto moved = [](std::size_t bytes) { return bytes > 0 ? bytes_text(bytes) : "-"; };
   const double each = loop.launches > 0 ? loop.seconds / static_cast<double>(loop.launches) : 0;

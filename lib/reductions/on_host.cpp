@@ -49,21 +49,23 @@ void reduction_work::run_on_host(const void* closure) const {
   });
   nanoseconds_each.store(pace / static_cast<float>(length), std::memory_order_relaxed);
   const node_builder top(*code_, closure, count);
-  os::call_with_escape([&] { top.add_tree(nodes, count, value_); });
+  os::call_with_escape([&] { top.add_tree(nodes, count, state_->value); });
 }
 
 void reduction_work::simulate(const void* closure, sim::context& checks) const {
-  // Indices come in any order, so every value is kept until the last one is there.
-  const aligned_room values(size, code_->value_size);
-  checks.for_each_index(space, [&](index_t position, const index_t* index) {
+  aligned_room& values = state_->simulated;
+  if (begin_ == 0) values = aligned_room(size, code_->value_size);
+  checks.for_each_position(space, begin_, end_, [&](index_t position, const index_t* index) {
     checks.checks.result = {values.at(position), code_->value_size};
     code_->run_index(closure, index, values.at(position));
   });
+  if (end_ < size) return;
   // The operation may hold arrays too, so it also runs under the checks.
   const node_builder top(*code_, closure, size);
-  checks.checks.result = {static_cast<std::byte*>(value_), code_->value_size};
-  checks.for_each_index({1, {range(1)}},
-                        [&](index_t /*position*/, const index_t* /*index*/) { top.add_tree(values, size, value_); });
+  checks.checks.result = {static_cast<std::byte*>(state_->value), code_->value_size};
+  checks.for_each_index({1, {range(1)}}, [&](index_t /*position*/, const index_t* /*index*/) {
+    top.add_tree(values, size, state_->value);
+  });
 }
 
 }  // namespace par::detail

@@ -1,5 +1,6 @@
 #include "reductions/reduction_work.hpp"
 
+#include "base/rounding.hpp"
 #include "base/text.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
@@ -20,8 +21,9 @@ index_t first_look(const task& what) {
 
 void run_and_wait(const task& what, const reduction_code& code, const index_space& whole, const index_space& part,
                   void* value) {
-  gpu::mailbox::lease mailbox;
-  const mark launched = submit(reduction_work(what, code, whole, part, value, mailbox));
+  reduction_state state{value};
+  const mark launched = submit(reduction_work(what, code, whole, part, state));
+  const gpu::mailbox::lease& mailbox = state.mailbox;
   if (launched.on->with_memory() == nullptr) return;
   if (!mailbox) launched.on->wait();
   const bool arrived = !mailbox || mailbox->receive(*launched.on, value, code.value_size);
@@ -38,11 +40,23 @@ bool reduction_work::check(const signature& body, backend& /*on*/) const {
   return true;
 }
 
+std::unique_ptr<work> reduction_work::piece(index_t begin, index_t end) const {
+  auto part = std::make_unique<reduction_work>(*this);
+  part->begin_ = begin;
+  part->end_ = end;
+  return part;
+}
+
 void reduction_work::follow(const gpu::plan& chosen, gpu::attempt& launch) const {
-  reduction_plan tree = tree_plan_for(launch.on.device, chosen.kernel, space);
-  *mailbox_ = gpu::mailbox::take(launch.on.owner);
-  (*mailbox_)->open(launch.on.owner, tree, code_->value_size);
-  start_tree(chosen.kernel, tree, value_, space, launch);
+  reduction_plan& tree = state_->tree;
+  if (begin_ == 0) {
+    state_->kernel = chosen.kernel;
+    tree = tree_plan_for(launch.on.device, chosen.kernel, space, parts_in(size, end_));
+    state_->mailbox = gpu::mailbox::take(launch.on.owner);
+    state_->mailbox->open(launch.on.owner, tree, code_->value_size);
+  }
+  gpu::keep_positions(tree, chosen.kernel, begin_, end_);
+  start_tree(chosen.kernel, tree, state_->value, space, launch);
 }
 
 void launch_reduction(const task& what, const reduction_code& code, const index_space& space, void* value) {

@@ -1,5 +1,7 @@
 #include "reductions/tree_launch.hpp"
 
+#include "base/rounding.hpp"
+
 #include <algorithm>
 
 namespace par::detail::gpu {
@@ -10,6 +12,8 @@ constexpr index_t chunks_for_each_multiprocessor = 8;
 /// The compiler spills a few words to keep more threads resident. More means an array that left the registers.
 constexpr int harmless_spill_bytes = 32;
 constexpr index_t most_reduction_blocks = index_t{1} << 20;
+/// One block combines them all in the end.
+constexpr index_t most_chunks_of_pieces = index_t{1} << 17;
 constexpr index_t largest_overlapping_reduction = index_t{1} << 16;
 
 index_t positions_in_pass(int number) {
@@ -18,16 +22,25 @@ index_t positions_in_pass(int number) {
 
 }  // namespace
 
-reduction_plan tree_plan_for(const device& on, int number, const index_space& space) {
+index_t largest_tree_chunk() { return most_reduction_passes * positions_in_pass(wide_reduction); }
+
+reduction_plan tree_plan_for(const device& on, int number, const index_space& space, index_t pieces) {
   reduction_plan plan{};
   plan.total = space.size();
   for (int axis = 0; axis < space.rank; ++axis) plan.extent[axis] = space.axes[axis].size();
   const auto chunks_with = [&](index_t passes) { return (plan.total - 1) / (passes * positions_in_pass(number)) + 1; };
-  const index_t enough = chunks_for_each_multiprocessor * on.facts.multiprocessors;
+  const index_t for_one_launch = chunks_for_each_multiprocessor * on.facts.multiprocessors;
+  const index_t enough = std::min(for_one_launch * pieces, most_chunks_of_pieces);
   plan.passes = 1;
   while (plan.passes < most_reduction_passes && chunks_with(2 * plan.passes) >= enough) plan.passes *= 2;
-  plan.chunks = chunks_with(plan.passes);
+  plan.chunks = plan.end_chunk = chunks_with(plan.passes);
   return plan;
+}
+
+void keep_positions(reduction_plan& tree, int number, index_t begin, index_t end) {
+  const index_t chunk = tree.passes * positions_in_pass(number);
+  tree.first_chunk = begin / chunk;
+  tree.end_chunk = parts_in(end, chunk);
 }
 
 gpu_box whole_box(const index_space& space) {
@@ -74,7 +87,7 @@ void start_tree(int number, const reduction_plan& tree, const void* identity, co
   const bool rebuilt = number == wide_reduction;
   gpu_box box = whole_box(space);
   const launch_geometry geometry{
-      .grid = {static_cast<unsigned>(std::clamp<index_t>(tree.chunks, 1, most_reduction_blocks))},
+      .grid = {static_cast<unsigned>(std::clamp<index_t>(tree.end_chunk - tree.first_chunk, 1, most_reduction_blocks))},
       .block = {reduction_block},
       .overlapping = !rebuilt && tree.total <= largest_overlapping_reduction};
   launch.start(number, geometry, box, rebuilt ? proof::regular : proof::none, {&tree, identity});

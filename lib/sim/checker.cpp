@@ -80,6 +80,7 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
   const std::size_t size = wanted.element_size;
   const std::byte* const address = wanted.data + wanted.element * static_cast<index_t>(size);
   if (!memory.may_change) return check_written(memory, address, wanted);
+  if (address == stale_.address) report_stale_use(memory, wanted);
 
   // Indices may use different members of one struct, so a struct has a cell for each byte.
   const int shift = wanted.scalar ? std::countr_zero(size) : 0;
@@ -209,6 +210,9 @@ void checker::settle_element(const open_element& element) {
   const bool changed =
       with_known_size(element.size, [&](auto bytes) { return std::memcmp(before, element.address, bytes) != 0; });
   if (trial_ != trial_kind::none) {
+    if (trial_ == trial_kind::overwriting && !memory.is_shared) {
+      used_in_trial_.push_back({element.address, element.size, element.scalar, element.mark_value_bits});
+    }
     if (trial_ == trial_kind::filler && changed && holds(element.address, element.size, sought_)) os::end_trial(1);
     return;
   }

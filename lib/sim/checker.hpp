@@ -37,6 +37,15 @@ class cast_list {
   ~cast_list() = default;
 };
 
+/// Adjacent elements whose old values a launch has promised not to need.
+struct overwritten_elements {
+  watched_memory* memory;
+  std::byte* start;
+  /// `first` is the number of the one at `start`.
+  index_t first, count;
+  std::size_t size;
+};
+
 class checker {
  public:
   /// Turns the checks on for this host thread while it lives.
@@ -73,6 +82,15 @@ class checker {
   /// Throws for an element that was used while unwritten, and still is. Until the end of a block or a phase,
   /// a reference to it could be waiting for its value.
   void judge_unwritten(bool shared_only);
+
+  // In overwriting.cpp
+  /// Before the launch: looks for an element whose old value matters. Whoever then uses it fails.
+  void find_broken_overwrite(const overwritten_elements& promised);
+  bool has_broken_overwrite() const { return stale_.memory != nullptr; }
+  /// After the launch: throws if there was one, which nobody has used.
+  void judge_overwriting(const std::source_location& where) const;
+  /// An index has left its `result`.
+  void note_result();
 
   /// Keeps the launch's first mistake among those that need not stop it.
   void note_mistake(std::string message);
@@ -122,7 +140,20 @@ class checker {
     cell user;
   };
 
-  enum class trial_kind : std::uint8_t { none, unjudged, member, filler };
+  enum class trial_kind : std::uint8_t { none, unjudged, member, filler, overwriting };
+
+  struct used_element {
+    const std::byte* address;
+    std::size_t size;
+    bool scalar;
+    void (*mark_value_bits)(void* room);
+  };
+
+  struct stale_element {
+    watched_memory* memory = nullptr;
+    const std::byte* address = nullptr;
+    index_t number = 0;
+  };
 
   static element_name name_of(watched_memory& memory, const access& wanted);
   void check_written(watched_memory& memory, const std::byte* address, const access& wanted);
@@ -140,6 +171,13 @@ class checker {
   [[noreturn]] void end_member_trial() const;
   /// Whether the body stores that word by itself, so that finding it says nothing.
   bool stores_filler(filler sought);
+
+  // In overwriting.cpp
+  /// The launch, with the first `count` elements made of that byte and the others 0.
+  os::trial_result try_old_values(const overwritten_elements& promised, index_t count, int old_byte);
+  [[noreturn]] void end_overwriting_trial(const overwritten_elements& promised);
+  void add_to_digest(std::span<const std::byte> bytes);
+  [[noreturn]] void report_stale_use(watched_memory& memory, const access& wanted) const;
 
   // The reports are worded in reports.cpp.
   std::string race_text(const element_name& name, cell other, unsigned uses) const;
@@ -164,6 +202,9 @@ class checker {
   trial_kind trial_ = trial_kind::none;
   filler sought_ = filler::array;
   bool shared_filler_tells_ = true;
+  std::vector<used_element> used_in_trial_;
+  std::uint64_t digest_ = 1;
+  stale_element stale_;
 };
 
 }  // namespace par::detail::sim

@@ -16,9 +16,9 @@ namespace {
 
 class loop_cast final : public cast_list {
  public:
-  loop_cast(const index_space& space, const shuffle& order, const std::source_location& where,
+  loop_cast(const index_space& space, index_t begin, const shuffle& order, const std::source_location& where,
             const std::function<std::string(int)>& name_inner)
-      : space_(space), order_(order), where_(where), name_inner_(name_inner) {}
+      : space_(space), begin_(begin), order_(order), where_(where), name_inner_(name_inner) {}
 
   std::string group_name(index_t turn) const override { return "index " + index_text(index_at(turn)); }
   std::string thread_name(int thread) const override { return name_inner_ ? name_inner_(thread) : ""; }
@@ -33,11 +33,12 @@ class loop_cast final : public cast_list {
  private:
   std::vector<index_t> index_at(index_t turn) const {
     std::vector<index_t> index(space_.rank);
-    space_.index_at(order_[turn], index.data());
+    space_.index_at(begin_ + order_[turn], index.data());
     return index;
   }
 
   const index_space& space_;
+  index_t begin_;
   const shuffle& order_;
   std::source_location where_;
   const std::function<std::string(int)>& name_inner_;
@@ -52,7 +53,8 @@ context::context(machine& on, binding& closure)
       machine_(on),
       where_(closure.what().where),
       only_moves_(closure.what().only_moves),
-      pointer_doubts_(on.trials.count_for(doubt::host_pointer, closure.what().body, where_)) {
+      pointer_doubts_(on.trials.count_for(doubt::host_pointer, closure.what().body, where_)),
+      overwrite_doubts_(on.trials.count_for(doubt::overwrite, closure.what().body, where_)) {
   const task& what = closure.what();
   std::vector<const allocation*> watched;
   for (use& each : closure.uses()) {
@@ -66,13 +68,37 @@ context::context(machine& on, binding& closure)
     array.may_change |= each.writes;
     array.has_pointers |= !each.pointer_free;
     array.handles += each.words != 0 ? 1 : 0;
-    if (closure.overwrites(*each.array)) overwritten_ = &array;
+    if (each.array == what.overwritten && closure.overwrites(*each.array)) overwritten_ = &array;
     each.owner = &array;
+    watch_promises(each, array, closure.serves_part());
   }
   closure_.copy(what.body->closure, closure.bind());
   captured_addresses_ = captured_addresses(closure, closure_.get());
   // It refers to this context, which may end first.
   closure.clear();
+}
+
+void context::watch_promises(use& promised, watched_memory& memory, bool is_part) {
+  if (promised.address == nullptr) return;
+  if (promised.promised.keeps_to_rows != 0) promised.owner = &row_watches_.emplace_back(promised, memory, running_row_);
+  // A part of a launch makes use of that promise only for its own rows.
+  if (promised.promised.overwrites == 0 || (is_part && !promised.is_piece)) return;
+  const auto size = static_cast<index_t>(promised.element_size), begin = static_cast<index_t>(promised.begin);
+  const overwritten_elements all{&memory, memory.start + begin, (begin - promised.first_row()) / size,
+                                 (static_cast<index_t>(promised.end) - begin) / size, promised.element_size};
+  if (std::ranges::count(promised_, all.start, &overwritten_elements::start) == 0) promised_.push_back(all);
+}
+
+void context::check_overwriting() {
+  // Every piece of a loop's first few launches.
+  constexpr std::uint64_t always_tried = 64;
+  if (promised_.empty() || only_moves_ ||
+      (!trial_budget::grants(overwrite_doubts_) && overwrite_doubts_ > always_tried))
+    return;
+  for (const overwritten_elements& each : promised_) {
+    if (!checks.has_broken_overwrite()) checks.find_broken_overwrite(each);
+  }
+  if (checks.has_broken_overwrite()) overwrite_doubts_ = 0;
 }
 
 void context::run(const std::function<void()>& simulate) {
@@ -87,26 +113,32 @@ void context::run(const std::function<void()>& simulate) {
       if (is_strict()) pointer_doubts_ = 0;
     }
   }
+  check_overwriting();
   simulate();
+  checks.judge_overwriting(where_);
   if (checks.mistake) warn(where_, *checks.mistake);
 }
 
-void context::for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit,
-                             const std::function<std::string(int)>& name_inner) {
-  const index_t size = space.size();
+void context::for_each_position(const index_space& space, index_t begin, index_t end,
+                                const std::function<void(index_t, const index_t*)>& visit,
+                                const std::function<std::string(int)>& name_inner) {
+  const index_t size = end - begin;
   const shuffle order(size, seed);
-  const loop_cast names(space, order, where_, name_inner);
+  const loop_cast names(space, begin, order, where_, name_inner);
   const checker::scope checking(checks, names);
   std::array<index_t, max_rank> index{};
   index_t turn = 0;
   try {
     os::call_with_escape([&] {
       for (; turn < size; ++turn) {
-        const index_t position = order[turn];
+        const index_t position = begin + order[turn];
         space.index_at(position, index.data());
         checks.order.begin_index();
         checks.resume(0);
+        running_row_ = index[0];
         visit(position, index.data());
+        for (row_watch& each : row_watches_) each.settle();
+        checks.note_result();
         checks.settle();
       }
     });

@@ -3,6 +3,7 @@
 
 #include "launch/binding.hpp"
 #include "sim/checker.hpp"
+#include "sim/row_watch.hpp"
 
 #include <par/space.hpp>
 
@@ -27,17 +28,29 @@ class context {
   /// A failure gains the index and the loop's line.
   /// Where an index has threads, `name_inner` says what each of them is running, if anything.
   void for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit,
-                      const std::function<std::string(int)>& name_inner = {});
+                      const std::function<std::string(int)>& name_inner = {}) {
+    for_each_position(space, 0, space.size(), visit, name_inner);
+  }
+  /// The same for the positions from `begin` up to `end`.
+  void for_each_position(const index_space& space, index_t begin, index_t end,
+                         const std::function<void(index_t, const index_t*)>& visit,
+                         const std::function<std::string(int)>& name_inner = {});
 
   const std::uint64_t seed;
   const int warp_size;
   checker checks;
 
  private:
+  void watch_promises(use& promised, watched_memory& memory, bool is_part);
+  void check_overwriting();
+
   machine& machine_;
   const std::source_location where_;
   const bool only_moves_;
-  std::uint64_t& pointer_doubts_;
+  std::uint64_t &pointer_doubts_, &overwrite_doubts_;
+  index_t running_row_ = 0;
+  std::deque<row_watch> row_watches_;
+  std::vector<overwritten_elements> promised_;
   closure_buffer closure_;
   watched_memory* overwritten_ = nullptr;
   std::vector<std::byte*> captured_addresses_;

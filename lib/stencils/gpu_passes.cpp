@@ -156,7 +156,7 @@ void gpu_passes::find_companions(std::span<walk_companion> found) const {
     // A row or two more would not show in its size. A wrong guess only wastes a hint, and stays inside the array.
     const auto size = static_cast<index_t>(each.element_size), bytes = static_cast<index_t>(each.end - each.begin);
     const index_t plane_bytes = bytes / extent_[0] / size * size;
-    const bool fits = each.begin == each.offset && plane_bytes >= extent_[1] * extent_[2] * size &&
+    const bool fits = each.lead == 0 && plane_bytes >= extent_[1] * extent_[2] * size &&
                       plane_bytes < 2 * extent_[1] * extent_[2] * size && plane_bytes <= INT32_MAX;
     if (!fits || each.words == 0 || each.address == first_.from || each.address == first_.to || next == found.end())
       continue;

@@ -5,6 +5,7 @@
 
 #include <par/detail/stencils/stencil_loop.hpp>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -25,6 +26,7 @@ class stencil_work final : public gpu::planned_work {
   stencil_work(const task& body, const stencil_code& code, const layout& shape, int steps, bool measures);
 
   std::unique_ptr<work> clone() const override { return std::make_unique<stencil_work>(*this); }
+  index_t amount() const override { return size * std::max(steps_, 1); }
   void run_on_host(const void* closure) const override;
   void simulate(const void* closure, sim::context& checks) const override;
 

@@ -15,6 +15,10 @@ class team_work final : public gpu::planned_work {
 
   std::unique_ptr<work> clone() const override { return std::make_unique<team_work>(*this); }
   bool check(const signature& body, backend& on) const override;
+  division divide(const backend& /*on*/) const override { return division::by_rows(space); }
+  std::unique_ptr<work> piece(index_t begin, index_t end) const override {
+    return std::make_unique<team_work>(what, *code_, rows_between(begin, end), scratch_bytes_);
+  }
   void run_on_host(const void* closure) const override;
 
   // In simulated_team.cpp

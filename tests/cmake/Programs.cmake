@@ -32,7 +32,7 @@ function(par_expect name)
                COMMAND ${CMAKE_COMMAND} "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -DPROGRAM=$<TARGET_FILE:${target}>
                        "-DARGS=${arg_ARGS}" -DFAILS=${arg_FAILS} "-DOUTPUT=${arg_OUTPUT}" "-DABSENT=${arg_ABSENT}"
                        -DBUILD=${build} -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Expect.cmake)
-      set_tests_properties(${name}.${device} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};PAR_SIM_STRICT=1;${arg_ENV}" LABELS ${device}
+      set_tests_properties(${name}.${device} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};${par_test_environment};${arg_ENV}" LABELS ${device}
                                                         ${par_without_gpu} TIMEOUT 600)
     endforeach()
   endforeach()

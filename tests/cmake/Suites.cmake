@@ -3,6 +3,8 @@ set(par_builds ${PAR_TEST_BUILDS})
 if(PAR_CHOSEN_BACKEND STREQUAL "cpu")
   set(par_builds host)
 endif()
+# No test learns from an earlier run, or leaves files in the user's home.
+set(par_test_environment PAR_SIM_STRICT=1 PAR_CACHE=0)
 set(par_devices_host cpu sim)
 set(par_devices_gpu ${PAR_CHOSEN_BACKEND})
 set(par_without_gpu SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "skipped: ")
@@ -54,7 +56,7 @@ function(par_suite_again suite device name)
   list(TRANSFORM arg_ONLY_IN PREPEND "CONFIGURATIONS;")
   string(REGEX REPLACE "\\.$" "" test ${suite}.${device}.${name})
   add_test(NAME ${test} COMMAND ${target} --warn NoAssertions ${arg_FILTER} ${arg_ONLY_IN})
-  set_tests_properties(${test} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};PAR_SIM_STRICT=1;${arg_ENV}" LABELS ${device}
+  set_tests_properties(${test} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};${par_test_environment};${arg_ENV}" LABELS ${device}
                                           ${par_without_gpu} TIMEOUT 600)
 endfunction()
 

@@ -13,7 +13,8 @@ par_scenario(case_and_spaces settings DEVICES sim ENV "PAR_DEVICE= Sim " "PAR_TH
 par_scenario(limit_in_mebibytes settings DEVICES sim ENV PAR_MEMORY_LIMIT=512M OUTPUT "limit 536870912")
 par_scenario(limit_in_gibibytes settings DEVICES sim ENV PAR_MEMORY_LIMIT=2GiB OUTPUT "limit 2147483648")
 par_scenario(bad_limit settings DEVICES sim ENV PAR_MEMORY_LIMIT=-1G FAILS OUTPUT "PAR_MEMORY_LIMIT is \"-1G\"" "512M")
-par_scenario(bad_device settings DEVICES cpu ENV PAR_DEVICE=tpu FAILS OUTPUT "\"tpu\"" "cpu, sim, cuda or hip")
+par_scenario(bad_device settings DEVICES cpu ENV PAR_DEVICE=tpu FAILS OUTPUT "\"tpu\"" "cpu, sim, auto, cuda or hip")
+par_scenario(automatic back_and_forth DEVICES cpu gpu ENV "PAR_DEVICE= Auto" PAR_PROFILE=1 OUTPUT "it ran on cpu because")
 par_scenario(numbered_cpu settings DEVICES cpu ENV PAR_DEVICE=cpu:0 OUTPUT "device cpu")
 par_scenario(absent_device settings DEVICES cpu ENV PAR_DEVICE=cuda:99 FAILS OUTPUT "asks for cuda:99, but")
 par_scenario(bad_threads settings DEVICES cpu ENV PAR_THREADS=0 FAILS OUTPUT "from 1 to")
@@ -42,6 +43,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   par_scenario(cpu_loads_no_driver loaded_libraries DEVICES gpu ENV PAR_DEVICE=cpu OUTPUT "result 1" ABSENT "libcuda\\.so")
+  par_scenario(short_program_loads_no_driver loaded_libraries DEVICES gpu ENV PAR_DEVICE=auto OUTPUT "result 1" ABSENT "libcuda\\.so")
   # A sanitizer's own allocator does not survive such a fork.
   if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
     par_scenario(fork_beside_a_thread fork_beside_a_thread DEVICES cpu sim ENV PAR_PROFILE=1 OUTPUT "status 0")

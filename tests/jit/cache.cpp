@@ -19,7 +19,10 @@ constexpr const char* source = "__global__ void f(int* a) { int idle; *a = 1; }"
 struct own_cache {
   const fs::path folder = fs::temp_directory_path() / ("Par cache " + std::to_string(getpid()));
 
-  own_cache() { setenv("PAR_CACHE_DIR", folder.c_str(), 1); }
+  own_cache() {
+    unsetenv("PAR_CACHE");
+    setenv("PAR_CACHE_DIR", folder.c_str(), 1);
+  }
   ~own_cache() {
     std::error_code ignored;
     fs::remove_all(folder, ignored);

@@ -5,7 +5,7 @@ endif()
 block()
   set(par_builds host)
   set(par_devices_host sim)
-  par_test_suite(simulator SOURCES loops.cpp kernels.cpp porting.cpp)
+  par_test_suite(simulator SOURCES loops.cpp kernels.cpp porting.cpp promises.cpp)
   par_test_program(simulated simulated.cpp)
 
   par_expect(simulator.stale_read PROGRAM simulated ARGS read FAILS

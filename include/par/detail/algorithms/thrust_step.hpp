@@ -68,7 +68,7 @@ struct thrust_step {
 template <class Call, class... Elements>
 void run_thrust(const std::source_location& where, const Call& call, const view<Elements>&... arrays) {
   // Under nvcc, Thrust's host code would call a __device__ lambda, which silently does nothing.
-  if (PAR_DETAIL_GPU_COMPILER && !current_device().is_gpu()) {
+  if (PAR_DETAIL_GPU_COMPILER && !definite_device().is_gpu()) {
     throw no_device(
         "par: with_thrust in a file that a GPU's compiler built runs only on a GPU, but the current device is " +
         current_device().id() + ". For the CPU, build with -DPAR_BACKEND=cpu");

@@ -188,6 +188,12 @@ class handle {
             pointer_free<std::remove_const_t<T>>};
   }
 
+  // This and copy_of use masks, because a branch on a flag stays in a loop after its sides have become the same.
+  PAR_DETAIL_INLINE static control* owner_for_copy(control* owner) {
+    return reinterpret_cast<control*>(reinterpret_cast<std::uintptr_t>(owner) &
+                                      (std::uintptr_t{mode.copying_bound} - 1));
+  }
+
   reference to_;
   geometry_type shape_;
 
@@ -227,12 +233,6 @@ class handle {
 
   PAR_DETAIL_OUT_OF_LINE void report_copy() noexcept {
     if (!share(to_)) report_found(to_, describe());
-  }
-
-  // These two use masks, because a branch on a flag stays in a loop after its sides have become the same.
-  PAR_DETAIL_INLINE static control* owner_for_copy(control* owner) {
-    return reinterpret_cast<control*>(reinterpret_cast<std::uintptr_t>(owner) &
-                                      (std::uintptr_t{mode.copying_bound} - 1));
   }
 
   // Number by number, because the optimiser does not follow a constant through the copy of a whole struct.

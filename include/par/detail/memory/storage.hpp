@@ -86,6 +86,17 @@ struct layout {
   bool pointer_free;
 };
 
+/// What a loop's author has said of its use of one handle.
+struct promises {
+  /// Every element is written before it is read.
+  std::uint64_t overwrites : 1 = 0;
+  /// The first index touches only the rows within `halo` of it, and writes only its own.
+  std::uint64_t keeps_to_rows : 1 = 0;
+  /// It moves in pieces even where it would fit.
+  std::uint64_t streams : 1 = 0;
+  std::uint64_t halo : 61 = 0;
+};
+
 enum class contents : std::uint8_t { zero, undefined, written };
 
 /// A new allocation with one handle. Unless it is unified, it takes no memory until it is used.
@@ -96,6 +107,8 @@ std::size_t checked_bytes(const index_space& shape, std::size_t element_size);
 /// A handle was copied: counts it, or binds it for a launch. False if a launch wants report_found() instead.
 bool share(reference& copy) noexcept;
 void report_found(reference& copy, const layout& shape) noexcept;
+/// The handle that was just copied, whose owner that is, comes with promises.
+void report_promises(control* owner, promises made) noexcept;
 void release(control* owner) noexcept;
 // A recording needs to know of each new handle, and of each that is about to name other elements.
 void note_birth(const reference& handle) noexcept;

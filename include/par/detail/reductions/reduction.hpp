@@ -49,6 +49,8 @@ struct reduction_plan {
   index_t total, extent[max_rank];
   /// A chunk is the positions that one block turns into one partial value.
   index_t chunks;
+  /// Those of this launch. The launch that has the last one combines them all.
+  index_t first_chunk, end_chunk;
   std::uint32_t passes;
   /// Always 0, which the compiler cannot know.
   std::uint32_t zero;

@@ -142,11 +142,11 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
   const index_t each = plan.passes * (reduction_block * source::rows * source::columns);
   T node = identity;
 #pragma unroll 1
-  for (index_t chunk = blockIdx.x; chunk < plan.chunks; chunk += gridDim.x) {
+  for (index_t chunk = plan.first_chunk + blockIdx.x; chunk < plan.end_chunk; chunk += gridDim.x) {
     node = tree.reduce(source{body, box, plan}, chunk * each, plan.total, plan.passes);
     if (threadIdx.x == 0) partials.put(chunk, node);
   }
-  if (plan.chunks > 1 && !finishes_last(plan)) return;
+  if (plan.end_chunk < plan.chunks || (plan.chunks > 1 && !finishes_last(plan))) return;
   [[maybe_unused]] const bool failed = !has_output && *static_cast<volatile unsigned*>(box.tag.claimed) != 0;
   if (plan.chunks > 1) node = combine_partials(tree, partials, plan.chunks);
   if (threadIdx.x != 0) return;

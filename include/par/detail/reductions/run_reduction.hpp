@@ -10,6 +10,7 @@
 #include <par/detail/reductions/reduction.hpp>
 #include <par/detail/reductions/reduction_closure.hpp>
 #include <par/detail/reductions/reduction_kernels.hpp>
+#include <par/streamed.hpp>
 
 #include <type_traits>
 
@@ -122,8 +123,8 @@ template <class Reduction, std::size_t BeforeBody>
 struct run_reduction_of {
   template <class Space, class... Rest>
   auto operator()(const Space& over, Rest&... rest) const {
-    if constexpr (sizeof...(Rest) == BeforeBody && requires { detail::as_handle(over.space); }) {
-      const auto values = detail::as_handle(std::as_const(over.space)).read_only();
+    if constexpr (sizeof...(Rest) == BeforeBody && requires { detail::for_reading(over.space); }) {
+      const auto values = detail::for_reading(over.space);
       constexpr int rank = decltype(values)::rank();
       const element_body<std::make_index_sequence<rank>> body;
       return Reduction::run(space<rank>(values.shape(), over.where), rest..., body, values);
