@@ -1,6 +1,7 @@
 # Makes the target OpenCV::imgproc, with core, if both are installed. Debian ships OpenCV's own CMake files only with
 # all of its modules, so this looks for the two libraries.
-if(NOT TARGET OpenCV::imgproc AND NOT CMAKE_CROSSCOMPILING)
+# The system's copy is for the system's processor and C++ library.
+if(NOT TARGET OpenCV::imgproc AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-stdlib=")
   find_path(PAR_OPENCV_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
   find_library(PAR_OPENCV_CORE opencv_core)
   find_library(PAR_OPENCV_IMGPROC opencv_imgproc)

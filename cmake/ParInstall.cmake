@@ -26,7 +26,8 @@ configure_package_config_file(cmake/parConfig.cmake.in parConfig.cmake INSTALL_D
 # A later release runs every program of an earlier one.
 write_basic_package_version_file(parConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/parConfig.cmake ${PROJECT_BINARY_DIR}/parConfigVersion.cmake
-              cmake/ParBackend.cmake cmake/ParAddExecutable.cmake cmake/ParHip.cmake lib/gpu/hip_on_nvidia.cu
+              cmake/ParBackend.cmake cmake/ParAddExecutable.cmake cmake/ParCuda.cmake cmake/ParHip.cmake
+              lib/gpu/hip_on_nvidia.cu
         DESTINATION ${package_dir})
 
 file(RELATIVE_PATH PAR_HEADERS_FROM_PKGCONFIG ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

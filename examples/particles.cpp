@@ -40,7 +40,8 @@ std::vector<int> count_with_threads(const std::vector<particle>& all, int side) 
   for (int cell = 0; cell < side * side; ++cell) offsets[cell + 1] += offsets[cell];
   for (int i = 0; i < n; ++i) members[--offsets[cell_of(all[i], side)]] = i;
   in_chunks(n, [&](int /*thread*/, int begin, int end) {
-    for (int k = begin; k < end; ++k) counts[members[k]] = neighbours_of(all[members[k]], side, all, offsets, members);
+    for (int k = begin; k < end; ++k)
+      counts[members[k]] = neighbours_of(all[members[k]], side, all.data(), offsets.data(), members.data());
   });
   return counts;
 }

@@ -9,9 +9,9 @@
 #include "command_line.hpp"
 #include "threads.hpp"
 
-/// It takes vectors and par's arrays alike.
+/// It takes pointers and par's arrays alike.
 template <class Input, class Output>
-PAR_FN void add(int i, const Input& a, const Input& b, Output& c) {
+PAR_FN void add(int i, const Input& a, const Input& b, const Output& c) {
   c[i] = a[i] + b[i];
 }
 
@@ -25,7 +25,7 @@ bool one_thread_for_each_element() {
   std::vector<float> c(n);
   std::vector<std::jthread> threads;
   threads.reserve(n);
-  for (int i = 0; i < n; ++i) start_or_run(threads, [&, i] { add(i, a, b, c); });
+  for (int i = 0; i < n; ++i) start_or_run(threads, [&, i] { add(i, a.data(), b.data(), c.data()); });
   threads.clear();  // joins them
 
   const par::array<float> sum(n);
@@ -44,7 +44,7 @@ bool one_thread_for_each_core(int n) {
   }
   const double threaded = best_milliseconds([&] {
     in_chunks(n, [&](int /*thread*/, int begin, int end) {
-      for (int i = begin; i < end; ++i) add(i, a, b, c);
+      for (int i = begin; i < end; ++i) add(i, a.data(), b.data(), c.data());
     });
   });
 

@@ -65,10 +65,11 @@ endif()
 
 # A host call, or an implicit `this`, inside a body is a mere warning to nvcc, and gives a kernel that does nothing.
 set(nvcc_flags -std=c++20 --extended-lambda --expt-relaxed-constexpr -diag-error=20011,20013,20014,20015,2908)
-set(hip_flags -Werror=deprecated-this-capture)
-target_compile_options(par INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_flags}>" "$<$<COMPILE_LANGUAGE:HIP>:${hip_flags}>")
+set(clang_flags -Werror=deprecated-this-capture)
+target_compile_options(par INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_flags}>"
+                                     "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-std=c++20;${clang_flags}>" "$<$<COMPILE_LANGUAGE:HIP>:${clang_flags}>")
 set(PAR_NVCC_FLAGS ${nvcc_flags} PARENT_SCOPE)
-set(PAR_HIP_FLAGS ${hip_flags} PARENT_SCOPE)
+set(PAR_CLANG_GPU_FLAGS ${clang_flags} PARENT_SCOPE)
 
 find_path(PAR_NVTX_DIR nvtx3/nvToolsExt.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ENV CUDA_PATH /usr/local/cuda
           PATH_SUFFIXES include)

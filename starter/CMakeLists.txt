@@ -1,7 +1,7 @@
 # Copy this folder, then:
 #   cmake -B build -DPAR_SOURCE=<a checkout of par>    (leave that out if par is installed)
 #   cmake --build build && build/app
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(app CXX)
 
 if(NOT CMAKE_BUILD_TYPE)

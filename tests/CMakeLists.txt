@@ -5,8 +5,8 @@ option(PAR_TEST_REQUIRE_GPU "Fail the tests that would be skipped for want of a 
 set(PAR_TEST_BUILDS "host;gpu" CACHE STRING "host: for the CPU and the simulator. gpu: for the chosen GPU back end")
 
 find_package(Catch2 QUIET)
-if(NOT TARGET Catch2::Catch2WithMain AND CMAKE_CROSSCOMPILING)
-  # Catch2 2 is one header, so the build machine's copy suits any target. The headers beside it do not.
+if(NOT TARGET Catch2::Catch2WithMain)
+  # Catch2 2 is one header, so the build machine's copy suits any target or library. The headers beside it do not.
   find_file(PAR_CATCH2_HEADER catch2/catch.hpp PATHS /usr/include NO_CMAKE_FIND_ROOT_PATH)
   if(PAR_CATCH2_HEADER)
     configure_file(${PAR_CATCH2_HEADER} include/catch2/catch.hpp COPYONLY)
@@ -20,7 +20,7 @@ endif()
 if(NOT TARGET Catch2::Catch2WithMain)
   message(STATUS "par: Catch2 is not installed, so it is fetched; scripts/test can get it from apt or conda-forge")
   include(FetchContent)
-  FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.7.1 GIT_SHALLOW ON SYSTEM)
+  FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.7.1 GIT_SHALLOW ON)
   FetchContent_MakeAvailable(Catch2)
 endif()
 
@@ -35,6 +35,11 @@ include(cmake/Suites.cmake)
 include(cmake/Programs.cmake)
 include(cmake/Misuse.cmake)
 
+# Each has variables of its own.
+function(par_include_part part)
+  include(${part})
+endfunction()
+
 file(GLOB_RECURSE parts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cmake)
 foreach(part IN LISTS parts)
   string(REGEX MATCHALL "[^/.]+" names ${part})
@@ -43,8 +48,6 @@ foreach(part IN LISTS parts)
   list(GET names -2 name)
   if(name MATCHES "^[a-z]" AND (parent STREQUAL folder OR parent STREQUAL name)
      AND (NOT PAR_TEST_ONLY OR folder IN_LIST PAR_TEST_ONLY OR name IN_LIST PAR_TEST_ONLY))
-    block(SCOPE_FOR VARIABLES)
-      include(${part})
-    endblock()
+    par_include_part(${part})
   endif()
 endforeach()

@@ -95,9 +95,9 @@ struct host_stage<accumulator<T, Rank>> {
   void close() {}
 
   static void merge(const argument& into, void* const* copies, int count, index_t begin, index_t end) {
-    T* __restrict__ const totals = static_cast<T*>(copies[0]);
+    T* __restrict const totals = static_cast<T*>(copies[0]);
     for (int copy = 1; copy < count; ++copy) {
-      const T* __restrict__ const more = static_cast<const T*>(copies[copy]);
+      const T* __restrict const more = static_cast<const T*>(copies[copy]);
       for (index_t k = begin; k < end; ++k) totals[k] = add{}(totals[k], more[k]);
     }
     // The loop may be inside another, whose other indices add to the table too.

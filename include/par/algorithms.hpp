@@ -5,6 +5,7 @@
 #include <par/detail/algorithms/keyed.hpp>
 #include <par/detail/algorithms/restarting_scan.hpp>
 #include <par/detail/algorithms/steps.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/par.hpp>
 
 #include <source_location>
@@ -34,7 +35,7 @@ inline namespace PAR_DETAIL_COMPILER {
 /// Stable, and in place. Without `less`, the two zeros tie and NaNs go last.
 template <class T, int Rank, bool Strided, class Less = detail::ascending>
 void sort(const detail::array_base<T, Rank, Strided>& values, const Less& less = {},
-          std::source_location where = std::source_location::current()) {
+          std::source_location where = PAR_DETAIL_HERE) {
   detail::require_writable_line<T, Rank>();
   if (values.size() < 2) return;
   const view<T> packed = detail::without_gaps(values, where);
@@ -47,7 +48,7 @@ template <class Key, int KeyRank, bool KeysStrided, class Value, int ValueRank, 
           class Less = detail::ascending>
 void sort_by_key(const detail::array_base<Key, KeyRank, KeysStrided>& keys,
                  const detail::array_base<Value, ValueRank, ValuesStrided>& values, const Less& less = {},
-                 std::source_location where = std::source_location::current()) {
+                 std::source_location where = PAR_DETAIL_HERE) {
   detail::require_writable_line<Key, KeyRank>();
   detail::require_writable_line<Value, ValueRank>();
   if (keys.size() != values.size()) {
@@ -68,21 +69,21 @@ void sort_by_key(const detail::array_base<Key, KeyRank, KeysStrided>& keys,
 template <class T, int Rank, bool Strided, class Operation = detail::add>
   requires(!detail::restarting_space<Operation>)
 void inclusive_scan(const detail::array_base<T, Rank, Strided>& values, const Operation& operation = {},
-                    std::source_location where = std::source_location::current()) {
+                    std::source_location where = PAR_DETAIL_HERE) {
   detail::scan(values, detail::no_values{}, operation, where);
 }
 
 /// Each element becomes the sum of `initial` and those before it.
 template <class T, int Rank, bool Strided, class Operation = detail::add>
 void exclusive_scan(const detail::array_base<T, Rank, Strided>& values, const std::type_identity_t<T>& initial = {},
-                    const Operation& operation = {}, std::source_location where = std::source_location::current()) {
+                    const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
   detail::scan(values, initial, operation, where);
 }
 
 /// These two start afresh on each line of `along(axis, values.shape())`, or on each of `segments(offsets)`.
 template <detail::handle_or_host_memory Values, detail::restarting_space Space, class Operation = detail::add>
 void inclusive_scan(Values&& values, const Space& space, const Operation& operation = {},
-                    std::source_location where = std::source_location::current()) {
+                    std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles(
       [&](const auto& all) { detail::restarting_scan(view(all), space, detail::no_values{}, operation, where); },
       values);
@@ -91,7 +92,7 @@ void inclusive_scan(Values&& values, const Space& space, const Operation& operat
 template <detail::handle_or_host_memory Values, detail::restarting_space Space, class Operation = detail::add>
 void exclusive_scan(Values&& values, const Space& space,
                     const typename std::remove_cvref_t<Values>::value_type& initial = {},
-                    const Operation& operation = {}, std::source_location where = std::source_location::current()) {
+                    const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles([&](const auto& all) { detail::restarting_scan(view(all), space, initial, operation, where); },
                        values);
 }
@@ -107,14 +108,14 @@ template <detail::axis Space, class Predicate, PAR_DETAIL_ARGUMENT_TYPES>
 /// The indices that would sort the values. It is stable.
 template <detail::handle_or_host_memory Values, class Less = detail::ascending>
 [[nodiscard]] array<index_t> argsort(const Values& values, const Less& less = {},
-                                     std::source_location where = std::source_location::current()) {
+                                     std::source_location where = PAR_DETAIL_HERE) {
   return detail::sort_with_origins(detail::as_line(values).clone(where), less, where);
 }
 
 /// The first of each run of equal elements.
 template <detail::handle_or_host_memory Values>
 [[nodiscard]] array<typename Values::value_type> unique(const Values& values,
-                                                        std::source_location where = std::source_location::current()) {
+                                                        std::source_location where = PAR_DETAIL_HERE) {
   const auto line = detail::as_line(values);
   return detail::key_of_each_run(line, detail::run_offsets(line, detail::equal_keys{}, where), where);
 }
@@ -123,7 +124,7 @@ template <detail::handle_or_host_memory Values>
 template <detail::handle_or_host_memory Keys, detail::handle_or_host_memory Values, class Operation = detail::add>
 [[nodiscard]] keyed_values<typename Keys::value_type, typename Values::value_type> reduce_by_key(
     const Keys& keys, const Values& values, const Operation& operation = {},
-    std::source_location where = std::source_location::current()) {
+    std::source_location where = PAR_DETAIL_HERE) {
   using T = typename Values::value_type;
   const auto key_line = detail::as_line(keys);
   const auto value_line = detail::as_line(values);
@@ -142,8 +143,8 @@ template <detail::handle_or_host_memory Keys, detail::handle_or_host_memory Valu
 
 /// The distinct keys, rising, and the indices that have each.
 template <detail::handle_or_host_memory Keys>
-[[nodiscard]] keyed_groups<typename Keys::value_type> group_by(
-    const Keys& keys, std::source_location where = std::source_location::current()) {
+[[nodiscard]] keyed_groups<typename Keys::value_type> group_by(const Keys& keys,
+                                                               std::source_location where = PAR_DETAIL_HERE) {
   const auto sorted = detail::as_line(keys).clone(where);
   const array<index_t> items = detail::sort_with_origins(sorted, detail::ascending{}, where);
   const auto line = view(sorted).read_only();
@@ -153,8 +154,7 @@ template <detail::handle_or_host_memory Keys>
 
 /// For keys from 0 up to but without `count`. It has the empty groups too.
 template <detail::handle_or_host_memory Keys, detail::integer Count>
-[[nodiscard]] groups group_by(const Keys& keys, Count count,
-                              std::source_location where = std::source_location::current()) {
+[[nodiscard]] groups group_by(const Keys& keys, Count count, std::source_location where = PAR_DETAIL_HERE) {
   static_assert(detail::integer<typename Keys::value_type>, "par: group_by with a count takes integer keys");
   const auto line = detail::as_line(keys);
   const index_t size = detail::to_index(count);
@@ -172,7 +172,7 @@ template <detail::handle_or_host_memory Keys, detail::integer Count>
 template <class T, int Rank, bool Strided, class Predicate>
 [[nodiscard]] array<std::remove_const_t<T>> copy_if(const detail::array_base<T, Rank, Strided>& values,
                                                     const Predicate& predicate,
-                                                    std::source_location where = std::source_location::current()) {
+                                                    std::source_location where = PAR_DETAIL_HERE) {
   using value_type = std::remove_const_t<T>;
   static_assert(!detail::is_bare_function<Predicate>,
                 "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
@@ -193,7 +193,7 @@ template <class T, int Rank, bool Strided, class Predicate>
 /// How many elements fall in each of `bins` equal bins from `low` to `high`. The last bin includes `high`.
 template <class T, int Rank, bool Strided, detail::integer Count>
 [[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins, double low,
-                                       double high, std::source_location where = std::source_location::current()) {
+                                       double high, std::source_location where = PAR_DETAIL_HERE) {
   static_assert(detail::number<std::remove_const_t<T>>, "par: a histogram counts numbers; par::map can make them");
   const detail::even_bins edges(detail::to_index(bins), low, high);
   array<index_t> counts(edges.count);
@@ -206,39 +206,37 @@ template <class T, int Rank, bool Strided, detail::integer Count>
 // The same for vectors and spans, which hold the results when the call returns.
 
 template <detail::host_memory Values, class Less = detail::ascending>
-void sort(Values&& values, const Less& less = {}, std::source_location where = std::source_location::current()) {
+void sort(Values&& values, const Less& less = {}, std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles([&](const auto& all) { par::sort(all, less, where); }, values);
 }
 
 template <detail::handle_or_host_memory Keys, detail::handle_or_host_memory Values, class Less = detail::ascending>
   requires detail::host_memory<Keys> || detail::host_memory<Values>
-void sort_by_key(Keys&& keys, Values&& values, const Less& less = {},
-                 std::source_location where = std::source_location::current()) {
+void sort_by_key(Keys&& keys, Values&& values, const Less& less = {}, std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles([&](const auto&... both) { par::sort_by_key(both..., less, where); }, keys, values);
 }
 
 template <detail::host_memory Values, class Operation = detail::add>
   requires(!detail::restarting_space<Operation>)
-void inclusive_scan(Values&& values, const Operation& operation = {},
-                    std::source_location where = std::source_location::current()) {
+void inclusive_scan(Values&& values, const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles([&](const auto& all) { par::inclusive_scan(all, operation, where); }, values);
 }
 
 template <detail::host_memory Values, class Operation = detail::add>
 void exclusive_scan(Values&& values, const typename detail::span_for<Values>::value_type& initial = {},
-                    const Operation& operation = {}, std::source_location where = std::source_location::current()) {
+                    const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles([&](const auto& all) { par::exclusive_scan(all, initial, operation, where); }, values);
 }
 
 template <detail::host_memory Values, class Predicate>
 [[nodiscard]] auto copy_if(const Values& values, const Predicate& predicate,
-                           std::source_location where = std::source_location::current()) {
+                           std::source_location where = PAR_DETAIL_HERE) {
   return par::copy_if(detail::as_handle(values), predicate, where);
 }
 
 template <detail::host_memory Values, detail::integer Count>
 [[nodiscard]] array<index_t> histogram(const Values& values, Count bins, double low, double high,
-                                       std::source_location where = std::source_location::current()) {
+                                       std::source_location where = PAR_DETAIL_HERE) {
   return par::histogram(detail::as_handle(values), bins, low, high, where);
 }
 

@@ -6,6 +6,7 @@
 #include <par/assert.hpp>
 #include <par/atomic.hpp>
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/detail/counters/gathering.hpp>
 #include <par/detail/reductions/tree.hpp>
 #include <par/view.hpp>
@@ -52,7 +53,7 @@ class append_buffer {
   view<T> items() const { return room_.slice(0, size()); }
 
   template <class Loops = detail::array_loops>
-  void clear(std::source_location where = std::source_location::current()) const {
+  void clear(std::source_location where = PAR_DETAIL_HERE) const {
     pushed_.template fill<Loops>(0, where);
   }
 

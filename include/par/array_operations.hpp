@@ -3,6 +3,7 @@
 
 #include <par/array.hpp>
 #include <par/borrow.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/for_each.hpp>
 #include <par/view.hpp>
 
@@ -117,10 +118,12 @@ struct array_loops {
   }
 
   template <class T>
-  static std::vector<T> vector_of(std::size_t count) try {
-    return std::vector<T>(count);
-  } catch (const std::bad_alloc&) {
-    refuse_host_memory(count * sizeof(T));
+  static std::vector<T> vector_of(std::size_t count) {
+    try {
+      return std::vector<T>(count);
+    } catch (const std::bad_alloc&) {
+      refuse_host_memory(count * sizeof(T));
+    }
   }
 
   template <class T, int Rank>
@@ -154,7 +157,7 @@ inline namespace PAR_DETAIL_COMPILER {
 
 template <class T, int Rank>
 [[nodiscard]] array<T, Rank> full(const ndrange<Rank>& shape, const std::type_identity_t<T>& value,
-                                  std::source_location where = std::source_location::current()) {
+                                  std::source_location where = PAR_DETAIL_HERE) {
   auto values = par::empty<T>(shape);
   values.fill(value, where);
   return values;
@@ -162,13 +165,13 @@ template <class T, int Rank>
 
 template <class T, detail::integer Count>
 [[nodiscard]] array<T> full(Count count, const std::type_identity_t<T>& value,
-                            std::source_location where = std::source_location::current()) {
+                            std::source_location where = PAR_DETAIL_HERE) {
   return par::full<T>(ndrange<1>(count), value, where);
 }
 
 /// 0, 1, 2, ... `count` - 1.
 template <class T, detail::integer Count>
-[[nodiscard]] array<T> arange(Count count, std::source_location where = std::source_location::current()) {
+[[nodiscard]] array<T> arange(Count count, std::source_location where = PAR_DETAIL_HERE) {
   auto values = par::empty<T>(count);
   detail::array_loops::overwrite(view<T>(values), detail::count_body<T>{values}, where);
   return values;
@@ -177,7 +180,7 @@ template <class T, detail::integer Count>
 /// Copies between arrays or views of one shape. They may overlap.
 template <class From, class To, int Rank, bool FromStrided, bool ToStrided>
 void copy(const detail::array_base<From, Rank, FromStrided>& from, const detail::array_base<To, Rank, ToStrided>& to,
-          std::source_location where = std::source_location::current()) {
+          std::source_location where = PAR_DETAIL_HERE) {
   static_assert(std::is_same_v<std::remove_const_t<From>, To>,
                 "par: copy needs a writable target with the source's element type; convert in a par::for_each");
   if (from.shape() != to.shape()) detail::refuse_copy(detail::erase_rank(from.shape()), detail::erase_rank(to.shape()));
@@ -191,7 +194,7 @@ void copy(const detail::array_base<From, Rank, FromStrided>& from, const detail:
 /// Copies a vector or a span into as many elements, in row-major order.
 template <detail::host_memory Values, class T, int Rank, bool Strided>
 void copy(const Values& from, const detail::array_base<T, Rank, Strided>& to,
-          std::source_location where = std::source_location::current()) {
+          std::source_location where = PAR_DETAIL_HERE) {
   static_assert(!std::is_const_v<T>, "par: copy needs a writable target");
   const std::span<const T> values(from);
   if (std::ssize(values) != to.size()) {
@@ -206,8 +209,7 @@ void copy(const Values& from, const detail::array_base<T, Rank, Strided>& to,
 
 /// Copies into a vector or a span of as many elements, in row-major order.
 template <class T, int Rank, bool Strided, detail::host_memory Values>
-void copy(const detail::array_base<T, Rank, Strided>& from, Values&& to,
-          std::source_location where = std::source_location::current()) {
+void copy(const detail::array_base<T, Rank, Strided>& from, Values&& to, std::source_location where = PAR_DETAIL_HERE) {
   const std::span<std::remove_const_t<T>> values(to);
   if (std::ssize(values) != from.size()) {
     detail::refuse_copy(detail::erase_rank(from.shape()), detail::erase_rank(ndrange(values.size())));

@@ -7,6 +7,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -14,12 +15,13 @@
 namespace par {
 namespace detail {
 
+// g++ 11 cannot deduce a span inside a template's constraints.
 template <class Values>
-using span_for = decltype(std::span(std::declval<Values&>()));
+using span_for = std::span<std::remove_reference_t<decltype(*std::ranges::data(std::declval<Values&>()))>>;
 
 /// Contiguous host memory: a vector, a span, a std::array, a string.
 template <class Values>
-concept host_memory = !any_handle<Values> && requires { typename span_for<Values>; };
+concept host_memory = !any_handle<Values> && requires(Values& values) { span_for<Values>(values); };
 
 template <class T>
 inline constexpr bool is_span = false;

@@ -163,9 +163,9 @@ PAR_FN complex<T> log(complex<T> z) {
     return {std::log(larger) + std::log1p(smaller / larger * (smaller / larger)) / 2, par::arg(z)};
   }
   // Near the unit circle the squares cancel against 1, so what their rounding drops is added back.
-  const T big = std::fma(larger, larger, T{0}), small = std::fma(smaller, smaller, T{0});
-  const T dropped = std::fma(larger, larger, -big) + std::fma(smaller, smaller, -small);
-  return {std::log1p(big - 1 + small + dropped) / 2, par::arg(z)};
+  const T big = std::fma(larger, larger, T{0}), little = std::fma(smaller, smaller, T{0});
+  const T dropped = std::fma(larger, larger, -big) + std::fma(smaller, smaller, -little);
+  return {std::log1p(big - 1 + little + dropped) / 2, par::arg(z)};
 }
 
 /// The root whose real part is not negative.

@@ -77,7 +77,7 @@
 #endif
 
 // Unlike [[deprecated]], it is heard from a header that is installed as a system's.
-#if defined(__has_attribute) && !PAR_DETAIL_DEVICE_PASS
+#if defined(__GNUC__) && defined(__has_attribute) && !PAR_DETAIL_DEVICE_PASS
 #if __has_attribute(warning)
 #define PAR_DETAIL_WARNING(text) __attribute__((warning(text), noinline))
 #endif

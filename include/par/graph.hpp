@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/view.hpp>
 
 #include <concepts>
@@ -58,7 +59,7 @@ graph record_calls(void (*call)(void*), void* loops, std::source_location where)
 
 /// Calls `loops` and keeps the loops that it launches, without running them.
 template <std::invocable Loops>
-[[nodiscard]] graph record(Loops loops, std::source_location where = std::source_location::current()) {
+[[nodiscard]] graph record(Loops loops, std::source_location where = PAR_DETAIL_HERE) {
   return detail::record_calls([](void* erased) { (*static_cast<Loops*>(erased))(); }, &loops, where);
 }
 

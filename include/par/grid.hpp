@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/space.hpp>
 
 #include <source_location>
@@ -29,7 +30,7 @@ inline const std::source_location& location_of(const grid& of);
 class grid {
  public:
   template <detail::integer Bytes = int>
-  grid(dim blocks, dim threads, Bytes shared_bytes = 0, std::source_location where = std::source_location::current())
+  grid(dim blocks, dim threads, Bytes shared_bytes = 0, std::source_location where = PAR_DETAIL_HERE)
       : blocks_(blocks), threads_(threads), shared_bytes_(detail::to_index(shared_bytes)), where_(where) {}
 
   dim blocks() const { return blocks_; }

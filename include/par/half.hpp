@@ -121,9 +121,9 @@ class std::numeric_limits<par::half> {
   static constexpr int radix = 2, digits = 11, digits10 = 3, max_digits10 = 5;
   static constexpr int min_exponent = -13, min_exponent10 = -4, max_exponent = 16, max_exponent10 = 4;
 
-  PAR_FN static constexpr par::half min() noexcept { return par::half::from_bits(0x0400); }
-  PAR_FN static constexpr par::half max() noexcept { return par::half::from_bits(0x7BFF); }
-  PAR_FN static constexpr par::half lowest() noexcept { return -max(); }
+  PAR_FN static constexpr par::half(min)() noexcept { return par::half::from_bits(0x0400); }
+  PAR_FN static constexpr par::half(max)() noexcept { return par::half::from_bits(0x7BFF); }
+  PAR_FN static constexpr par::half lowest() noexcept { return -(max)(); }
   PAR_FN static constexpr par::half epsilon() noexcept { return par::half::from_bits(0x1400); }
   PAR_FN static constexpr par::half round_error() noexcept { return par::half::from_bits(0x3800); }
   PAR_FN static constexpr par::half infinity() noexcept { return par::half::from_bits(0x7C00); }

@@ -2,6 +2,7 @@
 // program.
 #pragma once
 
+#include <par/detail/base/here.hpp>
 #include <par/detail/jit/jit_call.hpp>
 #include <par/par.hpp>
 
@@ -42,7 +43,7 @@ class kernel {
   /// `kernel.for_all(n)(arguments...)` picks a grid along x with at least `n` threads.
   template <detail::integer Count, detail::integer Bytes = int>
   detail::rtc::kernel_call for_all(Count count, Bytes shared_bytes = 0,
-                                   std::source_location where = std::source_location::current()) const {
+                                   std::source_location where = PAR_DETAIL_HERE) const {
     return {state_, grid(count, 1, shared_bytes, where), true};
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/detail/base/once.hpp>
 #include <par/detail/blocks/blocks.hpp>
 #include <par/detail/device/report.hpp>
@@ -86,7 +87,7 @@ class basic_kernel {
   /// more blocks than can run at once.
   template <integer Count, integer Bytes = int>
   kernel_call<Body, Cooperative> for_all(Count count, Bytes shared_bytes = 0,
-                                         std::source_location where = std::source_location::current()) const {
+                                         std::source_location where = PAR_DETAIL_HERE) const {
     return {body_, {grid(count, 1, shared_bytes, where), true}};
   }
 

@@ -105,7 +105,7 @@ class group {
 
   range share(const range& whole) const {
     const auto start_of = [&](index_t rank) {
-      return whole.size() / size_ * rank + std::min(rank, whole.size() % size_);
+      return whole.size() / size_ * rank + (std::min)(rank, whole.size() % size_);
     };
     const index_t first = start_of(rank_), last = start_of(rank_ + 1);
     const auto index_at = [&](index_t position) { return position < whole.size() ? whole[position] : whole.last(); };

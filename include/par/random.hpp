@@ -31,8 +31,8 @@ class rng {
 
   PAR_FN constexpr explicit rng(std::uint64_t seed, std::uint64_t stream = 0) : seed_(seed), stream_(stream) {}
 
-  PAR_FN static constexpr result_type min() { return 0; }
-  PAR_FN static constexpr result_type max() { return UINT32_MAX; }
+  PAR_FN static constexpr result_type(min)() { return 0; }
+  PAR_FN static constexpr result_type(max)() { return UINT32_MAX; }
 
   /// The next 32 bits.
   PAR_FN constexpr result_type operator()() {

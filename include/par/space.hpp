@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/detail/base/refuse.hpp>
 
 #include <concepts>
@@ -132,10 +133,9 @@ template <int Rank>
 struct space {
   template <axis Axis>
     requires(Rank == 1)
-  space(Axis only, std::source_location caller = std::source_location::current())
-      : indices{1, {range(only)}}, where(caller) {}
+  space(Axis only, std::source_location caller = PAR_DETAIL_HERE) : indices{1, {range(only)}}, where(caller) {}
 
-  space(const ndrange<Rank>& all, std::source_location caller = std::source_location::current())
+  space(const ndrange<Rank>& all, std::source_location caller = PAR_DETAIL_HERE)
       : indices(erase_rank(all)), where(caller) {}
 
   index_space indices;

@@ -3,6 +3,7 @@
 
 #include <par/array.hpp>
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/detail/base/once.hpp>
 #include <par/detail/launch/body_checks.hpp>
 #include <par/detail/stencils/stencil_code.hpp>
@@ -134,7 +135,7 @@ inline namespace PAR_DETAIL_COMPILER {
 template <int Radius, class From, class To, int Rank, int ToRank, bool FromStrided, bool ToStrided, class Body>
 void stencil(const detail::array_base<From, Rank, FromStrided>& from,
              const detail::array_base<To, ToRank, ToStrided>& to, const detail::edge_of<From>& edge, const Body& body,
-             std::source_location where = std::source_location::current()) {
+             std::source_location where = PAR_DETAIL_HERE) {
   using closure_type = detail::stencil_closure<const From, To, Rank, Radius, Body>;
   static_assert(Rank == ToRank, "par: a stencil's two arrays must have the same number of axes");
   if constexpr (Rank == ToRank && detail::check_stencil<closure_type>()) {
@@ -150,7 +151,7 @@ void stencil(const detail::array_base<From, Rank, FromStrided>& from,
 /// for an element, and must not use `u` but through its window.
 template <int Radius, class T, int Rank, bool Strided, detail::integer Count, class Body>
 void iterate(const detail::array_base<T, Rank, Strided>& u, Count steps, const detail::edge_of<T>& edge,
-             const Body& body, std::source_location where = std::source_location::current()) {
+             const Body& body, std::source_location where = PAR_DETAIL_HERE) {
   using stepper = detail::stepper<Radius, T, Rank, Body>;
   if constexpr (stepper::is_valid) {
     detail::check_steps(detail::to_index(steps), where);
@@ -161,7 +162,7 @@ void iterate(const detail::array_base<T, Rank, Strided>& u, Count steps, const d
 /// It waits for the device at each check.
 template <int Radius, class T, int Rank, bool Strided, class Body>
 iteration_end iterate(const detail::array_base<T, Rank, Strided>& u, const until& stop, const detail::edge_of<T>& edge,
-                      const Body& body, std::source_location where = std::source_location::current()) {
+                      const Body& body, std::source_location where = PAR_DETAIL_HERE) {
   static_assert(detail::number<std::remove_const_t<T>>,
                 "par: until compares numbers; for other elements, take a count of steps and then a par::maximum");
   using stepper = detail::stepper<Radius, T, Rank, Body>;

@@ -101,6 +101,8 @@ auto for_reading(const promised_span<T>& given) {
   return with_promises(for_reading(given.values), given.made);
 }
 
+inline constexpr promises overwriting{1, 0, 0, 0}, keeping_to_rows{0, 1, 0, 0}, streaming{0, 1, 1, 0};
+
 /// Throws for a negative halo.
 promises streaming_with(index_t halo);
 
@@ -110,7 +112,7 @@ promises streaming_with(index_t halo);
 /// For an array or a view, the result can be captured too.
 template <detail::can_carry_promises Values>
 [[nodiscard]] auto overwrite(Values&& values) {
-  auto marked = detail::with_promises(std::forward<Values>(values), {.overwrites = 1});
+  auto marked = detail::with_promises(std::forward<Values>(values), detail::overwriting);
   using handle = detail::passed_as<decltype(marked)>;
   static_assert(!std::is_const_v<typename handle::element_type>, "par: read-only values cannot be overwritten");
   return marked;

@@ -66,7 +66,7 @@ class thread {
   // Order
 
   /// Waits for the whole block. Every thread of it must make this same call.
-  PAR_FN PAR_DETAIL_INLINE void sync([[maybe_unused]] site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE void sync([[maybe_unused]] site where = PAR_DETAIL_CALL_SITE) const {
 #if PAR_DETAIL_DEVICE_PASS
     __syncthreads();
 #else
@@ -75,22 +75,22 @@ class thread {
   }
 
   /// A sync() that returns how many threads voted true.
-  PAR_FN PAR_DETAIL_INLINE int sync_count(bool vote, [[maybe_unused]] site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE int sync_count(bool vote, [[maybe_unused]] site where = PAR_DETAIL_CALL_SITE) const {
 #if PAR_DETAIL_DEVICE_PASS
     return __syncthreads_count(vote);
 #else
     return detail::wait_for_block(*host_, vote, where);
 #endif
   }
-  PAR_FN PAR_DETAIL_INLINE bool sync_and(bool vote, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE bool sync_and(bool vote, site where = PAR_DETAIL_CALL_SITE) const {
     return sync_count(!vote, where) == 0;
   }
-  PAR_FN PAR_DETAIL_INLINE bool sync_or(bool vote, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE bool sync_or(bool vote, site where = PAR_DETAIL_CALL_SITE) const {
     return sync_count(vote, where) != 0;
   }
 
   /// Waits for every thread of a par::cooperative_kernel.
-  PAR_FN PAR_DETAIL_INLINE void sync_grid([[maybe_unused]] site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE void sync_grid([[maybe_unused]] site where = PAR_DETAIL_CALL_SITE) const {
     PAR_ASSERT(cooperative_, "t.sync_grid() needs every block to run at once; write par::cooperative_kernel");
 #if PAR_DETAIL_DEVICE_PASS
     detail::gpu_grid_barrier(gpu_->box.tag);

@@ -45,39 +45,43 @@ class warp {
   [[nodiscard]] PAR_FN PAR_DETAIL_INLINE warp only(lane_mask lanes) const { return {self_, thread_number_, lanes}; }
 
   /// A barrier for the warp, which orders its uses of memory too.
-  PAR_FN PAR_DETAIL_INLINE void sync(site where = site::current()) const { meet(operation::sync, 0, where); }
+  PAR_FN PAR_DETAIL_INLINE void sync(site where = PAR_DETAIL_CALL_SITE) const { meet(operation::sync, 0, where); }
 
   /// The `value` of lane `from`.
   template <class T>
-  PAR_FN PAR_DETAIL_INLINE T shuffle(T value, int from, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE T shuffle(T value, int from, site where = PAR_DETAIL_CALL_SITE) const {
     return exchange<route::from>(value, from, from & (size() - 1), where);
   }
   /// The `value` of the lane `by` below. The lanes with none keep their own.
   template <class T>
-  PAR_FN PAR_DETAIL_INLINE T shuffle_up(T value, int by, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE T shuffle_up(T value, int by, site where = PAR_DETAIL_CALL_SITE) const {
     return exchange<route::up>(value, by, lane() - by, where);
   }
   /// The `value` of the lane `by` above. The lanes with none keep their own.
   template <class T>
-  PAR_FN PAR_DETAIL_INLINE T shuffle_down(T value, int by, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE T shuffle_down(T value, int by, site where = PAR_DETAIL_CALL_SITE) const {
     return exchange<route::down>(value, by, lane() + by, where);
   }
   /// The `value` of lane `lane() ^ bits`.
   template <class T>
-  PAR_FN PAR_DETAIL_INLINE T shuffle_xor(T value, int bits, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE T shuffle_xor(T value, int bits, site where = PAR_DETAIL_CALL_SITE) const {
     return exchange<route::across>(value, bits, lane() ^ bits, where);
   }
 
   /// The lanes whose vote is true.
-  PAR_FN PAR_DETAIL_INLINE lane_mask ballot(bool vote, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE lane_mask ballot(bool vote, site where = PAR_DETAIL_CALL_SITE) const {
     return meet(operation::ballot, vote ? 1 : 0, where);
   }
-  PAR_FN PAR_DETAIL_INLINE bool any(bool vote, site where = site::current()) const { return ballot(vote, where) != 0; }
-  PAR_FN PAR_DETAIL_INLINE bool all(bool vote, site where = site::current()) const { return ballot(!vote, where) == 0; }
+  PAR_FN PAR_DETAIL_INLINE bool any(bool vote, site where = PAR_DETAIL_CALL_SITE) const {
+    return ballot(vote, where) != 0;
+  }
+  PAR_FN PAR_DETAIL_INLINE bool all(bool vote, site where = PAR_DETAIL_CALL_SITE) const {
+    return ballot(!vote, where) == 0;
+  }
 
   /// The lanes whose `value` has the same bits as this one's.
   template <class T>
-  PAR_FN PAR_DETAIL_INLINE lane_mask match_any(T value, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE lane_mask match_any(T value, site where = PAR_DETAIL_CALL_SITE) const {
     static_assert(std::is_scalar_v<T> || std::has_unique_object_representations_v<T>,
                   "par: a match compares bits, so it takes a number, or a struct of integers without padding");
     lane_mask same = ~lane_mask{0};
@@ -86,7 +90,7 @@ class warp {
   }
   /// Whether every lane has the same `value`.
   template <class T>
-  PAR_FN PAR_DETAIL_INLINE bool match_all(T value, site where = site::current()) const {
+  PAR_FN PAR_DETAIL_INLINE bool match_all(T value, site where = PAR_DETAIL_CALL_SITE) const {
     const lane_mask same = match_any(value, where);
     return same == ballot(true, where);
   }

@@ -19,7 +19,8 @@ std::optional<cache_file> file_of_program() {
   const auto folder = cache_folder();
   const std::filesystem::path program = os::program_file();
   std::error_code unknown;
-  const auto built = std::filesystem::last_write_time(program, unknown).time_since_epoch().count();
+  const auto built =
+      static_cast<std::int64_t>(std::filesystem::last_write_time(program, unknown).time_since_epoch().count());
   if (!folder || unknown) return {};
   const std::u8string name = program.u8string();
   const std::string subject =

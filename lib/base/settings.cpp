@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <locale>
+#include <sstream>
 
 namespace par::detail::settings {
 namespace {
@@ -81,11 +82,13 @@ std::optional<std::size_t> read_choice(const char* variable, std::span<const std
 std::optional<std::size_t> read_size(const char* variable) {
   const auto value = read(variable);
   if (!value) return {};
+  // Only libc++ 20 has from_chars for fractions.
+  const std::size_t digits = std::min(value->find_first_not_of("0123456789."), value->size());
+  std::istringstream number(value->substr(0, digits));
+  number.imbue(std::locale::classic());
   double amount = 0;
-  const char* const end = value->data() + value->size();
-  const auto [stop, problem] = std::from_chars(value->data(), end, amount, std::chars_format::fixed);
-  const auto unit = unit_bytes({stop, end});
-  if (problem != std::errc{} || !unit || !std::isfinite(amount) || amount < 0) {
+  const auto unit = unit_bytes(std::string_view(*value).substr(digits));
+  if (!(number >> amount) || !number.eof() || !unit) {
     refuse_value(variable, "a size such as 512M, 2GiB or 1.5GB");
   }
   return amount * *unit >= 0x1p63 ? SIZE_MAX : static_cast<std::size_t>(amount * *unit);

@@ -33,7 +33,7 @@ promises streaming_with(index_t halo) {
   if (halo < 0) throw error(text("par: a halo cannot be ", halo, " rows; it counts those on each side, from 0"));
   // More than any array has, and sums of it stay in range.
   constexpr std::uint64_t widest = (std::uint64_t{1} << 60) - 1;
-  promises made{.keeps_to_rows = 1, .streams = 1};
+  promises made = streaming;
   made.halo = std::min(static_cast<std::uint64_t>(halo), widest) & widest;
   return made;
 }

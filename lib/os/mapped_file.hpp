@@ -31,8 +31,10 @@ class mapped_file {
   std::size_t lead_;
   std::size_t length_;
   std::byte* pages_ = nullptr;
-  /// Windows saves through the open file.
-  [[maybe_unused]] void* file_ = nullptr;
+#ifdef _WIN32
+  /// It saves through the open file.
+  void* file_ = nullptr;
+#endif
 };
 
 }  // namespace par::detail::os

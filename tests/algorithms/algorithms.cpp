@@ -193,7 +193,8 @@ TEST_CASE("halves sort and count as floats do") {
 }
 
 TEST_CASE("a value lies between the edges that NumPy gives its bin") {
-  for (const auto& [bins, low, high] : {std::tuple{100, 0.0, 1.0}, {7, -0.3, 0.4}, {1000, 1e9, 1e9 + 1}}) {
+  for (const auto& [bins, low, high] :
+       std::vector<std::tuple<int, double, double>>{{100, 0.0, 1.0}, {7, -0.3, 0.4}, {1000, 1e9, 1e9 + 1}}) {
     std::vector<double> edges, values;
     for (int k = 0; k < bins; ++k) {
       const volatile double distance = k * ((high - low) / bins);
@@ -208,7 +209,7 @@ TEST_CASE("a value lies between the edges that NumPy gives its bin") {
 }
 
 TEST_CASE("keys and values may interleave, but not overlap") {
-  const par::array<int, 2> pairs(std::vector{3, 30, 1, 10, 2, 20}, 3, 2);
+  const par::array<int, 2> pairs(std::vector<int>{3, 30, 1, 10, 2, 20}, 3, 2);
   par::sort_by_key(pairs.column(0), pairs.column(1));
   CHECK(pairs.to_vector() == std::vector{1, 10, 2, 20, 3, 30});
   const auto flat = pairs.flat();

@@ -84,10 +84,11 @@ TEST_CASE("a read-only table is captured or passed") {
   const std::array<int, 4> primes{2, 3, 5, 7};
   const std::vector<int> scales{1, 10, 100, 1000};
   const par::array<int> out(4);
-  par::kernel([=] __device__(par::thread t, par::view<const int> scale, int extra) {
+  const par::kernel scale_primes([=] __device__(par::thread t, par::view<const int> scale, int extra) {
     const int i = t.thread_idx().x;
     out[i] = primes[i] * scale[i] + extra;
-  })[{1, 4}](scales, 1);
+  });
+  scale_primes[{1, 4}](scales, 1);
   CHECK(out.to_vector() == std::vector{3, 31, 501, 7001});
 }
 
@@ -112,7 +113,8 @@ TEST_CASE("an impossible grid throws at once, with the value and the limit") {
 
 TEST_CASE("kernels are recorded and replayed") {
   const par::array<int> visits(100);
-  const auto step = par::record([&] { par::kernel(par::fn<count_visit>)[{4, 32}](visits); });
+  const par::kernel visit(par::fn<count_visit>);
+  const auto step = par::record([&] { visit[{4, 32}](visits); });
   step.replay(300);
   CHECK(std::ranges::count(visits, 300) == 100);
 }

@@ -18,7 +18,7 @@ struct odd_sized {
 };
 
 TEST_CASE("shuffles move values of any size") {
-  const verdict expect;
+  const verdict expect{};
   const int size = par::current_device().warp_size();
   par::kernel([=] __device__(par::thread t) {
     const par::warp warp = t.warp();
@@ -35,7 +35,7 @@ TEST_CASE("shuffles move values of any size") {
 }
 
 TEST_CASE("votes and matches see the lanes that exist and have not returned") {
-  const verdict expect;
+  const verdict expect{};
   par::kernel([=] __device__(par::thread t) {
     const par::warp warp = t.warp();
     const int lane = warp.lane();
@@ -56,7 +56,7 @@ TEST_CASE("votes and matches see the lanes that exist and have not returned") {
 }
 
 TEST_CASE("the lanes of a branch work together") {
-  const verdict expect;
+  const verdict expect{};
   par::kernel([=] __device__(par::thread t) {
     const par::warp warp = t.warp();
     const bool chosen = warp.lane() % 4 == 0;

@@ -4,12 +4,19 @@
 #   // gpu error: <text>    for a GPU's compiler only
 #   // nvcc error: <text>   for nvcc only
 set(par_check_with_host ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only)
-if(PAR_CHOSEN_LANGUAGE STREQUAL "CUDA")
-  set(par_check_with_gpu ${CMAKE_CUDA_COMPILER} -x cu -c ${PAR_NVCC_FLAGS})
+separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+list(FILTER flags INCLUDE REGEX "^-stdlib=")
+list(APPEND par_check_with_host ${flags})
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+  list(TRANSFORM CMAKE_CUDA_HOST_COMPILER PREPEND -ccbin= OUTPUT_VARIABLE host)
+  set(par_check_with_gpu ${CMAKE_CUDA_COMPILER} ${host} -x cu -arch=sm_75 -c ${PAR_NVCC_FLAGS})
+elseif(PAR_CHOSEN_LANGUAGE STREQUAL "CUDA")
+  set(par_check_with_gpu ${CMAKE_CUDA_COMPILER} -x cuda -std=c++20 -c --cuda-gpu-arch=sm_75 -Wno-unknown-cuda-version
+                         --cuda-path=${CMAKE_CUDA_COMPILER_LIBRARY_ROOT} ${PAR_CLANG_GPU_FLAGS})
 elseif(PAR_CHOSEN_LANGUAGE STREQUAL "HIP")
   separate_arguments(flags NATIVE_COMMAND "${CMAKE_HIP_FLAGS}")
   list(GET CMAKE_HIP_ARCHITECTURES 0 card)
-  set(par_check_with_gpu ${CMAKE_HIP_COMPILER} -x hip -std=c++20 -c --offload-arch=${card} ${flags} ${PAR_HIP_FLAGS})
+  set(par_check_with_gpu ${CMAKE_HIP_COMPILER} -x hip -std=c++20 -c --offload-arch=${card} ${flags} ${PAR_CLANG_GPU_FLAGS})
 endif()
 
 # Its arguments are the libraries whose headers they include.
@@ -19,7 +26,7 @@ function(par_misuse_tests)
     cmake_path(GET source STEM name)
     foreach(build IN LISTS par_builds)
       set(compilers ${build})
-      if(build STREQUAL "gpu" AND PAR_CHOSEN_LANGUAGE STREQUAL "CUDA")
+      if(build STREQUAL "gpu" AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
         set(compilers "gpu|nvcc")
       endif()
       file(STRINGS ${source} wanted REGEX "^// ((${compilers}) )?error: " LIMIT_COUNT 1)

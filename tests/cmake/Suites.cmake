@@ -60,6 +60,12 @@ function(par_suite_again suite device name)
                                           ${par_without_gpu} TIMEOUT 600)
 endfunction()
 
+# The rest of the calling part is for the simulator alone.
+macro(par_only_on_simulator)
+  list(FILTER par_builds INCLUDE REGEX host)
+  set(par_devices_host sim)
+endmacro()
+
 function(par_on_other_systems suite)
   foreach(profile jetson windows)
     par_suite_again(${suite} sim ${profile} ENV PAR_SIM_PROFILE=${profile})

@@ -1,5 +1,5 @@
 # par-info --json must parse, even with a quote and a backslash in a reason.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 set(ENV{CUDA_VISIBLE_DEVICES} "\"\\")
 execute_process(COMMAND ${EMULATOR} ${PROGRAM} --json OUTPUT_VARIABLE json COMMAND_ERROR_IS_FATAL ANY)
 string(JSON count LENGTH "${json}" devices)

@@ -75,7 +75,7 @@ struct add_bytes {
 
 TEST_CASE("slices work at any start and step") {
   const auto from = par::arange<std::uint8_t>(2 * length() + 40);
-  for (const auto& [start, step] : {std::pair{0, 1}, {1, 1}, {4, 1}, {16, 1}, {16, 2}}) {
+  for (const auto& [start, step] : std::vector<std::pair<int, int>>{{0, 1}, {1, 1}, {4, 1}, {16, 1}, {16, 2}}) {
     const par::array<std::uint8_t> to(length() + 40);
     for (int launch = 0; launch < repeats(); ++launch) {
       par::for_each(length(), add_bytes{}, from.slice(start, from.size(), step), to.slice(start, to.size()));

@@ -191,7 +191,8 @@ struct halve {
 TEST_CASE("until finds the last step's largest change, wherever it is") {
   const int height = on_simulator() ? 5 : 60, width = on_simulator() ? 7 : 280;
   in_every_way([&] {
-    for (const auto& [y, x] : {std::pair{0, 0}, {height / 2, width / 2}, {height - 1, width - 2}}) {
+    for (const auto& [y, x] :
+         std::vector<std::pair<int, int>>{{0, 0}, {height / 2, width / 2}, {height - 1, width - 2}}) {
       const par::array<float, 2> u(height, width);
       u(y, x) = -0x1p40F;
       u(1, 1) = INFINITY;

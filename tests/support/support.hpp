@@ -46,8 +46,7 @@ inline bool on_simulator() { return par::current_device() == par::simulator(); }
 
 /// What the simulator says of a loop.
 template <class Space, class Body>
-std::string report_on_loop(const Space& space, const Body& body,
-                           std::source_location where = std::source_location::current()) {
+std::string report_on_loop(const Space& space, const Body& body, std::source_location where = PAR_DETAIL_HERE) {
   return failure_of<par::kernel_error>([&] { par::for_each(space, body, where); });
 }
 

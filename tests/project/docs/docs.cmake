@@ -57,7 +57,9 @@ function(par_compile_snippets page build result_includes result_code result_call
     endif()
   endwhile()
   string(APPEND ${result_code} "namespace ${name} {\n${code}}\n")
-  return(PROPAGATE ${result_includes} ${result_code} ${result_calls} ${result_libraries})
+  foreach(result ${result_includes} ${result_code} ${result_calls} ${result_libraries})
+    set(${result} "${${result}}" PARENT_SCOPE)
+  endforeach()
 endfunction()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)

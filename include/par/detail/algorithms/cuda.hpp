@@ -84,7 +84,11 @@ void vendor_scan(const gpu_access& gpu, const view<T>& values, const Initial& in
   const auto join = [&] {
     // CUB is tuned for its own addition.
     if constexpr (number<T> && sizeof(T) >= sizeof(int) && std::is_same_v<Operation, add>) {
+#if CUB_VERSION < 200800
+      return cub::Sum{};
+#else
       return cuda::std::plus<>{};
+#endif
     } else {
       return returning<T, Operation>{operation};
     }

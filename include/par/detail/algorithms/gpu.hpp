@@ -26,6 +26,13 @@ namespace par::detail {
 
 inline constexpr bool has_vendor_algorithms = PAR_DETAIL_VENDOR_ALGORITHMS;
 
+// Before version 2.8, CUB's scans and selections count in an int, and round that up to whole tiles.
+#if !PAR_DETAIL_HIP && CUB_VERSION < 200800
+inline constexpr index_t longest_vendor_scan = INT32_MAX - (1 << 20);
+#else
+inline constexpr index_t longest_vendor_scan = INT64_MAX;
+#endif
+
 /// It never runs. Its shared memory shows whether the function holds a check.
 template <class Function, class Result, class... Values>
 __global__ void call_once(Function function, Result* result, const Values*... values) {
@@ -66,11 +73,13 @@ void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spar
 
 template <class T, class Initial, class Operation>
 void scan_on(const gpu_access& gpu, const view<T>& values, const Initial& initial, const Operation& operation) {
-  if constexpr (has_vendor_algorithms && number<T> && std::is_same_v<Operation, add>) {
+  constexpr bool only_adds = number<T> && std::is_same_v<Operation, add>;
+  if constexpr (has_vendor_algorithms && only_adds && longest_vendor_scan == INT64_MAX) {
     vendor_scan(gpu, values, initial, operation);
   } else {
     if constexpr (has_vendor_algorithms) {
-      if (!holds_check<Operation, T, T, T>(gpu)) return vendor_scan(gpu, values, initial, operation);
+      if (values.size() <= longest_vendor_scan && !holds_check<Operation, T, T, T>(gpu))
+        return vendor_scan(gpu, values, initial, operation);
     }
     own_scan(gpu, gpu_address(values), values.size(), initial, returning<T, Operation>{operation});
   }
@@ -80,7 +89,8 @@ template <class T, class Predicate>
 void select_on(const gpu_access& gpu, const view<const T>& values, const view<T>& kept, const view<index_t>& count,
                const Predicate& predicate) {
   if constexpr (has_vendor_algorithms) {
-    if (!holds_check<Predicate, bool, T>(gpu)) return vendor_select(gpu, values, kept, count, predicate);
+    if (values.size() <= longest_vendor_scan && !holds_check<Predicate, bool, T>(gpu))
+      return vendor_select(gpu, values, kept, count, predicate);
   }
   own_select(gpu, gpu_address(values), values.size(), gpu_address(kept), gpu_address(count),
              returning<bool, Predicate>{predicate});

@@ -41,7 +41,7 @@ void scan_on(const host_team& team, const view<T>& values, const Initial& initia
   }
   team.in_parallel(blocks, [&](index_t part) {
     T running = before[part].value;
-    const index_t end = std::min(size, (part + 1) * block);
+    const index_t end = (std::min)(size, (part + 1) * block);
     for (index_t i = std::max<index_t>(part * block, inclusive ? 1 : 0); i < end; ++i) {
       const T next = join(running, data[i]);
       data[i] = inclusive ? next : running;

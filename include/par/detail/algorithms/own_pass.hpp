@@ -33,7 +33,7 @@ void start_pass(const gpu_access& gpu, index_t size, const Pass& pass) {
   gpu_box box{};
   box.tag = gpu.tag();
   box.rank = rank_of_algorithm;
-  start_kernel(gpu, run_pass<Pass>, std::min(runs_in(size) / algorithm_block + 1, most_blocks), 0, box, size, pass);
+  start_kernel(gpu, run_pass<Pass>, (std::min)(runs_in(size) / algorithm_block + 1, most_blocks), 0, box, size, pass);
 }
 
 }  // namespace par::detail

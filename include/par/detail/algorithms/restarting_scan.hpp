@@ -125,5 +125,9 @@ void restarting_scan(const view<T>& values, const segments<Offset>& runs, const 
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace par::detail
 
+namespace par {
+
 template <class T>
-inline constexpr bool par::pointer_free<par::detail::marked<T>> = par::pointer_free<T>;
+inline constexpr bool pointer_free<detail::marked<T>> = pointer_free<T>;
+
+}  // namespace par

@@ -77,7 +77,7 @@ struct extreme {
   PAR_FN static constexpr T identity() {
     using limits = std::numeric_limits<T>;
     if constexpr (real<T>) return Lowest ? limits::infinity() : -limits::infinity();
-    return Lowest ? limits::max() : limits::lowest();
+    return Lowest ? (limits::max)() : limits::lowest();
   }
 
   template <class T>

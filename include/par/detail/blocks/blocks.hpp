@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/detail/base/thread_place.hpp>
 #include <par/detail/device/box.hpp>
 #include <par/detail/launch/task.hpp>
@@ -48,11 +49,11 @@ void launch_kernel(const task& what, const kernel_code& code, const grid& shape,
 
 // The host tells barriers apart by where they are called.
 #if PAR_DETAIL_DEVICE_PASS
-struct call_site {
-  PAR_FN static constexpr call_site current() { return {}; }
-};
+struct call_site {};
+#define PAR_DETAIL_CALL_SITE ::par::detail::call_site()
 #else
 using call_site = std::source_location;
+#define PAR_DETAIL_CALL_SITE PAR_DETAIL_HERE
 #endif
 
 enum class warp_operation : std::uint8_t { sync, shuffle, ballot, match };

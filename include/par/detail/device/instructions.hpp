@@ -29,16 +29,6 @@ __device__ PAR_DETAIL_INLINE void sync_warp(lanes /*among*/) {
 }
 __device__ PAR_DETAIL_INLINE lanes ballot(lanes among, bool vote) { return __ballot(vote) & among; }
 
-__device__ PAR_DETAIL_INLINE lanes match(lanes among, std::uint32_t word) {
-  lanes same = ballot(among, true);
-  for (int bit = 0; bit < 32; ++bit) {
-    const bool mine = (word >> bit & 1) != 0;
-    const lanes set = __ballot(mine);
-    same &= mine ? set : ~set;
-  }
-  return same;
-}
-
 __device__ PAR_DETAIL_INLINE std::uint32_t shuffle(lanes /*among*/, std::uint32_t word, int from) {
   return __builtin_amdgcn_ds_bpermute((from & (warp_size - 1)) * 4, static_cast<int>(word));
 }
@@ -74,7 +64,6 @@ __device__ PAR_DETAIL_INLINE int lane() {
 
 __device__ PAR_DETAIL_INLINE void sync_warp(lanes among) { __syncwarp(among); }
 __device__ PAR_DETAIL_INLINE lanes ballot(lanes among, bool vote) { return __ballot_sync(among, vote); }
-__device__ PAR_DETAIL_INLINE lanes match(lanes among, std::uint32_t word) { return __match_any_sync(among, word); }
 
 __device__ PAR_DETAIL_INLINE std::uint32_t shuffle(lanes among, std::uint32_t word, int from) {
   return __shfl_sync(among, word, from);
@@ -105,6 +94,21 @@ __device__ PAR_DETAIL_INLINE std::uint16_t round_to_half(double value) {
   return bits;
 }
 #endif
+
+/// The lanes that have this word. Only NVIDIA's cards since Volta have an instruction for it.
+__device__ PAR_DETAIL_INLINE lanes match(lanes among, std::uint32_t word) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  return __match_any_sync(among, word);
+#else
+  lanes same = ballot(among, true);
+  for (int bit = 0; bit < 32; ++bit) {
+    const bool mine = (word >> bit & 1) != 0;
+    const lanes set = ballot(among, mine);
+    same &= mine ? set : ~set;
+  }
+  return same;
+#endif
+}
 
 }  // namespace par::detail::instruction
 #endif

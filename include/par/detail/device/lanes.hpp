@@ -94,7 +94,13 @@ __device__ PAR_DETAIL_INLINE void publish([[maybe_unused]] const void* address) 
 }
 
 /// Orders this thread's earlier and later accesses for the whole device. It is lighter than __threadfence().
-__device__ PAR_DETAIL_INLINE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+__device__ PAR_DETAIL_INLINE void fence() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+#else
+  __threadfence();
+#endif
+}
 
 /// Adds one, or starts again from 0 after `last`. Returns the count before.
 __device__ PAR_DETAIL_INLINE unsigned count_around(unsigned* counter, unsigned last) {

@@ -23,8 +23,8 @@
 #define PAR_DETAIL_TEXT(...) #__VA_ARGS__
 #define PAR_DETAIL_EXPANDED_TEXT(...) PAR_DETAIL_TEXT(__VA_ARGS__)
 
-// Lets a kernel take a parameter's address without copying it to local memory.
-#if defined(__NVCC__)
+// Lets a kernel take a parameter's address without copying it to local memory, which cards before Volta have to.
+#if defined(__NVCC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
 #define PAR_DETAIL_IN_PLACE __grid_constant__
 #else
 #define PAR_DETAIL_IN_PLACE

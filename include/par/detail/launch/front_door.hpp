@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/detail/launch/arguments.hpp>
 #include <par/detail/launch/body_checks.hpp>
 #include <par/space.hpp>
@@ -28,7 +29,7 @@ namespace par::detail {
 struct no_argument {};
 
 struct caller : std::source_location {
-  caller(std::source_location where = current()) : source_location(where) {}
+  caller(std::source_location where = PAR_DETAIL_HERE) : source_location(where) {}
 };
 
 template <std::size_t... Positions, class... Given>
@@ -48,7 +49,7 @@ auto with_caller(const Use& use, Given&... given) {
   constexpr std::size_t lines = (std::is_base_of_v<std::source_location, Given> + ...);
   constexpr std::size_t count = sizeof...(Given) - lines - (std::is_same_v<Given, no_argument> + ...);
   const auto all = detail::in_slots(std::index_sequence_for<Given...>{}, given...);
-  std::source_location where = std::source_location::current();
+  std::source_location where = PAR_DETAIL_HERE;
   if constexpr (lines > 0) where = detail::given_at<(lines > 1 ? count : sizeof...(Given) - 1)>(all);
   return [&]<std::size_t... Kept>(std::index_sequence<Kept...>) {
     return use(where, detail::given_at<Kept>(all)...);

@@ -28,6 +28,27 @@
 #include <concepts>
 #include <tuple>
 
+// nvcc 12 gives the wrong type to the expression by which a zip works out its length, so no zip compiles without this.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13 && defined(META_CONCEPT)
+namespace par::detail {
+
+constexpr ::ranges::cardinality zipped_cardinality(::ranges::cardinality one, ::ranges::cardinality other) {
+  if (one == ::ranges::infinite) return other;
+  if (other == ::ranges::infinite) return one;
+  if (one == ::ranges::finite || other == ::ranges::finite) return ::ranges::finite;
+  if (one < other) return one;
+  return other;
+}
+
+}  // namespace par::detail
+
+template <class First, class... Rest, class State>
+struct meta::detail::fold_<meta::list<First, Rest...>, State, meta::quote<ranges::detail::zip_cardinality>>
+    : fold_<meta::list<Rest...>,
+            std::integral_constant<ranges::cardinality, par::detail::zipped_cardinality(State::value, First::value)>,
+            meta::quote<ranges::detail::zip_cardinality>> {};
+#endif
+
 namespace par::detail {
 struct view_parts_key;
 }

@@ -55,7 +55,7 @@ struct log_parts {
   T rest, power;
 
   PAR_DETAIL_INLINE explicit log_parts(T x) {
-    const bool is_subnormal = x < std::numeric_limits<T>::min();
+    const bool is_subnormal = x < (std::numeric_limits<T>::min)();
     const bits<T> lowest = bits_of(T(0.7071067811865476));
     const bits<T> moved = bits_of(x * choose(is_subnormal, first_whole<T>, T{1})) + (bits_of(T{1}) - lowest);
     rest = from_bits<T>((moved & ((bits<T>{1} << fraction_bits<T>)-1)) + lowest) - 1;
@@ -143,8 +143,8 @@ PAR_DETAIL_INLINE T tanh(T x) {
                         -0.001455661830100716, 0.003592110378689024, -0.008863234397814355, 0.021869488493666944,
                         -0.053968253967434016, 0.13333333333332714, -0.3333333333333333);
   }
-  const T far = 1 - 2 / (exp_parts<T>(2 * size, -T{0}).moderate() + 1);
-  return signed_by(choose(size < T(0.55), size + size * z * series, far), bits_of(x));
+  const T outer = 1 - 2 / (exp_parts<T>(2 * size, -T{0}).moderate() + 1);
+  return signed_by(choose(size < T(0.55), size + size * z * series, outer), bits_of(x));
 }
 
 template <class T>
@@ -152,22 +152,22 @@ PAR_DETAIL_INLINE T erf(T x) {
   constexpr T flat = is_single<T> ? 4 : 6;
   const T size = choose(size_of(x) > flat, flat, size_of(x)), z = size * size, t = 1 / (size + 2) - T(0.25);
   // Up to 1, erf(x) / x - 1. From there, erfc(x) exp(x * x).
-  T near, far;
+  T inner, outer;
   if constexpr (is_single<T>) {
-    near = polynomial(z, 7.87587487e-05F, -0.00080168643F, 0.00518908724F, -0.0268542115F, 0.112835944F, -0.37612626F,
-                      0.128379166F);
-    far = polynomial(t, -7.00146341F, 0.91972369F, 5.05420494F, 3.86662436F, 1.70874357F, 0.255395651F);
+    inner = polynomial(z, 7.87587487e-05F, -0.00080168643F, 0.00518908724F, -0.0268542115F, 0.112835944F, -0.37612626F,
+                       0.128379166F);
+    outer = polynomial(t, -7.00146341F, 0.91972369F, 5.05420494F, 3.86662436F, 1.70874357F, 0.255395651F);
   } else {
-    near =
+    inner =
         polynomial(z, -7.795898827002142e-10, 1.3720064546777686e-08, -1.6208483801871705e-07, 1.6447424703317362e-06,
                    -1.492473690741966e-05, 0.00012055294904839707, -0.0008548325975389692, 0.0052239776071164225,
                    -0.02686617064323777, 0.11283791670945006, -0.37612638903183543, 0.12837916709551256);
-    far = polynomial(t, 1051.4775993545124, -122.14774219921223, -236.01403460406522, 115.96120381135542,
-                     28.881063180413665, -45.70925559433623, 2.8543682119405336, 16.088716424201866,
-                     -3.4698985393194697, -7.165400829699659, 0.9556204552940134, 5.054629185014562, 3.866531107879518,
-                     1.7087433896558315, 0.25539567631050575);
+    outer = polynomial(t, 1051.4775993545124, -122.14774219921223, -236.01403460406522, 115.96120381135542,
+                       28.881063180413665, -45.70925559433623, 2.8543682119405336, 16.088716424201866,
+                       -3.4698985393194697, -7.165400829699659, 0.9556204552940134, 5.054629185014562,
+                       3.866531107879518, 1.7087433896558315, 0.25539567631050575);
   }
-  return signed_by(choose(size < 1, size + size * near, 1 - far * exp_parts<T>(-z, -T{0}).moderate()), bits_of(x));
+  return signed_by(choose(size < 1, size + size * inner, 1 - outer * exp_parts<T>(-z, -T{0}).moderate()), bits_of(x));
 }
 
 }  // namespace par::detail::math

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/assert.hpp>
+#include <par/detail/base/here.hpp>
 #include <par/detail/base/refuse.hpp>
 #include <par/detail/memory/handle.hpp>
 #include <par/detail/memory/strided_iterator.hpp>
@@ -201,20 +202,20 @@ class array_base : public handle<T, Rank, Strided> {
   // The whole array, from the host
 
   template <class Loops = array_loops>
-  void fill(const value_type& value, location where = location::current()) const {
+  void fill(const value_type& value, location where = PAR_DETAIL_HERE) const {
     static_assert(!std::is_const_v<T>, "par: a read-only array cannot be filled");
     Loops::fill(*this, value, where);
   }
 
   /// A new array with the same values.
   template <class Loops = array_loops>
-  [[nodiscard]] array<value_type, Rank> clone(location where = location::current()) const {
+  [[nodiscard]] array<value_type, Rank> clone(location where = PAR_DETAIL_HERE) const {
     return Loops::clone(*this, where);
   }
 
   /// The values in row-major order.
   template <class Loops = array_loops>
-  [[nodiscard]] std::vector<value_type> to_vector(location where = location::current()) const {
+  [[nodiscard]] std::vector<value_type> to_vector(location where = PAR_DETAIL_HERE) const {
     return Loops::to_vector(*this, where);
   }
 

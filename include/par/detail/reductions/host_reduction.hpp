@@ -75,12 +75,12 @@ struct host_reduction {
   }
 
  private:
-  static void join_rows(const Closure& closure, value_type* __restrict__ left, const value_type* __restrict__ right,
+  static void join_rows(const Closure& closure, value_type* __restrict left, const value_type* __restrict right,
                         index_t width) {
     for (index_t k = 0; k < width; ++k) left[k] = closure.combine_on_host(left[k], right[k]);
   }
 
-  static void pair_up(const Closure& closure, const value_type* __restrict__ from, value_type* __restrict__ to,
+  static void pair_up(const Closure& closure, const value_type* __restrict from, value_type* __restrict to,
                       index_t count) {
     for (index_t pair = 0; pair < count / 2; ++pair) {
       ::new (static_cast<void*>(to + pair)) value_type(closure.combine_on_host(from[2 * pair], from[2 * pair + 1]));

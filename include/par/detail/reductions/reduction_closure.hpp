@@ -38,7 +38,9 @@ PAR_DETAIL_WARNING(
     "par: the body's values are wider than the identity, whose type the result has, so they would wrap around; write "
     "the identity in their type, as in std::int64_t{0}")
 PAR_FN inline void identity_is_too_narrow() {
+#if defined(__GNUC__)
   asm volatile("");
+#endif
 }
 
 /// For a type that the user has not named: that of the identity.

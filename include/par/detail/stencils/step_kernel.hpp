@@ -28,14 +28,14 @@ class stencil_step {
   }
 
   __device__ PAR_DETAIL_INLINE void run(int first, int end) const {
-    held<from_type> near[(Batch + 2 * back) * area];
+    held<from_type> nearby[(Batch + 2 * back) * area];
 #pragma unroll
-    for (int plane = 0; plane < 2 * back; ++plane) load(first - back + plane, near + plane * area);
+    for (int plane = 0; plane < 2 * back; ++plane) load(first - back + plane, nearby + plane * area);
 #pragma unroll 1
     for (int z = first; z < end; z += Batch) {
 #pragma unroll
-      for (int plane = 0; plane < Batch; ++plane) load(z + back + plane, near + (2 * back + plane) * area);
-      const neighbourhood<from_type, Batch + 2 * back, area> cells(near);
+      for (int plane = 0; plane < Batch; ++plane) load(z + back + plane, nearby + (2 * back + plane) * area);
+      const neighbourhood<from_type, Batch + 2 * back, area> cells(nearby);
 #pragma unroll
       for (int k = 0; k < Batch * Rows; ++k) {
         const int plane = k / Rows, row = k % Rows;
@@ -43,7 +43,7 @@ class stencil_step {
         store(z + plane, y_ + row, cells.at + (back + plane) * area + (up + row) * width + side);
       }
 #pragma unroll
-      for (int k = 0; k < 2 * back * area; ++k) near[k].take(near[Batch * area + k]);
+      for (int k = 0; k < 2 * back * area; ++k) nearby[k].take(nearby[Batch * area + k]);
     }
   }
 

@@ -216,7 +216,7 @@ class stencil_walk {
 
   /// One step of the middle plane. The body sees only windows that single steps would show it, so the cells at the
   /// strip's ends skip it, as those of a kept border do.
-  __device__ PAR_DETAIL_INLINE void advance(const neighbourhood<T, ring, area>& near, int step, int loaded,
+  __device__ PAR_DETAIL_INLINE void advance(const neighbourhood<T, ring, area>& nearby, int step, int loaded,
                                             unsigned live, held<T>* made) const {
     const int plane = loaded - step * radius;
     const bool is_ready =
@@ -225,7 +225,7 @@ class stencil_walk {
 #pragma unroll
     for (int k = 0; k < Rows * Columns; ++k) {
       const int row = k / Columns, column = k % Columns;
-      const T& centre = near.at[radius * area + (up + row) * width + radius + column].value;
+      const T& centre = nearby.at[radius * area + (up + row) * width + radius + column].value;
       if (rank == 3) made[k].set(centre);
       if (rank == 3 ? (live >> k & 1) != 0 : is_ready & columns_.can_take(column, step)) {
         made[k].set(Closure::apply(body_.body, {&centre, own_axes<rank>(area, width, 1),

@@ -149,7 +149,7 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
     }
   }
 
-  PAR_FN PAR_DETAIL_PASSES_ON void pair_up(const cell<value_type>* __restrict__ from, cell<value_type>* __restrict__ to,
+  PAR_FN PAR_DETAIL_PASSES_ON void pair_up(const cell<value_type>* __restrict from, cell<value_type>* __restrict to,
                                            int count) const {
     for (index_t k = 0; k < count / 2; ++k) to[k].value = combine(from[2 * k].value, from[2 * k + 1].value);
     if (count % 2 != 0) to[count / 2].value = from[count - 1].value;

@@ -26,7 +26,7 @@ inline constexpr bool is_scratch<scratch_view<T>> = true;
 template <class Argument>
 inline constexpr std::size_t scratch_alignment_of = scratch_alignment;
 template <class T>
-inline constexpr std::size_t scratch_alignment_of<scratch_view<T>> = std::max(alignof(T), scratch_alignment);
+inline constexpr std::size_t scratch_alignment_of<scratch_view<T>> = (std::max)(alignof(T), scratch_alignment);
 
 /// `Team` is par::team, or nothing for a plain loop.
 template <class Loop, class Team>
@@ -37,7 +37,7 @@ struct team_closure<basic_closure<std::index_sequence<Positions...>, Body, Argum
     : basic_closure<std::index_sequence<Positions...>, Body, Arguments...> {
   using loop = basic_closure<std::index_sequence<Positions...>, Body, Arguments...>;
   static constexpr bool takes_team = !std::is_same_v<Team, nothing>;
-  static constexpr std::size_t alignment = std::max({scratch_alignment, scratch_alignment_of<Arguments>...});
+  static constexpr std::size_t alignment = (std::max)({scratch_alignment, scratch_alignment_of<Arguments>...});
 
   std::size_t scratch_bytes;
 

@@ -1,5 +1,5 @@
 # A program whose loops are in a static library, with OpenMP beside them and a function in a file of its own.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(library CXX)
 find_package(par REQUIRED)
 
