@@ -9,6 +9,7 @@ function(par_choose_fibers target)
   endif()
   if(PAR_BOOST_CONTEXT AND TARGET Boost::context)
     target_link_libraries(${target} PRIVATE Boost::context)
-    target_compile_definitions(${target} PRIVATE PAR_HAS_BOOST_CONTEXT)
+    # Boost 1.74 still uses std::result_of.
+    target_compile_definitions(${target} PRIVATE PAR_HAS_BOOST_CONTEXT $<$<CXX_COMPILER_ID:Clang>:_LIBCPP_ENABLE_CXX20_REMOVED_TYPE_TRAITS>)
   endif()
 endfunction()

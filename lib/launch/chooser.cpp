@@ -144,9 +144,10 @@ class automatic_launch {
       run_admitted(*job.piece(done, done + count), home_, frame_, {&times, "a first part is timed there"});
       done += count;
       const bool tells = times.end->seconds_since(*times.start) >= telling_seconds;
-      if (done == amount_ || (tells && !is_first && had_threads == host::pool::has_started())) {
+      const bool is_warm = tells && !is_first && had_threads == host::pool::has_started();
+      if (done == amount_ || is_warm) {
         const std::scoped_lock lock(site_.mutex);
-        speeds_->add(at_home, count, std::move(times));
+        speeds_->add(at_home, count, std::move(times), is_warm);
         return done;
       }
       if (!tells) count *= 4;

@@ -22,11 +22,12 @@ class loop_speeds {
   /// Starts from what an earlier run wrote under that heading.
   explicit loop_speeds(std::string heading);
 
-  /// Nothing if no launch has been timed there. It never waits for one.
+  /// Nothing until enough launches have been timed there, since the first may be cold. It never waits for one.
   std::optional<double> seconds_for(place where, index_t amount);
   /// Timing a GPU takes two more driver calls, so only some launches do.
   bool wants_timing(place where);
-  void add(place where, index_t amount, launch_times times);
+  /// One that `is_warm` is enough.
+  void add(place where, index_t amount, launch_times times, bool is_warm = false);
 
  private:
   void take_timing(place where);
@@ -34,6 +35,8 @@ class loop_speeds {
   struct record {
     /// 0 while it is not known.
     double seconds_each = 0, written = 0;
+    /// From 1, it is believed.
+    double evidence = 0;
     index_t launches = 0, timed_amount = 0;
     launch_times running;
   };

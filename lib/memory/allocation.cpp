@@ -28,6 +28,12 @@ allocation::allocation(borrowed_memory borrowed, contents initial, memory kind)
       contents_(initial),
       host_current_(initial == contents::written) {}
 
+void allocation::last_one_loop(bool is_writable) {
+  habit.lasts_one_loop = true;
+  readable.store(host_.get(), std::memory_order_relaxed);
+  if (is_writable) writable.store(host_.get(), std::memory_order_relaxed);
+}
+
 void allocation::end() noexcept {
   // Another thread may be moving it out to make room.
   const std::scoped_lock lock(mutex);

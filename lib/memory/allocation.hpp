@@ -42,11 +42,13 @@ class allocation final : public control, public profile::traced_array {
   allocation(std::size_t bytes, contents initial, memory kind = memory::automatic);
   explicit allocation(borrowed_memory borrowed, contents initial = contents::written, memory kind = memory::automatic);
 
-  // Each of these two comes before any other use.
+  // Each of these comes before any other use.
   /// Takes managed memory, if the host could use it safely beside that queue's device.
   void take_unified_memory(device_queue& on);
   /// Lives in the caller's `block`, and nowhere else.
   void take_device_memory(device_queue& on, std::byte* block);
+  /// For a loop's vector. It starts open, so that a loop on the CPU takes none of its locks.
+  void last_one_loop(bool is_writable);
   /// Holds on to the owner of borrowed memory.
   void keep(std::shared_ptr<const void> owner);
 

@@ -49,6 +49,7 @@ void allocation::flush() {
   // The owner of borrowed memory may change it now, and the next loop has to see that.
   if (is_borrowed()) {
     open_on_host(intent::write);
+    if (habit.lasts_one_loop) return;
   } else if (kind_ != memory::device) {
     bring_to_host();
   }

@@ -142,8 +142,7 @@ std::optional<reference> try_borrow(borrowed_memory& memory, bool lasting) {
     if (memory.writable || each->bytes.addresses.writable) refuse_overlap();
   }
   auto* const array = new allocation(std::move(memory));
-  array->habit.lasts_one_loop = !lasting;
-  if (lasting) live.add({wanted, array});
+  lasting ? live.add({wanted, array}) : array->last_one_loop(wanted.addresses.writable);
   return reference{nullptr, array};
 }
 

@@ -45,11 +45,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   par_scenario(cpu_loads_no_driver loaded_libraries DEVICES gpu ENV PAR_DEVICE=cpu OUTPUT "result 1" ABSENT "libcuda\\.so")
   par_scenario(short_program_loads_no_driver loaded_libraries DEVICES gpu ENV PAR_DEVICE=auto OUTPUT "result 1" ABSENT "libcuda\\.so")
   # A sanitizer's own allocator does not survive such a fork.
-  if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize" AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
     par_scenario(fork_beside_a_thread fork_beside_a_thread DEVICES cpu sim ENV PAR_PROFILE=1 OUTPUT "status 0")
   endif()
   # ThreadSanitizer does not follow a child that starts threads.
-  if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  if(CMAKE_CROSSCOMPILING_EMULATOR)
+    par_skipped_test(process.fork "qemu 7 crashes when the child of a threaded program starts a thread")
+  elseif(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
     par_scenario(fork_first fork_first OUTPUT "child 1" "status 0" "parent 1")
     par_scenario(fork_later fork_later DEVICES cpu sim OUTPUT "child 1" "status 0" "parent 1")
     # Under LeakSanitizer, the child fails if the workers that it did not inherit had kept anything.

@@ -2,8 +2,21 @@
 if(NOT "host" IN_LIST par_builds OR CMAKE_CXX_FLAGS MATCHES "sanitize")
   return()
 endif()
-if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  par_skipped_test(vectorising "it knows only x86-64's instructions, from a native compiler")
+
+function(par_expect_assembly name compiler source wanted absent)
+  set(arguments -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/${source}.cpp)
+  add_test(NAME vectorising.${name}.${source}
+           COMMAND ${CMAKE_COMMAND} -DPROGRAM=${compiler} "-DARGS=${arguments}" "-DOUTPUT=${wanted}" "-DABSENT=${absent}"
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Expect.cmake)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(neon "fadd\tv[0-9]+.4s" "fsub\tv[0-9]+.4s" "fmul\tv[0-9]+.4s" "fdiv\tv[0-9]+.4s" "fadd\tv[0-9]+.2d" "fsub\tv[0-9]+.2d" "fmul\tv[0-9]+.2d")
+  par_expect_assembly(neon ${CMAKE_CXX_COMPILER} bodies "${neon}" "")
+  par_expect_assembly(neon ${CMAKE_CXX_COMPILER} mathematics "shl\tv[0-9]+.4s" "")
+  return()
+elseif(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  par_skipped_test(vectorising "it knows only the instructions of Linux on x86-64 and aarch64")
   return()
 endif()
 
@@ -17,10 +30,7 @@ function(par_expect_packed name compiler)
       list(TRANSFORM packed_${source} REPLACE ".+" "v\\0\t[^\t]*%${register}" OUTPUT_VARIABLE wide)
       list(APPEND wanted ${wide})
     endforeach()
-    set(arguments -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/${source}.cpp)
-    add_test(NAME vectorising.${name}.${source}
-             COMMAND ${CMAKE_COMMAND} -DPROGRAM=${compiler} "-DARGS=${arguments}" "-DOUTPUT=${wanted}"
-                     "-DABSENT=vfn?m(add|sub)" -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Expect.cmake)
+    par_expect_assembly(${name} ${compiler} ${source} "${wanted}" "vfn?m(add|sub)")
   endforeach()
 endfunction()
 

@@ -1,5 +1,7 @@
 // The device that chooses. Where a loop goes depends on the clock, so these hold wherever it does.
+#include <chrono>
 #include <random>
+#include <thread>
 
 #include "device/automatic.hpp"
 #include "memory/kinds.hpp"
@@ -71,6 +73,21 @@ TEST_CASE("small loops over vectors stay at home") {
   CHECK(to[9] == 3);
   CHECK(moved.bytes_to_device == 0);
 }
+
+#if !PAR_DETAIL_GPU_COMPILER
+TEST_CASE("one slow start does not send a small loop away") {
+  const auto guard = par::use(chooser());
+  values runs(1);
+  const auto cold_at_first = [](int i, par::view<int> done) {
+    if (done[i]++ == 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  };
+  const auto moved = transfers_of([&] {
+    for (int round = 0; round < 3; ++round) par::for_each(1, cold_at_first, runs);
+  });
+  CHECK(runs[0] == 3);
+  CHECK(moved.bytes_to_device == 0);
+}
+#endif
 
 TEST_CASE("a loop follows device memory, and its failure comes back", "[device]") {
   const auto guard = par::use(chooser());
