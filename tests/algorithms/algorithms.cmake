@@ -22,7 +22,9 @@ par_test_suite(algorithms BUILDS gpu SOURCES ${sources} ${bridge} LIBRARIES ${li
 find_path(PAR_THRUST_DIR thrust/version.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ENV CUDA_PATH /usr/local/cuda
           PATH_SUFFIXES cccl include/cccl include)
 mark_as_advanced(PAR_THRUST_DIR)
-if(PAR_THRUST_DIR AND NOT CMAKE_CROSSCOMPILING)
+if(CMAKE_CXX_FLAGS MATCHES "-stdlib=libc")
+  par_skipped_test(algorithms.host_thrust "CUDA 13.0's Thrust does not compile with libc++")
+elseif(PAR_THRUST_DIR AND NOT CMAKE_CROSSCOMPILING)
   add_library(host_thrust INTERFACE)
   target_include_directories(host_thrust SYSTEM INTERFACE ${PAR_THRUST_DIR})
   list(APPEND sources thrust.cpp)

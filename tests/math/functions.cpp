@@ -6,12 +6,22 @@
 
 #include "support/widths.hpp"
 
+#ifdef __MINGW32__
+#include <quadmath.h>
+#endif
+
 namespace functions {
 
 enum function : std::uint8_t { exp, log, sin, cos, tanh, erf, pow, count };
 
-template <class T>
-T standard(int which, T x, T y) {
+long double standard(int which, long double x, long double y) {
+#ifdef __MINGW32__
+  // Its own versions of these three lose digits. par leaves it the angles from 2^20, and is no better there.
+  const bool is_near = std::abs(x) < 0x1p20;
+  if (which == sin && is_near) return static_cast<long double>(sinq(x));
+  if (which == cos && is_near) return static_cast<long double>(cosq(x));
+  if (which == pow) return static_cast<long double>(powq(x, y));
+#endif
   switch (which) {
     case exp:
       return std::exp(x);
@@ -68,7 +78,7 @@ void compare(const std::vector<T>& x, const std::vector<T>& y) {
     double worst = 0;
     T worst_x = 0, worst_y = 0;
     for (std::size_t i = 0; i < x.size(); ++i) {
-      const double error = error_of(first[i * count + which], standard<long double>(which, x[i], y[i]));
+      const double error = error_of(first[i * count + which], standard(which, x[i], y[i]));
       if (error > worst) worst = error, worst_x = x[i], worst_y = y[i];
     }
     CAPTURE(which, worst_x, worst_y);
