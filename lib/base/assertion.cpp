@@ -9,7 +9,7 @@
 
 namespace par::detail {
 
-constinit thread_local thread_mode mode;
+PAR_DETAIL_PLAIN_THREAD_LOCAL thread_mode mode;
 
 std::string assertion_text(const char* condition, const char* text, const char* file, int line) {
   return detail::text("par: ", text, *text != '\0' ? ": " : "", "PAR_ASSERT(", condition, ") failed at ", file, ':',

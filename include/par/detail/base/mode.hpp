@@ -24,7 +24,14 @@ struct thread_mode {
   bool in_host_body = false;
   vector_set vectors = vector_set::none;  // for the running loop; none unless its arrays lie apart
 };
-extern constinit thread_local thread_mode mode;
+
+// Despite constinit, g++ 11 calls an initialiser before each use of a thread_local, and then no loop vectorises.
+#if defined(__GNUC__) && __GNUC__ < 12 && !defined(__clang__)
+#define PAR_DETAIL_PLAIN_THREAD_LOCAL __thread
+#else
+#define PAR_DETAIL_PLAIN_THREAD_LOCAL constinit thread_local
+#endif
+extern PAR_DETAIL_PLAIN_THREAD_LOCAL thread_mode mode;
 
 /// While simulating: the running index or thread is about to use these bytes atomically.
 void note_atomic(const void* address, std::size_t bytes);
