@@ -88,7 +88,7 @@ concept can_carry_promises = requires(Values&& values) { with_promises(std::forw
 template <class Values>
   requires requires(const Values& values) { detail::as_handle(values); }
 auto for_reading(const Values& values) {
-  const auto plain = detail::as_handle(values).read_only();
+  auto plain = detail::as_handle(values).read_only();
   if constexpr (requires { promises_of(values); }) {
     return with_promises(plain, promises_of(values));
   } else {

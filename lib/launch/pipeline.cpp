@@ -18,7 +18,7 @@ namespace {
 /// A row keeps its place within this many bytes, so that it is as well aligned as in the whole array.
 constexpr std::size_t kept_alignment = 256;
 constexpr std::size_t bytes_for_one_thread = std::size_t{128} << 10;
-constexpr std::size_t pieces_read_ahead = 4;
+constexpr index_t pieces_read_ahead = 4;
 
 std::size_t in_buffer(const byte_span& touched, std::size_t byte) {
   return byte - touched.begin / kept_alignment * kept_alignment;

@@ -34,6 +34,7 @@ TEST_CASE("each index runs once, wherever loops and the host have left the array
     std::minstd_rand random(5);
     std::vector<unsigned> lent(size, 1);
     std::vector<par::array<unsigned>> arrays;
+    arrays.reserve(3);
     for (unsigned k = 0; k < 3; ++k) arrays.emplace_back(std::vector(size, k));
     for (int step = 0; step < 120; ++step) {
       const auto &to = arrays[random() % 3], &from = arrays[random() % 3];

@@ -68,7 +68,7 @@ class broadcaster {
   template <class U, int InputRank>
   view<const U, Rank> covering(const view<const U, InputRank>& input) {
     const layout wanted = layout_of(output_);
-    const auto whole = stretched<U, InputRank, Rank>(input, wanted);
+    auto whole = stretched<U, InputRank, Rank>(input, wanted);
     if (!views_overlap(reference_of(output_), wanted, reference_of(input), layout_of(input))) return whole;
     bool is_output = reference_of(whole).owner == reference_of(output_).owner &&
                      reference_of(whole).data == reference_of(output_).data && sizeof(U) == sizeof(T);
