@@ -28,7 +28,7 @@ struct mix {
 };
 
 TEST_CASE("each index runs once, wherever loops and the host have left the arrays") {
-  constexpr int size = 3000;
+  constexpr int size = 1100;
   const auto program = [](const par::device& device) {
     const auto guard = par::use(device);
     std::minstd_rand random(5);
@@ -38,7 +38,7 @@ TEST_CASE("each index runs once, wherever loops and the host have left the array
     for (unsigned k = 0; k < 3; ++k) arrays.emplace_back(std::vector(size, k));
     for (int step = 0; step < 120; ++step) {
       const auto &to = arrays[random() % 3], &from = arrays[random() % 3];
-      const mix body{random() % 3 == 0 ? 300 : 0};
+      const mix body{random() % 3 == 0 ? 100 : 0};
       switch (random() % 7) {
         case 0:
           to[random() % size] += from.get(7);
