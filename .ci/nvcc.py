@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code and the benchmarks are only parsed.
+"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code, and the CPU's benchmarks, are only parsed.
 
     nvcc.py <build> <a build whose units are left out, since it compiles them itself>
 """
@@ -18,9 +18,7 @@ def check(job):
     unit, command = job
     start = time.monotonic()
     only_parse = "-Xcompiler=-fsyntax-only" if command[0].endswith("nvcc") else "-fsyntax-only"
-    # This misses a host call in device code, which a benchmark's own check of its results would show.
-    front_end = ["-fdevice-syntax-only"] if command[0].endswith("nvcc") and unit.endswith(".cu") else []
-    result = subprocess.run([*command, only_parse, *front_end, "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
+    result = subprocess.run([*command, only_parse, "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     print(("FAILED " if result.returncode else "clean  ") + f"{os.path.relpath(unit)}, {time.monotonic() - start:.0f} s")
     print(result.stdout, end="", flush=True)
