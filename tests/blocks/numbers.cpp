@@ -190,12 +190,18 @@ TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of th
       // A product that overflows halfway does so in the standard's too, unless a compiler fuses its steps.
       const bool overflows =
           std::isfinite(std::abs(wide(a)) * std::abs(wide(b))) && std::isinf(std::abs(a) * std::abs(b));
+      // libc++ takes a root through its angle, which leaves a residue on the axes where there should be 0.
+      const auto root = [](std::complex<T> of) {
+        const std::complex<T> rough(sqrt(wide(of)));
+        if (!(of.real() < 0) || !std::isfinite(of.real()) || !std::isfinite(of.imag())) return rough;
+        return std::complex<T>(std::fabs(of.imag() / (2 * rough.imag())), rough.imag());
+      };
       const std::complex<T> wanted[] = {overflows ? std::complex<T>(found[0]) : a * b,
                                         std::complex<T>(wide(a) / wide(b)),
-                                        std::complex<T>(sqrt(wide(a))),
+                                        root(a),
                                         exp(a),
                                         std::complex<T>(log(wide(a))),
-                                        sqrt(a + T{-2}),
+                                        root(a + T{-2}),
                                         T{1} - a};
       for (int which = 0; which < (k == 0 ? 7 : 2); ++which) {
         if (is_like<T>(found[which], wanted[which], which > 1)) continue;

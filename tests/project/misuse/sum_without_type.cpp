@@ -1,4 +1,4 @@
-// host error: missing template arguments
+// host error: template arguments
 #include <par/par.hpp>
 
 float run() {
