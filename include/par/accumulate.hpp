@@ -16,7 +16,7 @@ namespace par {
 template <class T, int Rank = 1>
 class accumulator {
   static_assert(detail::number<T> && !std::is_same_v<T, bool>,
-                "par: accumulate takes a writable table of integers, half, float or double");
+                "par: accumulate takes a writable table of integers, half, bfloat16, float or double");
 
  public:
   using value_type = T;

@@ -16,6 +16,18 @@ PAR_FN PAR_DETAIL_INLINE T atomic_sub(T& target, detail::operand<T> value) {
   return detail::atomically<detail::add>(target, detail::negated(value));
 }
 
+/// Adds 1, or gives 0 from `highest` or above.
+template <class T>
+PAR_FN PAR_DETAIL_INLINE T atomic_inc(T& target, detail::operand<T> highest) {
+  return detail::atomically<detail::count_around<true>>(target, highest);
+}
+
+/// Takes 1, or gives `highest` from 0 or from above `highest`.
+template <class T>
+PAR_FN PAR_DETAIL_INLINE T atomic_dec(T& target, detail::operand<T> highest) {
+  return detail::atomically<detail::count_around<false>>(target, highest);
+}
+
 /// A NaN wins, and -0 is below +0.
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T atomic_min(T& target, detail::operand<T> value) {

@@ -3,119 +3,38 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/element.hpp>
+#include <par/detail/math/complex_type.hpp>
 
 #include <cmath>
-#include <complex>
 #include <concepts>
 #include <limits>
+#include <numbers>
 #include <type_traits>
 
 namespace par {
-
-/// Laid out as std::complex, and aligned so that a GPU loads it at once.
-template <class T>
-  requires std::same_as<T, float> || std::same_as<T, double>
-class alignas(2 * sizeof(T)) complex {
- public:
-  using value_type = T;
-
-  complex() = default;
-  PAR_FN constexpr complex(T real, T imag = 0) : real_(real), imag_(imag) {}
-  template <class U>
-  PAR_FN constexpr explicit(sizeof(U) > sizeof(T)) complex(const complex<U>& other)
-      : complex(static_cast<T>(other.real()), static_cast<T>(other.imag())) {}
-
-  constexpr complex(const std::complex<T>& other) : complex(other.real(), other.imag()) {}
-  constexpr operator std::complex<T>() const { return {real_, imag_}; }
-
-  PAR_FN constexpr T real() const { return real_; }
-  PAR_FN constexpr T imag() const { return imag_; }
-
-  PAR_FN friend constexpr bool operator==(complex a, complex b) { return a.real_ == b.real_ && a.imag_ == b.imag_; }
-  PAR_FN friend constexpr complex operator-(complex a) { return {-a.real_, -a.imag_}; }
-  PAR_FN friend constexpr complex operator+(complex a, complex b) { return {a.real_ + b.real_, a.imag_ + b.imag_}; }
-  PAR_FN friend constexpr complex operator-(complex a, complex b) { return {a.real_ - b.real_, a.imag_ - b.imag_}; }
-
-  // A real number has no imaginary part, which is not the same as +0: adding that would move -0 across a branch cut.
-  PAR_FN friend constexpr complex operator+(complex a, T b) { return {a.real_ + b, a.imag_}; }
-  PAR_FN friend constexpr complex operator+(T a, complex b) { return b + a; }
-  PAR_FN friend constexpr complex operator-(complex a, T b) { return {a.real_ - b, a.imag_}; }
-  PAR_FN friend constexpr complex operator-(T a, complex b) { return {a - b.real_, -b.imag_}; }
-  PAR_FN friend constexpr complex operator*(complex a, T b) { return {a.real_ * b, a.imag_ * b}; }
-  PAR_FN friend constexpr complex operator*(T a, complex b) { return b * a; }
-  PAR_FN friend constexpr complex operator/(complex a, T b) { return {a.real_ / b, a.imag_ / b}; }
-
-  PAR_FN friend constexpr complex operator*(complex a, complex b) {
-    const complex product = plain_product(a, b);
-    if (product.is_nan()) [[unlikely]] {
-      return product_with_infinity(a, b);
-    }
-    return product;
-  }
-  PAR_FN friend complex operator/(complex a, complex b) { return quotient(a, b); }
-
-  PAR_FN constexpr complex& operator+=(complex other) { return *this = *this + other; }
-  PAR_FN constexpr complex& operator-=(complex other) { return *this = *this - other; }
-  PAR_FN constexpr complex& operator*=(complex other) { return *this = *this * other; }
-  PAR_FN complex& operator/=(complex other) { return *this = *this / other; }
-  PAR_FN constexpr complex& operator+=(T other) { return *this = *this + other; }
-  PAR_FN constexpr complex& operator-=(T other) { return *this = *this - other; }
-  PAR_FN constexpr complex& operator*=(T other) { return *this = *this * other; }
-  PAR_FN constexpr complex& operator/=(T other) { return *this = *this / other; }
-
- private:
-  static constexpr T infinity = std::numeric_limits<T>::infinity();
-
-  PAR_FN constexpr bool is_nan() const { return real_ != real_ && imag_ != imag_; }
-  /// One infinite part is enough, whatever the other.
-  PAR_FN bool is_infinite() const { return std::isinf(real_) || std::isinf(imag_); }
-  PAR_FN bool is_finite() const { return std::isfinite(real_) && std::isfinite(imag_); }
-
-  /// Where it points, with 1 for infinity and 0 for what is nothing beside that.
-  PAR_FN complex direction() const {
-    const auto part = [whole_is_infinite = is_infinite()](T x) {
-      return whole_is_infinite || std::isnan(x) ? std::copysign(T(std::isinf(x) ? 1 : 0), x) : x;
-    };
-    return {part(real_), part(imag_)};
-  }
-
-  PAR_FN static constexpr complex plain_product(complex a, complex b) {
-    return {a.real_ * b.real_ - a.imag_ * b.imag_, a.real_ * b.imag_ + a.imag_ * b.real_};
-  }
-
-  PAR_FN static complex product_with_infinity(complex a, complex b) {
-    const bool overflows = std::isinf(a.real_ * b.real_) || std::isinf(a.imag_ * b.imag_) ||
-                           std::isinf(a.real_ * b.imag_) || std::isinf(a.imag_ * b.real_);
-    if (!a.is_infinite() && !b.is_infinite() && !overflows) return plain_product(a, b);
-    return plain_product(a.direction(), b.direction()) * infinity;
-  }
-
-  PAR_FN static complex plain_quotient(complex a, complex b) {
-    return plain_product(a, {b.real_, -b.imag_}) / (b.real_ * b.real_ + b.imag_ * b.imag_);
-  }
-
-  PAR_FN static complex quotient(complex a, complex b) {
-    const T top = std::fmax(std::fabs(a.real_), std::fabs(a.imag_));
-    const T bottom = std::fmax(std::fabs(b.real_), std::fabs(b.imag_));
-    constexpr T safe = sizeof(T) == 4 ? T(0x1p30) : T(0x1p100);
-    if (top < safe && bottom < safe && top > 1 / safe && bottom > 1 / safe) return plain_quotient(a, b);
-
-    if (b == complex(0) && !a.is_nan()) return a * std::copysign(infinity, b.real_);
-    if (a.is_infinite() && b.is_finite()) return plain_product(a.direction(), {b.real_, -b.imag_}) * infinity;
-    if (b.is_infinite() && a.is_finite()) return plain_quotient(a / T{4}, b.direction()) * T{0};
-    if (!a.is_finite() || !b.is_finite()) return plain_quotient(a, b);
-    // Powers of two bring both near 1, and change no digits.
-    const auto scaled = [](complex z, int by) { return complex(std::ldexp(z.real_, by), std::ldexp(z.imag_, by)); };
-    const int up = top == 0 ? 0 : std::ilogb(top), down = std::ilogb(bottom);
-    return scaled(plain_quotient(scaled(a, -up), scaled(b, -down)), up - down);
-  }
-
-  T real_, imag_;
-};
+namespace detail {
 
 template <class T>
-inline constexpr bool pointer_free<complex<T>> = true;
+PAR_FN constexpr complex<T> times_i(complex<T> z) {
+  return {-z.imag(), z.real()};
+}
+
+template <class T>
+PAR_FN constexpr complex<T> over_i(complex<T> z) {
+  return {z.imag(), -z.real()};
+}
+
+/// Whether 1 is nothing beside it.
+template <class T>
+PAR_FN bool dwarfs_one(complex<T> z) {
+  return std::fmax(std::fabs(z.real()), std::fabs(z.imag())) > 1 / std::numeric_limits<T>::epsilon();
+}
+
+/// Its exponential overflows, or nearly does.
+template <class T>
+inline constexpr T high_exponent = sizeof(T) == 4 ? 88 : 709;
+
+}  // namespace detail
 
 template <class T>
 PAR_FN constexpr complex<T> conj(complex<T> z) {
@@ -148,7 +67,7 @@ PAR_FN complex<T> exp(complex<T> z) {
   const T x = z.real(), y = z.imag();
   if (y == 0) return {std::exp(x), y};
   if (std::isinf(x) && !std::isfinite(y)) return x < 0 ? complex<T>(0, std::copysign(T{0}, y)) : complex<T>(x, y - y);
-  if (!(x > (sizeof(T) == 4 ? 88 : 709))) return par::polar(std::exp(x), y);
+  if (!(x > detail::high_exponent<T>)) return par::polar(std::exp(x), y);
   // The radius overflows where its parts need not.
   const T root = std::exp(x / 4);
   return par::polar(root, y) * root * root * root;
@@ -181,6 +100,132 @@ PAR_FN complex<T> sqrt(complex<T> z) {
   const T smaller = larger == 0 ? 0 : std::fabs(y) / (2 * larger);
   const bool is_right = x >= 0;
   return {is_right ? larger : smaller, std::copysign(is_right ? smaller : larger, y)};
+}
+
+template <class T>
+PAR_FN complex<T> log10(complex<T> z) {
+  return par::log(z) * std::numbers::log10e_v<T>;
+}
+
+/// Anything to the power of 0 is 1.
+template <class T>
+PAR_FN complex<T> pow(complex<T> base, std::type_identity_t<complex<T>> power) {
+  if (power == complex<T>(0)) return 1;
+  if (base == complex<T>(0) && power.real() > 0) return 0;
+  return par::exp(power * par::log(base));
+}
+
+template <class T>
+PAR_FN complex<T> pow(std::type_identity_t<T> base, complex<T> power) {
+  return par::pow(complex<T>(base), power);
+}
+
+template <class T>
+PAR_FN complex<T> sinh(complex<T> z) {
+  const T x = z.real(), y = z.imag();
+  if (y == 0) return {std::sinh(x), y};
+  if ((x == 0 || std::isinf(x)) && !std::isfinite(y)) return {x, y - y};
+  if (!(std::fabs(x) > detail::high_exponent<T>)) return {std::sinh(x) * std::cos(y), std::cosh(x) * std::sin(y)};
+  const T root = std::exp(std::fabs(x) / 4);
+  return complex<T>(std::copysign(root / 2, x) * std::cos(y), root / 2 * std::sin(y)) * root * root * root;
+}
+
+template <class T>
+PAR_FN complex<T> cosh(complex<T> z) {
+  const T x = z.real(), y = z.imag();
+  if (y == 0) return {std::cosh(x), std::copysign(T{1}, x) * y};
+  if (x == 0 && !std::isfinite(y)) return {y - y, x};
+  if (std::isinf(x) && !std::isfinite(y)) return {std::fabs(x), y - y};
+  if (!(std::fabs(x) > detail::high_exponent<T>)) return {std::cosh(x) * std::cos(y), std::sinh(x) * std::sin(y)};
+  return par::sinh(z) * std::copysign(T{1}, x);
+}
+
+template <class T>
+PAR_FN complex<T> tanh(complex<T> z) {
+  const T x = z.real(), y = z.imag();
+  if (y == 0) return {std::tanh(x), y};
+  if (std::isinf(x) && !std::isfinite(y)) return {std::copysign(T{1}, x), std::copysign(T{0}, y)};
+  if (x == 0) return {x, std::tan(y)};
+  const T cosine = std::cos(y), product = std::sin(y) * cosine;
+  if (std::fabs(x) > 22 && std::isfinite(y)) {
+    const T decay = std::exp(-std::fabs(x));
+    return {std::copysign(T{1}, x), 4 * product * decay * decay};
+  }
+  const T rise = std::sinh(x);
+  return complex<T>(rise * std::cosh(x), product) / (rise * rise + cosine * cosine);
+}
+
+// The inverses take two roots, as Kahan does in "Branch cuts for complex elementary functions", so that nothing
+// cancels.
+
+template <class T>
+PAR_FN complex<T> asinh(complex<T> z) {
+  const T x = z.real(), y = z.imag();
+  if (std::isnan(x) && y == 0) return z;
+  if (detail::dwarfs_one(z)) {
+    return {std::copysign(par::log(z).real() + std::numbers::ln2_v<T>, x), std::atan2(y, std::fabs(x))};
+  }
+  const complex<T> a = par::sqrt(complex<T>(1 + y, -x)), b = par::sqrt(complex<T>(1 - y, x));
+  return {std::asinh(a.real() * b.imag() - b.real() * a.imag()),
+          std::atan2(y, a.real() * b.real() - a.imag() * b.imag())};
+}
+
+template <class T>
+PAR_FN complex<T> acos(complex<T> z) {
+  const T x = z.real(), y = z.imag();
+  if (x == 0 && std::isnan(y)) return {std::numbers::pi_v<T> / 2, y};
+  if (detail::dwarfs_one(z)) {
+    return {std::atan2(std::fabs(y), x), -std::copysign(par::log(z).real() + std::numbers::ln2_v<T>, y)};
+  }
+  const complex<T> a = par::sqrt(T{1} - z), b = par::sqrt(T{1} + z);
+  return {2 * std::atan2(a.real(), b.real()), std::asinh(b.real() * a.imag() - b.imag() * a.real())};
+}
+
+template <class T>
+PAR_FN complex<T> acosh(complex<T> z) {
+  const complex<T> angle = par::acos(z);
+  return {std::fabs(angle.imag()), std::copysign(angle.real(), z.imag())};
+}
+
+template <class T>
+PAR_FN complex<T> atanh(complex<T> z) {
+  const T x = std::fabs(z.real()), y = z.imag(), gap = 1 - x;
+  if (x == 0) return {z.real(), std::atan(y)};
+  if (detail::dwarfs_one(z)) {
+    const T size = std::hypot(x / 2, y / 2);
+    return {std::copysign(std::isinf(size) ? 0 : x / 4 / size / size, z.real()),
+            std::isnan(y) || std::isnan(size) ? size + y : std::copysign(std::numbers::pi_v<T> / 2, y)};
+  }
+  // Beside the pole, the square of y could underflow.
+  const T real = gap == 0 && std::fabs(y) < std::numeric_limits<T>::epsilon()
+                     ? (std::numbers::ln2_v<T> - std::log(std::fabs(y))) / 2
+                     : std::log1p(4 * x / (gap * gap + y * y)) / 4;
+  return {std::copysign(real, z.real()), std::atan2(2 * y, gap * (1 + x) - y * y) / 2};
+}
+
+template <class T>
+PAR_FN complex<T> sin(complex<T> z) {
+  return detail::over_i(par::sinh(detail::times_i(z)));
+}
+
+template <class T>
+PAR_FN complex<T> cos(complex<T> z) {
+  return par::cosh(detail::times_i(z));
+}
+
+template <class T>
+PAR_FN complex<T> tan(complex<T> z) {
+  return detail::over_i(par::tanh(detail::times_i(z)));
+}
+
+template <class T>
+PAR_FN complex<T> asin(complex<T> z) {
+  return detail::over_i(par::asinh(detail::times_i(z)));
+}
+
+template <class T>
+PAR_FN complex<T> atan(complex<T> z) {
+  return detail::over_i(par::atanh(detail::times_i(z)));
 }
 
 }  // namespace par

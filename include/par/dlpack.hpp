@@ -3,6 +3,7 @@
 
 #include <dlpack/dlpack.h>
 
+#include <par/bfloat16.hpp>
 #include <par/complex.hpp>
 #include <par/detail/memory/outside_memory.hpp>
 #include <par/half.hpp>
@@ -27,6 +28,7 @@ constexpr DLDataType builtin_dlpack_type() {
   if (std::same_as<T, bool>) return {dlpack_bool, bits, 1};
   if (std::integral<T>) return {std::uint8_t{std::is_signed_v<T> ? kDLInt : kDLUInt}, bits, 1};
   if (std::same_as<T, half> || std::same_as<T, float> || std::same_as<T, double>) return {kDLFloat, bits, 1};
+  if (std::same_as<T, bfloat16>) return {kDLBfloat, bits, 1};
   if (std::same_as<T, complex<float>> || std::same_as<T, complex<double>>) return {kDLComplex, bits, 1};
   return {0, 0, 0};
 }
@@ -34,7 +36,7 @@ constexpr DLDataType builtin_dlpack_type() {
 }  // namespace detail
 
 /// DLPack's description of an element type.
-/// Specialise it for your own: `template <> inline constexpr DLDataType par::dlpack_type<bf16>{kDLBfloat, 16, 1};`
+/// Specialise it for your own: `template <> inline constexpr DLDataType par::dlpack_type<rgba>{kDLUInt, 8, 4};`
 template <class T>
 inline constexpr DLDataType dlpack_type = detail::builtin_dlpack_type<T>();
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/short_real.hpp>
 #include <par/detail/device/instructions.hpp>
 
 #include <bit>
@@ -41,7 +42,7 @@ inline std::uint16_t round_to_half(double value) {
 }  // namespace detail
 
 /// Two halves give a half. With any other number, a half converts to float first.
-class half {
+class half : public detail::short_real<half> {
  public:
   half() = default;
 
@@ -64,43 +65,7 @@ class half {
     return detail::widen_half(bits_);
 #endif
   }
-
-  PAR_FN static constexpr half from_bits(std::uint16_t bits) {
-    half value{};
-    value.bits_ = bits;
-    return value;
-  }
-  PAR_FN constexpr std::uint16_t bits() const { return bits_; }
-
-  PAR_FN constexpr half operator-() const { return from_bits(bits_ ^ 0x8000); }
-
-  // A float has enough digits that rounding through it gives the exactly rounded half.
-  PAR_FN half& operator+=(float other) { return *this = float{*this} + other; }
-  PAR_FN half& operator-=(float other) { return *this = float{*this} - other; }
-  PAR_FN half& operator*=(float other) { return *this = float{*this} * other; }
-  PAR_FN half& operator/=(float other) { return *this = float{*this} / other; }
-
- private:
-  std::uint16_t bits_;
 };
-
-// Templates, so that no other number converts to a half to meet them.
-template <std::same_as<half> Half>
-PAR_FN half operator+(Half a, Half b) {
-  return a += b;
-}
-template <std::same_as<half> Half>
-PAR_FN half operator-(Half a, Half b) {
-  return a -= b;
-}
-template <std::same_as<half> Half>
-PAR_FN half operator*(Half a, Half b) {
-  return a *= b;
-}
-template <std::same_as<half> Half>
-PAR_FN half operator/(Half a, Half b) {
-  return a /= b;
-}
 
 /// `a * b + c`, rounded once: what a double drops of the sum is too small to decide a half's rounding.
 template <std::same_as<half> Half>
@@ -111,23 +76,4 @@ PAR_FN half fma(Half a, Half b, Half c) {
 }  // namespace par
 
 template <>
-class std::numeric_limits<par::half> {
- public:
-  static constexpr bool is_specialized = true, is_signed = true, is_integer = false, is_exact = false;
-  static constexpr bool has_infinity = true, has_quiet_NaN = true, has_signaling_NaN = true, has_denorm_loss = false;
-  static constexpr bool is_iec559 = true, is_bounded = true, is_modulo = false, traps = false, tinyness_before = false;
-  static constexpr auto has_denorm = numeric_limits<float>::has_denorm;
-  static constexpr float_round_style round_style = round_to_nearest;
-  static constexpr int radix = 2, digits = 11, digits10 = 3, max_digits10 = 5;
-  static constexpr int min_exponent = -13, min_exponent10 = -4, max_exponent = 16, max_exponent10 = 4;
-
-  PAR_FN static constexpr par::half(min)() noexcept { return par::half::from_bits(0x0400); }
-  PAR_FN static constexpr par::half(max)() noexcept { return par::half::from_bits(0x7BFF); }
-  PAR_FN static constexpr par::half lowest() noexcept { return -(max)(); }
-  PAR_FN static constexpr par::half epsilon() noexcept { return par::half::from_bits(0x1400); }
-  PAR_FN static constexpr par::half round_error() noexcept { return par::half::from_bits(0x3800); }
-  PAR_FN static constexpr par::half infinity() noexcept { return par::half::from_bits(0x7C00); }
-  PAR_FN static constexpr par::half quiet_NaN() noexcept { return par::half::from_bits(0x7E00); }
-  PAR_FN static constexpr par::half signaling_NaN() noexcept { return par::half::from_bits(0x7D00); }
-  PAR_FN static constexpr par::half denorm_min() noexcept { return par::half::from_bits(1); }
-};
+class std::numeric_limits<par::half> : public par::detail::short_real_limits<par::half, 11> {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/device/instructions.hpp>
 
 #include <bit>
 #include <concepts>
@@ -37,6 +38,8 @@ PAR_FN PAR_DETAIL_INLINE auto in_register(T value) {
 
 template <bit_pattern T>
 inline constexpr int spare_bits = sizeof(T) == 8 ? 0 : 32 - 8 * static_cast<int>(sizeof(T));
+
+void pause_on_host(unsigned nanoseconds);
 
 }  // namespace detail
 
@@ -86,6 +89,17 @@ PAR_FN PAR_DETAIL_INLINE int trailing_zeros(T value) {
   return par::leading_zeros(par::bit_reverse(value));
 #else
   return std::countr_zero(static_cast<std::make_unsigned_t<T>>(value));
+#endif
+}
+
+/// Pauses this thread for roughly that long, and a millisecond at most, as between tries at a contended element.
+/// It orders nothing.
+PAR_FN PAR_DETAIL_INLINE void nanosleep(index_t nanoseconds) {
+  const auto length = static_cast<unsigned>(nanoseconds < 0 ? 0 : nanoseconds > 1'000'000 ? 1'000'000 : nanoseconds);
+#if PAR_DETAIL_DEVICE_PASS
+  detail::instruction::pause(length);
+#else
+  detail::pause_on_host(length);
 #endif
 }
 

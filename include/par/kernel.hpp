@@ -17,38 +17,64 @@
 #include <type_traits>
 
 namespace par {
+
+/// A kernel's promise that no block has more than `Threads`. NVIDIA's compiler then uses so few registers that `Blocks`
+/// such blocks fit on a multiprocessor.
+template <int Threads, int Blocks = 1>
+struct launch_bounds {
+  static_assert(Threads >= 1 && Threads <= 1024 && Blocks >= 1,
+                "par: launch_bounds takes 1 to 1024 threads in a block, and then at least 1 block");
+};
+
 namespace detail {
 inline namespace PAR_DETAIL_COMPILER {
 
 #if PAR_DETAIL_GPU_COMPILER
 // The closure is never rebuilt from restrict words: the compiler would then drop reloads after a barrier.
-template <class Closure, bool Cooperative>
-__global__ void block_kernel([[maybe_unused]] const PAR_DETAIL_IN_PLACE gpu_grid launch,
-                             [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
+template <bool Cooperative, class Closure>
+__device__ PAR_DETAIL_INLINE void run_gpu_thread([[maybe_unused]] const gpu_grid& launch,
+                                                 [[maybe_unused]] const Closure& body) {
 #if PAR_DETAIL_DEVICE_PASS
   declare_wide_kernel<false>();
   if (launch.box.can_fail) note_box(launch.box);
   body.on_device(thread(launch, Cooperative));
 #endif
 }
-#endif
 
 template <class Closure, bool Cooperative>
+__global__ void block_kernel(const PAR_DETAIL_IN_PLACE gpu_grid launch, const PAR_DETAIL_IN_PLACE Closure body) {
+  run_gpu_thread<Cooperative>(launch, body);
+}
+
+// AMD's second number counts waves, and means something else.
+template <class Closure, bool Cooperative, int Threads, int Blocks>
+__global__ void __launch_bounds__(Threads, PAR_DETAIL_AMD ? 1 : Blocks)
+    bounded_kernel(const PAR_DETAIL_IN_PLACE gpu_grid launch, const PAR_DETAIL_IN_PLACE Closure body) {
+  run_gpu_thread<Cooperative>(launch, body);
+}
+#endif
+
+/// `Threads` is 0 without launch bounds.
+template <class Closure, bool Cooperative, int Threads, int Blocks>
 kernel_code compile_kernel() {
   static site memory;
-  kernel_code code{make_body_type<Closure, type_list<thread>, 0>(memory), nullptr, nullptr, Cooperative};
+  kernel_code code{make_body_type<Closure, type_list<thread>, 0>(memory), nullptr, nullptr, Cooperative, Threads};
   if constexpr (Closure::runs_on_host) {
     code.run_thread = [](const void* closure, host_thread& self) {
       static_cast<const Closure*>(closure)->on_host(thread(self, Cooperative));
     };
   }
 #if PAR_DETAIL_GPU_COMPILER
-  code.gpu_kernel = reinterpret_cast<const void*>(&block_kernel<Closure, Cooperative>);
+  if constexpr (Threads == 0) {
+    code.gpu_kernel = reinterpret_cast<const void*>(&block_kernel<Closure, Cooperative>);
+  } else {
+    code.gpu_kernel = reinterpret_cast<const void*>(&bounded_kernel<Closure, Cooperative, Threads, Blocks>);
+  }
 #endif
   return code;
 }
 
-template <bool Cooperative>
+template <bool Cooperative, int Threads, int Blocks>
 struct kernel_launcher {
   grid shape;
   bool by_count;
@@ -56,16 +82,16 @@ struct kernel_launcher {
   template <class Closure>
   void operator()(const Closure& closure) const {
     refuse_scratch<Closure>();
-    const kernel_code& code = once([] { return compile_kernel<Closure, Cooperative>(); });
+    const kernel_code& code = once([] { return compile_kernel<Closure, Cooperative, Threads, Blocks>(); });
     launch_kernel({&code.body, &closure, location_of(shape)}, code, shape, by_count);
   }
 };
 
 /// A kernel with its grid, waiting for its arguments.
-template <class Body, bool Cooperative>
+template <class Body, class Launcher>
 struct [[nodiscard("a kernel runs once it has its arguments: write kernel[{blocks, threads}](...)")]] kernel_call {
   Body body;
-  kernel_launcher<Cooperative> launcher;
+  Launcher launcher;
 
   template <class... Arguments>
   void operator()(Arguments&&... arguments) const {
@@ -75,19 +101,19 @@ struct [[nodiscard("a kernel runs once it has its arguments: write kernel[{block
   }
 };
 
-template <class Body, bool Cooperative>
+template <class Body, class Launcher>
 class basic_kernel {
  public:
   explicit basic_kernel(const Body& body) : body_(body) {}
 
   /// `kernel[{blocks, threads}](arguments...)` calls `body(thread, arguments...)` in every thread.
-  kernel_call<Body, Cooperative> operator[](const grid& shape) const { return {body_, {shape, false}}; }
+  kernel_call<Body, Launcher> operator[](const grid& shape) const { return {body_, {shape, false}}; }
 
   /// `kernel.for_all(n)(arguments...)` picks a grid along x with at least `n` threads. A cooperative kernel gets no
   /// more blocks than can run at once.
   template <integer Count, integer Bytes = int>
-  kernel_call<Body, Cooperative> for_all(Count count, Bytes shared_bytes = 0,
-                                         std::source_location where = PAR_DETAIL_HERE) const {
+  kernel_call<Body, Launcher> for_all(Count count, Bytes shared_bytes = 0,
+                                      std::source_location where = PAR_DETAIL_HERE) const {
     return {body_, {grid(count, 1, shared_bytes, where), true}};
   }
 
@@ -101,17 +127,19 @@ class basic_kernel {
 inline namespace PAR_DETAIL_COMPILER {
 
 /// A body that takes a par::thread and then its arguments, which pass as they do to a loop.
-template <class Body>
-class kernel : public detail::basic_kernel<Body, false> {
+template <class Body, int Threads = 0, int Blocks = 0>
+class kernel : public detail::basic_kernel<Body, detail::kernel_launcher<false, Threads, Blocks>> {
  public:
-  explicit kernel(Body body) : detail::basic_kernel<Body, false>(body) {}
+  explicit kernel(Body body) : kernel::basic_kernel(body) {}
+  kernel(Body body, launch_bounds<Threads, Blocks> /*promise*/) : kernel(body) {}
 };
 
 /// A kernel whose blocks all run at once, so that its body may call sync_grid().
-template <class Body>
-class cooperative_kernel : public detail::basic_kernel<Body, true> {
+template <class Body, int Threads = 0, int Blocks = 0>
+class cooperative_kernel : public detail::basic_kernel<Body, detail::kernel_launcher<true, Threads, Blocks>> {
  public:
-  explicit cooperative_kernel(Body body) : detail::basic_kernel<Body, true>(body) {}
+  explicit cooperative_kernel(Body body) : cooperative_kernel::basic_kernel(body) {}
+  cooperative_kernel(Body body, launch_bounds<Threads, Blocks> /*promise*/) : cooperative_kernel(body) {}
 };
 
 }  // namespace PAR_DETAIL_COMPILER

@@ -88,7 +88,7 @@ PAR_FN PAR_DETAIL_INLINE indexed<T> as_indexed_result(const indexed<T>& best) {
 template <class T>
 PAR_FN constexpr void require_number() {
   static_assert(number<T>,
-                "par: minimum, maximum, argmin and argmax take an integer type, half, float or double; for "
+                "par: minimum, maximum, argmin and argmax take an integer type, half, bfloat16, float or double; for "
                 "other types use par::reduce");
 }
 

@@ -3,7 +3,9 @@
 
 #include <par/device.hpp>
 
+#include <concepts>
 #include <memory>
+#include <utility>
 
 namespace par {
 
@@ -14,8 +16,15 @@ class stream {
   explicit stream(const par::device& on);
 
   par::device device() const;
-  /// Waits for this stream's work, and throws its first error.
+  /// Waits for this stream's work and callbacks, and throws its first error.
   void synchronize() const;
+  /// Calls `function()` on another host thread, after the work and the callbacks that this stream holds now.
+  /// Neither the caller nor later work waits for it.
+  template <std::invocable Function>
+  void add_callback(Function function) const {
+    queue_callback(std::make_shared<Function>(std::move(function)),
+                   [](void* kept) { static_cast<void>((*static_cast<Function*>(kept))()); });
+  }
   /// The cudaStream_t or hipStream_t. Null on the CPU and the simulator.
   void* native() const;
   /// Later work on this stream waits for what a cudaStream_t or hipStream_t holds now. The host does not wait.
@@ -29,6 +38,7 @@ class stream {
 
  private:
   explicit stream(detail::queue& existing);
+  void queue_callback(std::shared_ptr<void> function, void (*call)(void*)) const;
 
   std::shared_ptr<detail::queue> queue_;
 };

@@ -44,6 +44,12 @@ class warp {
   /// The same warp, where only these lanes take part: for use inside a branch.
   [[nodiscard]] PAR_FN PAR_DETAIL_INLINE warp only(lane_mask lanes) const { return {self_, thread_number_, lanes}; }
 
+  /// The lanes that happen to make this call together, this one among them. It waits for no others, so lanes that took
+  /// the same branch may get different answers.
+  PAR_FN PAR_DETAIL_INLINE lane_mask active(site where = PAR_DETAIL_CALL_SITE) const {
+    return meet(operation::active, 0, where);
+  }
+
   /// A barrier for the warp, which orders its uses of memory too.
   PAR_FN PAR_DETAIL_INLINE void sync(site where = PAR_DETAIL_CALL_SITE) const { meet(operation::sync, 0, where); }
 
@@ -111,6 +117,7 @@ class warp {
   PAR_FN PAR_DETAIL_INLINE lane_mask meet(operation kind, std::uint32_t word, [[maybe_unused]] site where) const {
 #if PAR_DETAIL_DEVICE_PASS
     const auto among = static_cast<detail::instruction::lanes>(lanes_);
+    if (kind == operation::active) return detail::instruction::active() & among;
     if (kind == operation::ballot) return detail::instruction::ballot(among, word != 0);
     if (kind == operation::match) return detail::instruction::match(among, word);
     detail::instruction::sync_warp(among);

@@ -1,11 +1,13 @@
 // Which waiting threads go on and with what answer, and what to say when they wait for different things.
 #include "base/assertion.hpp"
 #include "blocks/block.hpp"
+#include "sim/context.hpp"
 
 #include <par/error.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 namespace par::detail::blocks {
@@ -60,6 +62,7 @@ bool block::release_warps() {
   for (std::size_t first = 0; first < threads_.size(); first += size) {
     const auto warp = std::span(threads_).subspan(first, std::min(size, threads_.size() - first));
     for (const block_thread& each : warp) {
+      if (each.at == stop::warp && each.operation == warp_operation::active) release_active(warp, each);
       if (each.at != stop::warp) continue;
       const block_thread* const missing = release_lanes(warp, each);
       if (missing == nullptr || stuck != nullptr) continue;
@@ -95,6 +98,26 @@ const block_thread* block::release_lanes(std::span<block_thread> warp, const blo
     checks_->order.meet_in_warp(first.number / launch_.warp_size, met, first.operation == warp_operation::sync);
   }
   return nullptr;
+}
+
+void block::release_active(std::span<block_thread> warp, const block_thread& first) {
+  lane_mask allowed = first.lanes;
+  if (launch_.simulated != nullptr) {
+    // A GPU may split any branch, so code that counts on the whole of it must go wrong here.
+    const lane_mask side = std::rotl(lane_mask{0x9E37'79B9'7F4A'7C15}, static_cast<int>(launch_.simulated->seed % 64));
+    allowed &= has_lane(side, first.number % launch_.warp_size) ? side : ~side;
+  }
+  lane_mask together = 0;
+  for (std::size_t lane = 0; lane < warp.size(); ++lane) {
+    const block_thread& each = warp[lane];
+    const bool asks = each.at == stop::warp && each.operation == first.operation && each.lanes == first.lanes;
+    together |= lane_mask{asks && has_lane(allowed, lane) && is_same_place(each.where, first.where)} << lane;
+  }
+  for (std::size_t lane = 0; lane < warp.size(); ++lane) {
+    if (!has_lane(together, lane)) continue;
+    warp[lane].answer = together;
+    warp[lane].at = stop::none;
+  }
 }
 
 void block::require_same(const block_thread& one, const block_thread& other) const {

@@ -69,6 +69,8 @@ class block {
   bool release_warps();
   /// Releases `first` and the lanes that it waits for, or returns one of them that has not come.
   const block_thread* release_lanes(std::span<block_thread> warp, const block_thread& first);
+  /// Releases `first`, which asks for the active lanes, and those that it is told.
+  void release_active(std::span<block_thread> warp, const block_thread& first);
   void require_same(const block_thread& one, const block_thread& other) const;
   [[noreturn]] void report_disagreement(const block_thread& one, const block_thread& other) const;
   std::string position() const;

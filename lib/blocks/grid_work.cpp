@@ -38,7 +38,7 @@ gpu::kernel with_large_shared_memory(gpu::device& on, const gpu::kernel& code) {
 }
 
 grid_limits grid_work::limits_on(backend& device) const {
-  grid_limits limits{.device = device.facts.id};
+  grid_limits limits{.device = device.facts.id, .launch_bound = launch_bound_};
   if (cooperative_) {
     limits.resident_blocks = [](const grid& shape) { return most_resident_host_threads / volume(shape.threads()); };
   }
@@ -46,6 +46,7 @@ grid_limits grid_work::limits_on(backend& device) const {
   auto& on = static_cast<gpu::device&>(device);
   const gpu::kernel& code = kernels_on(on).front();
   limits = {on.facts.name,
+            launch_bound_,
             code.facts.most_threads,
             as_dim(on.hardware.largest_block),
             as_dim(on.hardware.largest_grid),

@@ -10,9 +10,13 @@ namespace par::detail::blocks {
 
 class grid_work : public gpu::planned_work {
  public:
-  /// With `by_count`, the grid's blocks count the threads wanted.
-  grid_work(const task& body, const grid& shape, bool by_count, bool cooperative = false)
-      : planned_work(body), shape_(shape), by_count_(by_count), cooperative_(cooperative) {}
+  /// With `by_count`, the grid's blocks count the threads wanted. `launch_bound` is as in grid_limits.
+  grid_work(const task& body, const grid& shape, bool by_count, bool cooperative = false, int launch_bound = 0)
+      : planned_work(body),
+        shape_(shape),
+        by_count_(by_count),
+        cooperative_(cooperative),
+        launch_bound_(launch_bound) {}
 
   bool check(const signature& body, backend& on) const final;
   index_t amount() const final;
@@ -28,6 +32,7 @@ class grid_work : public gpu::planned_work {
 
   grid shape_;
   bool by_count_, cooperative_;
+  int launch_bound_;
 };
 
 /// Lets the kernel have all the dynamic shared memory that the device can give.

@@ -72,7 +72,7 @@ class grid_runner final : public sim::cast_list {
 class kernel_work final : public grid_work {
  public:
   kernel_work(const task& body, const kernel_code& code, const grid& shape, bool by_count)
-      : grid_work(body, shape, by_count, code.cooperative), code_(&code) {}
+      : grid_work(body, shape, by_count, code.cooperative, code.most_threads), code_(&code) {}
 
   std::unique_ptr<work> clone() const override { return std::make_unique<kernel_work>(*this); }
 

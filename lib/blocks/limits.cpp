@@ -42,6 +42,10 @@ void check_grid(const grid& shape, const grid_limits& limits) {
   const grid_judge judge(shape, limits);
   const char* const smaller_blocks = "use more blocks of fewer threads. The order is {blocks, threads}";
   judge.require_each(shape.threads(), 1, limits.block, smaller_blocks, "threads in a block");
+  if (limits.launch_bound != 0) {
+    judge.require(volume(shape.threads()), 1, limits.launch_bound, "use fewer, or raise its par::launch_bounds",
+                  "threads in a block");
+  }
   judge.require(volume(shape.threads()), 1, limits.threads, smaller_blocks, "threads in a block");
   const dim threads = shape.threads();
   const dim most_blocks{std::min(limits.grid.x, limits.threads_along_axis / threads.x),
@@ -55,7 +59,8 @@ void check_grid(const grid& shape, const grid_limits& limits) {
 }
 
 grid grid_for_count(const grid& wanted, const grid_limits& limits) {
-  const index_t count = wanted.blocks().x, threads = std::min(usual_block, limits.threads);
+  const index_t count = wanted.blocks().x;
+  const index_t threads = std::min(limits.launch_bound != 0 ? limits.launch_bound : usual_block, limits.threads);
   const auto with_blocks = [&](index_t blocks) {
     return grid(blocks, threads, wanted.shared_bytes(), location_of(wanted));
   };

@@ -11,6 +11,8 @@ namespace par::detail::blocks {
 /// For one kernel on one device. The defaults are those of the CPU and the simulator: what the roomiest GPU allows.
 struct grid_limits {
   std::string_view device;
+  /// The most threads in a block that the kernel was promised. 0 if it was not.
+  index_t launch_bound = 0;
   index_t threads = 1024;
   dim block{1024, 1024, 64}, grid{INT32_MAX, 65535, 65535};
   /// Dynamic, beside the kernel's tiles.

@@ -1,6 +1,7 @@
 #include "device/backend.hpp"
 
 #include "base/process.hpp"
+#include "device/callbacks.hpp"
 #include "device/failures.hpp"
 #include "os/os.hpp"
 
@@ -19,6 +20,7 @@ struct queue_list {
 };
 
 void finish_queues(bool is_last) {
+  wait_for_all_callbacks();
   for (queue* const each : all_queues()) {
     try {
       each->wait();

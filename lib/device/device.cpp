@@ -1,6 +1,7 @@
 // The public device and stream, over back ends and queues.
 #include "device/automatic.hpp"
 #include "device/backend.hpp"
+#include "device/callbacks.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
 
@@ -57,6 +58,7 @@ void synchronize() {
   detail::require_host_access("par::synchronize()");
   detail::thread_state& me = detail::this_thread();
   me.wait_for_own_work();
+  detail::wait_for_callbacks_of(me.id);
   detail::throw_failure_of_thread(me.id);
 }
 
@@ -93,7 +95,13 @@ void stream::synchronize() const {
   // The user may have queued work of their own through native().
   const detail::mark tail = queue_->advance();
   queue_->wait();
+  detail::wait_for_callbacks_on(*queue_);
   detail::throw_failure_behind(tail);
+}
+
+void stream::queue_callback(std::shared_ptr<void> function, void (*call)(void*)) const {
+  detail::require_host_access("a stream's add_callback()");
+  detail::call_after(*queue_, [function = std::move(function), call] { call(function.get()); });
 }
 
 stream current_stream() { return stream(detail::this_thread().current_queue()); }

@@ -67,7 +67,7 @@ std::string message_of(const std::exception_ptr& error) {
 void log_failure(mark at, std::uint32_t launching_thread, std::exception_ptr error) noexcept {
   const std::scoped_lock lock(bookkeeping());
   const auto hides_it = [&](const failure& earlier) {
-    return earlier.at.on == at.on && earlier.thread == launching_thread && !earlier.seen;
+    return earlier.at.on == at.on && earlier.thread == launching_thread && (!earlier.seen || earlier.error == error);
   };
   if (std::ranges::none_of(entries(), hides_it)) entries().push_back({std::move(error), at, launching_thread});
   any_logged = true;

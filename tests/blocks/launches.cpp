@@ -51,6 +51,36 @@ TEST_CASE("for_all covers any count, and no blocks run nothing") {
   }
 }
 
+PAR_FN void note_block(par::thread t, par::view<int> size) {
+  if (t.global_idx().x == 0 && t.global_idx().y == 0) size[0] = t.block_dim().x;
+}
+
+TEST_CASE("launch bounds size the blocks of for_all, and refuse larger ones") {
+  const par::array<int> size(1);
+  const par::kernel bounded(par::fn<note_block>, par::launch_bounds<96, 2>{});
+  bounded.for_all(1000)(size);
+  CHECK(size[0] == 96);
+  bounded[{1, {8, 4}}](size);
+  CHECK_THAT(failure_of([&] { bounded[{1, {50, 2}}](size); }),
+             mentions("asks for 100 threads") && mentions("1 to 96") && mentions("launch_bounds"));
+  CHECK(size[0] == 8);
+  par::cooperative_kernel(par::fn<note_block>, par::launch_bounds<512>{}).for_all(1000)(size);
+  CHECK(size[0] == 512);
+}
+
+TEST_CASE("a pause of any length ends, and a timer sees it") {
+  const par::array<int> passed(1);
+  const par::timer watch;
+  par::for_each(1, [=] __device__(int) {
+    for (int time = 0; time < 4; ++time) par::nanosleep(INT64_MAX);
+    par::nanosleep(-1);
+    passed[0] = 1;
+  });
+  // Only a lower bound, which a busy machine cannot break.
+  CHECK(watch.milliseconds() > 0.5);
+  CHECK(passed[0] == 1);
+}
+
 TEST_CASE("grid strides visit each index once") {
   const par::array<int, 3> visits(5, 7, 50);
   par::kernel([=] __device__(par::thread t) {

@@ -1,7 +1,6 @@
-// Bit intrinsics, fma, half and complex, against references worked out on the host.
+// Bit intrinsics, fma, half and bfloat16, against references worked out on the host.
 #include <cmath>
-#include <complex>
-#include <par/complex.hpp>
+#include <par/bfloat16.hpp>
 #include <par/half.hpp>
 
 #include "support/support.hpp"
@@ -86,32 +85,6 @@ TEST_CASE("halves stay halves in arithmetic") {
   CHECK(std::vector<float>(values.begin(), values.end()) == std::vector<float>{4, -9.0F / 2048, 3, 1});
 }
 
-template <class Complex>
-PAR_FN Complex formula(Complex a, Complex b) {
-  Complex z = (a * b - conj(a)) / (b + 2.0) + 0.5 * exp(-a) + sqrt(a) * log(b);
-  z *= b;
-  z /= a;
-  return z + norm(a) + abs(b) * arg(a);
-}
-
-TEST_CASE("complex numbers agree with std::complex") {
-  const std::vector<std::complex<double>> inputs{{1, 2}, {-3, 0.5}, {-0.25, -4}, {2, 0}};
-  const par::array<par::complex<double>> values(4), out(5);
-  for (int i = 0; i < 4; ++i) values[i] = inputs[i];
-  par::kernel([=] __device__(par::thread t) {
-    const int i = t.thread_idx().x;
-    out[i] = formula(values[i], values[3 - i]);
-    if (i == 0) out[4] = par::complex<float>(4e30F, 2e30F) / par::complex<float>(0, 2e30F);
-  })[{1, 4}]();
-  for (int i = 0; i < 4; ++i) {
-    const std::complex<double> a = inputs[i], b = inputs[3 - i];
-    const auto wanted =
-        ((a * b - conj(a)) / (b + 2.0) + 0.5 * exp(-a) + sqrt(a) * log(b)) * b / a + norm(a) + abs(b) * arg(a);
-    CHECK(std::abs(std::complex<double>(out[i]) - wanted) < 1e-12 * std::abs(wanted));
-  }
-  CHECK((out[4] == par::complex<double>(1, -2)));
-}
-
 TEST_CASE("a half is a number to limits, reductions and atomics") {
   using limits = std::numeric_limits<par::half>;
   CHECK(std::vector<float>{limits::max(), limits::lowest(), limits::min(), limits::epsilon(), limits::denorm_min()} ==
@@ -130,86 +103,42 @@ TEST_CASE("a half is a number to limits, reductions and atomics") {
   CHECK(std::vector<float>(cells.begin(), cells.end()) == std::vector<float>{50, -3, 99});
 }
 
-template <class T>
-struct edge_results {
-  par::complex<T> of[7];
-};
-
-template <class T>
-struct on_edges {
-  PAR_FN void operator()(int i, int k, par::view<const par::complex<T>> z, par::view<edge_results<T>, 2> out) const {
-    out(i, k) = {{z[i] * z[k], z[i] / z[k], sqrt(z[i]), exp(z[i]), log(z[i]), sqrt(z[i] + T{-2}), T{1} - z[i]}};
-  }
-};
-
-/// An infinity with a NaN beside it is an infinity, and the standard leaves the signs of some such results open.
-template <class T>
-bool is_like(std::complex<T> found, std::complex<T> wanted, bool in_every_part) {
-  const auto is_infinite = [](std::complex<T> z) { return std::isinf(z.real()) || std::isinf(z.imag()); };
-  if (!in_every_part && (is_infinite(found) || is_infinite(wanted))) return is_infinite(found) == is_infinite(wanted);
-  const T size = std::max(std::fabs(wanted.real()), std::fabs(wanted.imag()));
-  const auto agree = [&](T a, T b) {
-    if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == std::isnan(b);
-    const T room = 16 * std::numeric_limits<T>::epsilon() * (in_every_part ? std::fabs(b) : size);
-    const bool has_sign = in_every_part && !std::isnan(wanted.real()) && !std::isnan(wanted.imag()) && size != 0;
-    return (!has_sign || std::signbit(a) == std::signbit(b)) &&
-           (std::fabs(a) == std::fabs(b) || std::fabs(a - b) <= room + 4 * std::numeric_limits<T>::denorm_min());
-  };
-  return agree(found.real(), wanted.real()) && agree(found.imag(), wanted.imag());
+TEST_CASE("every bfloat16 is the top of a float, and values between two round to the nearest or the even one") {
+  constexpr int infinity = 0x7F80;
+  CHECK(par::count_if(infinity, [] __device__(int bits) {
+          const par::bfloat16 value = par::bfloat16::from_bits(bits);
+          const double next = bits + 1 == infinity ? 0x1p128 : float{par::bfloat16::from_bits(bits + 1)};
+          const double tie = (value + next) / 2;
+          const auto rounds = [](auto number, int to) { return par::bfloat16(number).bits() == to; };
+          const auto whole = static_cast<std::int64_t>(tie >= 256 && tie < 0x1p63 ? tie : 0);
+          return float{value} == par::detail::same_bits<float>(bits << 16) && rounds(-float{value}, bits + 0x8000) &&
+                 rounds(tie * (1 - 0x1p-40), bits) && rounds(-tie * (1 + 0x1p-40), bits + 0x8001) &&
+                 rounds(static_cast<float>(tie), bits + bits % 2) &&
+                 (whole == 0 || (rounds(whole - 1, bits) && rounds(-whole - 1, bits + 0x8001)));
+        }) == infinity);
+  CHECK((std::isnan(float{par::bfloat16(NAN)}) && par::bfloat16(1e300) == INFINITY && par::bfloat16(1e-300) == 0));
+  CHECK(par::bfloat16(-INFINITY * 1.0) == -INFINITY);
 }
 
-TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of the range", "", float, double) {
-  using T = TestType;
-  using limits = std::numeric_limits<T>;
-  using wide = std::complex<long double>;
-  const std::vector<T> parts{0,
-                             -T{0},
-                             1,
-                             -3,
-                             T(0.8),
-#ifndef __MINGW32__  // whose own logarithm is inexact on the unit circle
-                             T(0.6),
-#endif
-                             limits::max() / 2,
-                             std::log(limits::max()) + T(0.25),
-                             limits::denorm_min() * 8,
-                             limits::infinity(),
-                             -limits::infinity(),
-                             limits::quiet_NaN()};
-  std::vector<par::complex<T>> z;
-  for (const T real : parts) {
-    for (const T imag : parts) z.emplace_back(real, imag);
-  }
-  const par::array<edge_results<T>, 2> out(z.size(), z.size());
-  par::for_each(out.shape(), on_edges<T>{}, std::as_const(z), out);
-  int wrong = 0;
-  for (int i = 0; i < std::ssize(z); ++i) {
-    for (int k = 0; k < std::ssize(z); ++k) {
-      const std::complex<T> a = z[i], b = z[k];
-      const auto found = out(i, k).of;
-      // A product that overflows halfway does so in the standard's too, unless a compiler fuses its steps.
-      const bool overflows =
-          std::isfinite(std::abs(wide(a)) * std::abs(wide(b))) && std::isinf(std::abs(a) * std::abs(b));
-      // libc++ takes a root through its angle, which leaves a residue on the axes where there should be 0.
-      const auto root = [](std::complex<T> of) {
-        const std::complex<T> rough(sqrt(wide(of)));
-        if (!(of.real() < 0) || !std::isfinite(of.real()) || !std::isfinite(of.imag())) return rough;
-        return std::complex<T>(std::fabs(of.imag() / (2 * rough.imag())), rough.imag());
-      };
-      const std::complex<T> wanted[] = {overflows ? std::complex<T>(found[0]) : a * b,
-                                        std::complex<T>(wide(a) / wide(b)),
-                                        root(a),
-                                        exp(a),
-                                        std::complex<T>(log(wide(a))),
-                                        root(a + T{-2}),
-                                        T{1} - a};
-      for (int which = 0; which < (k == 0 ? 7 : 2); ++which) {
-        if (is_like<T>(found[which], wanted[which], which > 1)) continue;
-        if (++wrong < 12) UNSCOPED_INFO(which << ": " << a << b << std::complex<T>(found[which]) << wanted[which]);
-      }
-    }
-  }
-  CHECK(wrong == 0);
+TEST_CASE("a bfloat16 is a number as a half is") {
+  using limits = std::numeric_limits<par::bfloat16>;
+  CHECK(std::vector<float>{limits::max(), limits::min(), limits::epsilon(), limits::round_error()} ==
+        std::vector<float>{0x1.FEp127F, 0x1p-126F, 0x1p-7F, 0.5F});
+  const auto counts = []<class Limits>(Limits /*of*/) {
+    return std::vector{Limits::digits10,     Limits::max_digits10,   Limits::min_exponent,
+                       Limits::max_exponent, Limits::min_exponent10, Limits::max_exponent10};
+  };
+  CHECK(counts(limits{}) == std::vector{2, 4, -125, 128, -37, 38});
+  CHECK(counts(std::numeric_limits<par::half>{}) == std::vector{3, 5, -13, 16, -4, 4});
+  const par::array<par::bfloat16> values{256, 3, 0x1p-100, 0};
+  par::for_each(1, [=] __device__(int) {
+    // The product is 259, a tie, which only the tiny term decides.
+    values[2] = par::fma(par::bfloat16(37), par::bfloat16(7), -values[2]);
+    values[0] = values[0] + values[1] - values[0];
+  });
+  par::for_each(100, [=] __device__(int) { par::atomic_add(values[3], 0.5F); });
+  CHECK(std::vector<float>(values.begin(), values.end()) == std::vector<float>{4, 3, 258, 50});
+  CHECK(par::maximum<par::bfloat16>(values) == 258);
 }
 
 }  // namespace numbers

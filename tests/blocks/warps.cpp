@@ -72,6 +72,32 @@ TEST_CASE("the lanes of a branch work together") {
   CHECK(expect.checks[0] == 2 * 128);
 }
 
+TEST_CASE("the active lanes of a branch take their places in a list with one atomic") {
+  const verdict expect{};
+  const par::array<int> taken(1), owners(100);
+  par::kernel([=] __device__(par::thread t) {
+    const par::warp warp = t.warp();
+    if (t.global_idx().x % 3 == 0) {
+      const par::lane_mask lanes = warp.active();
+      expect((lanes >> warp.lane() & 1) != 0 && warp.only(lanes).ballot(true) == lanes, __LINE__);
+      const int leader = par::trailing_zeros(lanes);
+      const int first = warp.lane() == leader ? par::atomic_add(taken[0], par::popcount(lanes)) : 0;
+      const int place = warp.only(lanes).shuffle(first, leader) + par::popcount(lanes & warp.lanes_below());
+      par::atomic_add(owners[place], 1);
+    }
+    warp.sync();
+  })[{3, 100}]();
+  CHECK(expect.failed_line[0] == 0);
+  CHECK(owners.to_vector() == std::vector(100, 1));
+}
+
+TEST_CASE("the simulator splits the active lanes, as a GPU may", "[sim]") {
+  const par::array<int> seen(32);
+  par::kernel([=] __device__(par::thread t) { seen[t.thread_idx().x] = par::popcount(t.warp().active()); })[{1, 32}]();
+  CHECK(par::minimum<int>(seen) > 1);
+  CHECK(par::maximum<int>(seen) < 32);
+}
+
 TEST_CASE("a warp's sync orders its uses of shared memory") {
   const par::array<int> out(128);
   par::kernel([=] __device__(par::thread t) {

@@ -108,6 +108,15 @@ const std::map<std::string, std::function<void()>> all{
     {"unseen_error", [] { bump_all(par::array<int>{-1}); }},
     {"unseen_error_of_thread", [] { std::thread([] { bump_all(par::array<int>{-1}); }).join(); }},
     {"static_destructor", [] { bump_all(late.values = {40}); }},
+    {"late_callback",
+     [] {
+       const par::array<int> values{1};
+       bump_all(values);
+       par::current_stream().add_callback([values] {
+         std::this_thread::sleep_for(std::chrono::milliseconds(50));
+         std::cout << "callback " << values.get(0) << '\n';
+       });
+     }},
     {"fork_first",
      [] {
        const par::array<int> made_before{1};

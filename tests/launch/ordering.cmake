@@ -1,1 +1,1 @@
-par_test_suite(ordering SOURCES graphs.cpp streams.cpp)
+par_test_suite(ordering SOURCES callbacks.cpp graphs.cpp streams.cpp)

@@ -35,6 +35,27 @@ struct every_operation {
   }
 };
 
+template <class T>
+struct go_around {
+  par::array<T> counters;
+  par::array<int> seen;
+
+  PAR_FN void operator()(int i) const {
+    par::atomic_add(seen[par::atomic_inc(counters[0], 6)], 1);
+    par::atomic_add(seen[par::atomic_dec(counters[1], 6)], 1000);
+    if (i != 0) return;
+    par::atomic_inc(counters[2], 6);
+    par::atomic_dec(counters[3], 6);
+  }
+};
+
+TEMPLATE_TEST_CASE("increments and decrements wrap around their limit", "", std::uint8_t, unsigned, std::uint64_t) {
+  const go_around<TestType> body{{0, 0, 99, 99}, par::array<int>(7)};
+  par::for_each(702, body);
+  CHECK(body.counters.to_vector() == std::vector<TestType>{2, 5, 0, 6});
+  CHECK(body.seen.to_vector() == std::vector{101'101, 100'101, 100'100, 100'100, 100'100, 100'100, 101'100});
+}
+
 TEMPLATE_TEST_CASE("each atomic gives what a serial loop does", "", std::int8_t, std::uint16_t, int, std::uint64_t,
                    std::int64_t, float, double) {
   using T = TestType;

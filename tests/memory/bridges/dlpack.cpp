@@ -105,6 +105,9 @@ TEST_CASE("halves go out and come in") {
   DLManagedTensor* const tensor = par::to_dlpack(halves);
   CHECK(std::vector<int>{tensor->dl_tensor.dtype.code, tensor->dl_tensor.dtype.bits} == std::vector<int>{kDLFloat, 16});
   CHECK(par::from_dlpack<par::half>(tensor).get(0) == 1.5);
+  DLManagedTensor* const wide = par::to_dlpack(par::array<par::bfloat16>{0x1p100});
+  CHECK(wide->dl_tensor.dtype.code == kDLBfloat);
+  CHECK(par::from_dlpack<par::bfloat16>(wide).get(0) == 0x1p100);
 }
 
 #ifdef DLPACK_MAJOR_VERSION

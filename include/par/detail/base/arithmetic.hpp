@@ -10,13 +10,14 @@
 #include <type_traits>
 
 namespace par {
+class bfloat16;
 class half;
-}
+}  // namespace par
 
 namespace par::detail {
 
 template <class T>
-concept real = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, half>;
+concept real = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, half> || std::same_as<T, bfloat16>;
 
 /// With long double too, which only the host has.
 template <class T>

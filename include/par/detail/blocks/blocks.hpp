@@ -42,6 +42,8 @@ struct kernel_code {
   void (*run_thread)(const void* closure, host_thread& thread);
   const void* gpu_kernel;
   bool cooperative;
+  /// In a block, by its launch bounds. 0 without any.
+  int most_threads;
 };
 
 /// With `by_count`, the grid's blocks count the threads wanted, and the library deals them into blocks.
@@ -56,12 +58,12 @@ using call_site = std::source_location;
 #define PAR_DETAIL_CALL_SITE PAR_DETAIL_HERE
 #endif
 
-enum class warp_operation : std::uint8_t { sync, shuffle, ballot, match };
+enum class warp_operation : std::uint8_t { sync, shuffle, ballot, match, active };
 
 /// Returns how many threads of the block voted true.
 int wait_for_block(host_thread& self, bool vote, const std::source_location& where);
 void wait_for_grid(host_thread& self, const std::source_location& where);
-/// A shuffle returns the `word` of lane `source`, and a ballot or a match returns lanes.
+/// A shuffle returns the `word` of lane `source`, and all but a sync of the others return lanes.
 std::uint64_t meet_warp(host_thread& self, warp_operation operation, lane_mask lanes, std::uint32_t word, int source,
                         const std::source_location& where);
 void pass_fence(host_thread& self, bool of_grid);

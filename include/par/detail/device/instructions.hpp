@@ -1,4 +1,4 @@
-// The instructions of warps, and of 16-bit floats, as each vendor spells them.
+// The instructions of warps, of pauses and of 16-bit floats, as each vendor spells them.
 #pragma once
 
 #include <par/config.hpp>
@@ -28,6 +28,12 @@ __device__ PAR_DETAIL_INLINE void sync_warp(lanes /*among*/) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 __device__ PAR_DETAIL_INLINE lanes ballot(lanes among, bool vote) { return __ballot(vote) & among; }
+__device__ PAR_DETAIL_INLINE lanes active() { return __ballot(1); }
+
+__device__ PAR_DETAIL_INLINE void pause(unsigned nanoseconds) {
+  // Each takes 64 cycles.
+  for (unsigned passed = 0; passed < nanoseconds; passed += 40) __builtin_amdgcn_s_sleep(1);
+}
 
 __device__ PAR_DETAIL_INLINE std::uint32_t shuffle(lanes /*among*/, std::uint32_t word, int from) {
   return __builtin_amdgcn_ds_bpermute((from & (warp_size - 1)) * 4, static_cast<int>(word));
@@ -64,6 +70,17 @@ __device__ PAR_DETAIL_INLINE int lane() {
 
 __device__ PAR_DETAIL_INLINE void sync_warp(lanes among) { __syncwarp(among); }
 __device__ PAR_DETAIL_INLINE lanes ballot(lanes among, bool vote) { return __ballot_sync(among, vote); }
+__device__ PAR_DETAIL_INLINE lanes active() { return __activemask(); }
+
+__device__ PAR_DETAIL_INLINE void pause(unsigned nanoseconds) {
+#if __CUDA_ARCH__ >= 700
+  asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
+#else
+  // A cycle stands for a nanosecond.
+  for (const long long start = clock64(); clock64() - start < nanoseconds;) {
+  }
+#endif
+}
 
 __device__ PAR_DETAIL_INLINE std::uint32_t shuffle(lanes among, std::uint32_t word, int from) {
   return __shfl_sync(among, word, from);

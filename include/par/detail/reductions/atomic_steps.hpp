@@ -37,6 +37,18 @@ struct replace {
   }
 };
 
+/// A counter that runs from 0 to `highest`, and wraps around.
+template <bool Upwards>
+struct count_around {
+  template <class T>
+  PAR_FN T operator()(T old, T highest) const {
+    static_assert(std::unsigned_integral<T> && !std::same_as<T, bool>,
+                  "par: atomic_inc and atomic_dec work on unsigned integers; atomic_add takes any number");
+    if (Upwards) return static_cast<T>(old >= highest ? 0 : old + 1);
+    return static_cast<T>(old == 0 || old > highest ? highest : old - 1);
+  }
+};
+
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T negated(T value) {
   if constexpr (std::is_integral_v<T>) {
@@ -52,7 +64,7 @@ struct atomic_element {
                 "par: an atomic cannot change a read-only element or a captured copy; use an "
                 "element of a writable par::array, as in par::atomic_add(total[0], 1)");
   static_assert(number<std::remove_const_t<T>>,
-                "par: atomics work on integers of 1 to 8 bytes, half, float and double; for "
+                "par: atomics work on integers of 1 to 8 bytes, half, bfloat16, float and double; for "
                 "a struct, update its members one by one or use par::reduce");
   using type = T;
 };
@@ -166,7 +178,10 @@ __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   using bits = bits_type<T>;
   [[maybe_unused]] auto* const at = reinterpret_cast<bits*>(&target);
   [[maybe_unused]] const auto word = same_bits<bits>(value);
-  if constexpr (sizeof(T) < 4) {
+  constexpr bool counts = std::same_as<Step, count_around<true>> || std::same_as<Step, count_around<false>>;
+  if constexpr (counts && std::same_as<T, unsigned>) {
+    return std::same_as<Step, count_around<true>> ? atomicInc(at, word) : atomicDec(at, word);
+  } else if constexpr (counts || sizeof(T) < 4) {
     return retry_step<Step>(target, value);
   } else if constexpr (std::same_as<Step, replace>) {
     return same_bits<T>(atomicExch(at, word));
