@@ -29,7 +29,6 @@ TEST_CASE("a view that the body makes keeps the promise") {
 
 TEST_CASE("an index may read its halo, and not write it") {
   values a(50);
-#if !defined(__clang__)  // which does not tell members from padding
   CHECK_THAT(report_on(
                  {7, 8}, [](int i, out to) { to[i + 1] = 1; }, par::streamed(a, 1)),
              mentions("first index 7 writes row 8"));
@@ -65,6 +64,7 @@ TEST_CASE("a struct is overwritten once each member is, whatever its padding") {
   CHECK(report_on(
             {0, 10}, [](int i, par::view<padded> c) { c[i].small = 1, c[i].large = 2; }, par::overwrite(all))
             .empty());
+#if !defined(__clang__)  // which does not tell members from padding
   CHECK_THAT(report_on(
                  {0, 10}, [](int i, par::view<padded> c) { c[i].small = 1; }, par::overwrite(all)),
              mentions("only in part"));

@@ -179,7 +179,8 @@ __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
   [[maybe_unused]] auto* const at = reinterpret_cast<bits*>(&target);
   [[maybe_unused]] const auto word = same_bits<bits>(value);
   constexpr bool counts = std::same_as<Step, count_around<true>> || std::same_as<Step, count_around<false>>;
-  if constexpr (counts && std::same_as<T, unsigned>) {
+  // HIP 5.2's atomicInc does not link with a newer clang.
+  if constexpr (counts && std::same_as<T, unsigned> && !PAR_DETAIL_AMD) {
     return std::same_as<Step, count_around<true>> ? atomicInc(at, word) : atomicDec(at, word);
   } else if constexpr (counts || sizeof(T) < 4) {
     return retry_step<Step>(target, value);
