@@ -12,7 +12,7 @@
 namespace par::detail {
 
 /// A batch stays in the nearest cache between being stored and being combined.
-inline constexpr std::size_t batch_bytes = 8192;
+inline constexpr std::size_t batch_bytes = 16384;
 
 /// An item is a row of `width` values, which belong to as many trees.
 class node_builder {
@@ -27,7 +27,8 @@ class node_builder {
             (2 * batch_ + 2 * static_cast<index_t>(std::bit_width(static_cast<std::uint64_t>(longest))) + 4) * widest,
             code.value_size) {}
 
-  /// `fill(first, count, to)` writes some items. The node lasts until the next call.
+  /// `fill(first, count, to)` writes some items, or fewer with the same root, and returns how many. The node lasts
+  /// until the next call.
   template <class Fill>
   const std::byte* build(index_t first, index_t count, const Fill& fill) const {
     build_at(0, first, count, fill);
@@ -39,6 +40,7 @@ class node_builder {
     std::memcpy(stack_.at(0), total, code_.value_size);
     build_at(1, 0, count, [&](index_t first, index_t some, void* to) {
       std::memcpy(to, values.at(first), static_cast<std::size_t>(some) * code_.value_size);
+      return some;
     });
     fold(0, 2);
     std::memcpy(total, stack_.at(0), code_.value_size);
@@ -54,10 +56,7 @@ class node_builder {
 
   template <class Fill>
   void build_at(index_t depth, index_t first, index_t count, const Fill& fill) const {
-    if (count <= batch_) {
-      fill(first, count, stack_.at(depth * width));
-      return fold(depth, count);
-    }
+    if (count <= batch_) return fold(depth, fill(first, count, stack_.at(depth * width)));
     const index_t left = power_of_two_within(count - 1);
     build_at(depth, first, left, fill);
     build_at(depth + 1, first + left, count - left, fill);

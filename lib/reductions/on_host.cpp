@@ -28,8 +28,11 @@ index_t node_length(index_t size, float nanoseconds_each) {
 
 void reduction_work::run_on_host(const void* closure) const {
   const auto run_body = [this, closure](index_t first, index_t count, void* to) {
-    run_located(space, first, first + count, what.where,
-                [&](index_t& failed) { code_->run_positions(closure, space, first, first + count, failed, to); });
+    index_t stored = 0;
+    run_located(space, first, first + count, what.where, [&](index_t& failed) {
+      stored = code_->run_positions(closure, space, first, first + count, failed, to, true);
+    });
+    return stored;
   };
 
   std::atomic<float>& nanoseconds_each = state_of(what).host_nanoseconds_each;

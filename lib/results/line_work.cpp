@@ -20,16 +20,19 @@ namespace {
 template <class Source>
 auto rows_from(const Source& source, index_t start, index_t inner, index_t width, std::size_t value_size) {
   return [=, &source](index_t first, index_t count, void* to) {
-    if (width == inner) return source(start + first * inner, count * inner, to);
+    if (inner == 1) return source(start + first, count, to);
+    if (width == inner) return source(start + first * inner, count * inner, to) / inner;
     for (index_t row = 0; row < count; ++row) {
       source(start + (first + row) * inner, width, static_cast<std::byte*>(to) + row * width * value_size);
     }
+    return count;
   };
 }
 
 auto stored_in(const aligned_room& values) {
   return [&values](index_t first, index_t count, void* to) {
     std::memcpy(to, values.at(first), static_cast<std::size_t>(values.at(count) - values.at(0)));
+    return count;
   };
 }
 
@@ -48,7 +51,7 @@ bool line_work::check(const signature& body, backend& /*on*/) const {
 }
 
 index_t line_work::widest() const {
-  return std::clamp<index_t>(static_cast<index_t>(batch_bytes / 2 / code_->tree.value_size), 1, inner_);
+  return std::clamp<index_t>(static_cast<index_t>(batch_bytes / 4 / code_->tree.value_size), 1, inner_);
 }
 
 index_t line_work::strips() const { return outer_ * parts_in(inner_, widest()); }
@@ -75,8 +78,11 @@ void line_work::finish_strips(const void* closure, index_t begin, index_t end, i
 void line_work::run_on_host(const void* closure) const {
   if (length_ == 0) return code_->store(closure, 0, outer_ * inner_, nullptr);
   const value_source body = [this, closure](index_t first, index_t count, void* to) {
-    run_located(space, first, first + count, what.where,
-                [&](index_t& failed) { code_->tree.run_positions(closure, space, first, first + count, failed, to); });
+    index_t stored = 0;
+    run_located(space, first, first + count, what.where, [&](index_t& failed) {
+      stored = code_->tree.run_positions(closure, space, first, first + count, failed, to, inner_ == 1);
+    });
+    return stored;
   };
   // The body's site counts positions, and the pool counts parts.
   std::atomic<float>& each = state_of(what).host_nanoseconds_each;

@@ -20,7 +20,7 @@ class line_work final : public gpu::planned_work {
 
  private:
   /// Writes the values of `count` positions from `first`.
-  using value_source = std::function<void(index_t first, index_t count, void* to)>;
+  using value_source = std::function<index_t(index_t first, index_t count, void* to)>;
   /// Some adjacent lines, and a part of their length.
   struct piece {
     index_t outer, column, width, first, count;

@@ -9,9 +9,10 @@ namespace reductions {
 using namespace samples;
 
 /// The documented order, written the obvious way.
-float sum_in_pairs(std::vector<float> level) {
+template <class T>
+T sum_in_pairs(std::vector<T> level) {
   while (level.size() > 1) {
-    std::vector<float> next;
+    std::vector<T> next;
     for (std::size_t k = 0; k < level.size(); k += 2) {
       next.push_back(k + 1 < level.size() ? level[k] + level[k + 1] : level[k]);
     }
@@ -34,9 +35,21 @@ TEST_CASE("a sum of products has the bits of adding the rounded products in pair
     std::vector<float> products(a.size());
     for (std::size_t i = 0; i < a.size(); ++i) products[i] = a[i] * b[i];
     const product body{par::array(a), par::array(b)};
-    CHECK(same_bits(par::sum<float>(n, body), sum_in_pairs({products.begin(), products.end() - 1})));
-    CHECK(same_bits(par::sum<float>(par::range(1, n + 1), body), sum_in_pairs({products.begin() + 1, products.end()})));
-    CHECK(same_bits(par::sum<float>(par::range(n, -1, -1), body), sum_in_pairs({products.rbegin(), products.rend()})));
+    CHECK(same_bits(par::sum<float>(n, body), sum_in_pairs<float>({products.begin(), products.end() - 1})));
+    CHECK(same_bits(par::sum<float>(par::range(1, n + 1), body),
+                    sum_in_pairs<float>({products.begin() + 1, products.end()})));
+    CHECK(same_bits(par::sum<float>(par::range(n, -1, -1), body),
+                    sum_in_pairs<float>({products.rbegin(), products.rend()})));
+  }
+}
+
+TEST_CASE("pairs of doubles cross the ends of rows") {
+  for (const int width : {3, 64, 101}) {
+    CAPTURE(width);
+    const auto values = random_values<double>(width * (on_simulator() ? 7 : 701), width);
+    const par::array<const double, 2> u(values, std::ssize(values) / width, width);
+    CHECK(
+        same_bits(par::sum<double>(u.shape(), [=] __device__(int y, int x) { return u(y, x); }), sum_in_pairs(values)));
   }
 }
 

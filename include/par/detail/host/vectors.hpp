@@ -117,5 +117,16 @@ PAR_DETAIL_INLINE bool try_clone([[maybe_unused]] vector_set set, [[maybe_unused
   }
   return false;
 }
+/// Calls `use()` with the widest vectors that there are.
+template <class Use>
+PAR_DETAIL_INLINE void with_wide_vectors(const Use& use) {
+#if PAR_DETAIL_WIDER_CLONES
+  if (mode.vectors >= vector_set::avx2) {
+    return host_clones<char, std::index_sequence<>>::run(mode.vectors, nullptr,
+                                                         [&](const void* /*closure*/) PAR_DETAIL_FLATTEN { use(); });
+  }
+#endif
+  use();
+}
 
 }  // namespace par::detail

@@ -95,6 +95,8 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
 
  private:
   static constexpr index_t longest_run = index_t{1} << 30;
+  /// Such a closure has work of its own to do after every few indices.
+  static constexpr bool takes_blocks = requires(const Closure& body) { body.end_block(); };
 
   template <bool Dense>
   PAR_DETAIL_FLATTEN static void run_copy(const void* closure, const index_space& space, index_t begin, index_t end,
@@ -124,8 +126,10 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
         index_t run = columns.size() - at[Rank - 1];
         if (run > end - position) run = end - position;
         if (run > longest_run) run = longest_run;
+        if constexpr (takes_blocks) run = body.next_block(run);
         run_columns<Dense>(body, columns, at[Rank - 1], static_cast<counter_type>(run), done,
                            outer_index<Outer>(axes, at)...);
+        if constexpr (takes_blocks) body.end_block();
         position += run;
         at[Rank - 1] += run;
         for (int axis = Rank - 1; axis > 0 && at[axis] == axes[axis].size(); --axis) {

@@ -1,5 +1,5 @@
-// A reduction's code for the CPU and the simulator. Values are stored by one function and combined by another,
-// so both loops vectorise, and no compiler fuses the body's last multiplication into an addition.
+// A reduction's code for the CPU and the simulator. Values are stored by one loop and combined by another, so both
+// vectorise, and no compiler fuses the body's last multiplication into an addition.
 #pragma once
 
 #include <par/config.hpp>
@@ -12,25 +12,60 @@
 
 namespace par::detail {
 
+template <class Closure, class T>
+PAR_DETAIL_PASSES_ON void pair_up(const Closure& closure, const T* __restrict from, T* __restrict to, index_t pairs) {
+  for (index_t pair = 0; pair < pairs; ++pair) {
+    ::new (static_cast<void*>(to + pair)) T(closure.combine_on_host(from[2 * pair], from[2 * pair + 1]));
+  }
+}
+
+/// Numbers are condensed as soon as a block of them is complete, while the next block's loads are under way.
+template <class T>
+inline constexpr index_t condensed_block = std::is_arithmetic_v<T> && sizeof(T) >= 4 ? 512 / sizeof(T) : 0;
+inline constexpr index_t values_in_node = 8;
+
 /// A loop's closure that stores each value of a reduction after the one before. `Held` may be a reference.
 template <class Held>
 struct storing_closure {
   using value_type = typename std::remove_cvref_t<Held>::value_type;
+  static constexpr index_t block = condensed_block<value_type>;
   Held body;
   mutable value_type* next;
+  /// The values that complete a block.
+  mutable index_t missing = INT64_MAX;
 
   PAR_DETAIL_PASSES_ON ~storing_closure() = default;
   PAR_DETAIL_PASSES_ON storing_closure copy_in_line() const {
     if constexpr (std::is_reference_v<Held>) {
       return *this;
     } else {
-      return {body.copy_in_line(), next};
+      return {body.copy_in_line(), next, missing};
     }
   }
 
   template <class... Indices>
   PAR_DETAIL_PASSES_ON void on_host(const Indices&... indices) const {
     ::new (static_cast<void*>(next++)) value_type(body.value_on_host(indices...));
+  }
+
+  PAR_DETAIL_INLINE index_t next_block(index_t most) const {
+    const index_t count = most < missing ? most : missing;
+    missing -= count;
+    return count;
+  }
+
+  PAR_DETAIL_PASSES_ON void end_block() const
+    requires(block > 0)
+  {
+    if (missing > 0) return;
+    value_type halves[block / 2], quarters[block / 4];
+    next -= block;
+    keep_rounded(*reinterpret_cast<value_type(*)[block]>(next), 0);
+    pair_up(body, next, halves, block / 2);
+    pair_up(body, halves, quarters, block / 4);
+    pair_up(body, quarters, next, block / values_in_node);
+    next += block / values_in_node;
+    missing = block;
   }
 };
 
@@ -41,13 +76,25 @@ template <class Closure, int Rank>
 struct host_reduction {
   using value_type = typename Closure::value_type;
 
-  static void run_positions(const void* closure, const index_space& space, index_t begin, index_t end, index_t& failed,
-                            void* values) {
+  static index_t run_positions(const void* closure, const index_space& space, index_t begin, index_t end,
+                               index_t& failed, void* values, bool may_condense) {
     // A loop makes its handles cheap by copying them, so it has to be given the closure itself.
     using storing =
         storing_closure<std::conditional_t<std::is_nothrow_copy_constructible_v<Closure>, Closure, const Closure&>>;
-    const storing store{*static_cast<const Closure*>(closure), static_cast<value_type*>(values)};
+    constexpr index_t block = storing::block;
+    const bool condenses = may_condense && block > 0 && end - begin >= block;
+    const storing store{*static_cast<const Closure*>(closure), static_cast<value_type*>(values),
+                        condenses ? block : INT64_MAX};
     host_loop<storing, Rank>::run_positions(&store, space, begin, end, failed);
+    if constexpr (block > 0) {
+      if (condenses) {
+        // The rest has no right half up to the height of a block, so its root can stand among the blocks' nodes.
+        const index_t nodes = (end - begin) / block * (block / values_in_node), rest = (end - begin) % block;
+        if (rest > 0) fold(closure, static_cast<value_type*>(values) + nodes, rest);
+        return nodes + (rest > 0 ? 1 : 0);
+      }
+    }
+    return end - begin;
   }
 
   static void run_index(const void* closure, const index_t* index, void* value) {
@@ -59,7 +106,8 @@ struct host_reduction {
   static void fold(const void* closure, void* values, index_t count) {
     auto* level = static_cast<value_type*>(values);
     for (; count > 1; count = (count + 1) / 2) {
-      pair_up(*static_cast<const Closure*>(closure), level, level + count, count);
+      pair_up(*static_cast<const Closure*>(closure), level, level + count, count / 2);
+      if (count % 2 != 0) ::new (static_cast<void*>(level + count + count / 2)) value_type(level[count - 1]);
       level += count;
     }
     std::memmove(values, level, sizeof(value_type));
@@ -67,25 +115,35 @@ struct host_reduction {
 
   static void fold_rows(const void* closure, void* values, index_t count, index_t width) {
     auto* const rows = static_cast<value_type*>(values);
-    for (index_t half = 1; half < count; half *= 2) {
-      for (index_t left = 0; left + half < count; left += 2 * half) {
-        join_rows(*static_cast<const Closure*>(closure), rows + left * width, rows + (left + half) * width, width);
+    with_wide_vectors([&] {
+      index_t half = 1;
+      // Two levels at once store a third as much.
+      for (; count % (4 * half) == 0; half *= 4) {
+        for (index_t left = 0; left < count; left += 4 * half) {
+          join_four(*static_cast<const Closure*>(closure), rows + left * width, rows + (left + half) * width,
+                    half * width, width);
+        }
       }
-    }
+      for (; half < count; half *= 2) {
+        for (index_t left = 0; left + half < count; left += 2 * half) {
+          join_rows(*static_cast<const Closure*>(closure), rows + left * width, rows + (left + half) * width, width);
+        }
+      }
+    });
   }
 
  private:
+  static void join_four(const Closure& closure, value_type* __restrict first, const value_type* __restrict rest,
+                        index_t apart, index_t width) {
+    for (index_t k = 0; k < width; ++k) {
+      first[k] = closure.combine_on_host(closure.combine_on_host(first[k], rest[k]),
+                                         closure.combine_on_host(rest[apart + k], rest[2 * apart + k]));
+    }
+  }
+
   static void join_rows(const Closure& closure, value_type* __restrict left, const value_type* __restrict right,
                         index_t width) {
     for (index_t k = 0; k < width; ++k) left[k] = closure.combine_on_host(left[k], right[k]);
-  }
-
-  static void pair_up(const Closure& closure, const value_type* __restrict from, value_type* __restrict to,
-                      index_t count) {
-    for (index_t pair = 0; pair < count / 2; ++pair) {
-      ::new (static_cast<void*>(to + pair)) value_type(closure.combine_on_host(from[2 * pair], from[2 * pair + 1]));
-    }
-    if (count % 2 != 0) ::new (static_cast<void*>(to + count / 2)) value_type(from[count - 1]);
   }
 };
 

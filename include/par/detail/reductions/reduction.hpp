@@ -69,8 +69,9 @@ struct reduction_code {
   body_type body;
   std::size_t value_size, value_alignment;
   /// Writes the values of the positions from `begin` up to `end`. If the body throws, `failed` is the one that did.
-  void (*run_positions)(const void* closure, const index_space& space, index_t begin, index_t end, index_t& failed,
-                        void* values);
+  /// Returns how many it wrote: if it `may_condense`, they can be fewer, with the same root.
+  index_t (*run_positions)(const void* closure, const index_space& space, index_t begin, index_t end, index_t& failed,
+                           void* values, bool may_condense);
   void (*run_index)(const void* closure, const index_t* index, void* value);
   /// Leaves the tree of `count` values in the first. Each level is written after the one before.
   void (*fold)(const void* closure, void* values, index_t count);

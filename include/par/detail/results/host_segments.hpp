@@ -5,6 +5,9 @@
 #include <par/detail/loops/host_loop.hpp>
 #include <par/detail/results/segment_tree.hpp>
 
+#include <algorithm>
+#include <utility>
+
 namespace par::detail {
 
 template <class Closure>
@@ -33,8 +36,9 @@ struct host_segments {
       const tree_type tree(body);
       index_t running = -1;
       try {
-        *static_cast<node*>(to) = node_of(tree, first, count, [&](int segment, index_t item) {
-          return tree.value_at(segment, static_cast<counter>(running = item));
+        *static_cast<node*>(to) = node_of(tree, first, count, [&](int segment, counter item) {
+          running = item;
+          return tree.value_at(segment, item);
         });
       } catch (...) {
         failed = running;
@@ -65,27 +69,103 @@ struct host_segments {
   }
 
  private:
+  /// The runs whose values are kept at once.
+  static constexpr index_t batch = sizeof(T) <= 16 ? 512 : 32;
+  static constexpr int fan = 8;
+
+  /// For a loop whose lanes would each have a run, and so spend more on shuffles than they save.
+  PAR_DETAIL_INLINE static void keep_scalar() {
+#if defined(__GNUC__)
+    asm volatile("");
+#endif
+  }
+
+  /// `first` is a multiple of a power of two that is `count` at least.
   template <class Value>
   PAR_DETAIL_PASSES_ON static node node_of(const tree_type& tree, index_t first, index_t count, const Value& value) {
     const item_range all = tree.items();
-    index_t run = all.origin() / segment_run + first;
-    auto at = tree.cursor_at(tree.bisect(run * segment_run, 0, tree.count() - 1));
+    const index_t origin = all.origin() + first * segment_run, end = (std::min)(origin + count * segment_run, all.end);
+    auto at = tree.cursor_at(tree.bisect(origin, 0, tree.count() - 1));
     typename tree_stack<node, 64>::room room;
     tree_stack<node, 64> stack(room, tree.none());
-    for (const index_t end = run + count; run < end; ++run) {
-      const index_t start = run * segment_run;
-      if (start < all.begin || at.end - start < segment_run) {
-        stack.push(tree, tree.part_of_run(at, run, all, value));
-        continue;
+    for (index_t start = origin; start < end; start += batch * segment_run) {
+      const index_t stop = (std::min)(start + batch * segment_run, end);
+      node made = tree.none();
+      for (index_t item = (std::max)(start, all.begin); item < stop; item = at.end) {
+        tree.advance(at, item);
+        const T total = total_of(tree.body(), start, item, (std::min)(at.end, stop),
+                                 [&](counter k) { return value(at.segment, k); });
+        const node own{total, total, at.segment, at.segment};
+        made = made.first < 0 ? own : tree.combine(made, own);
       }
-      cell<T> values[segment_run];
-      for (int k = 0; k < segment_run; ++k) values[k].value = value(at.segment, start + k);
-      keep_rounded(values, 0);
-      T total = values[0].value;
-      for (int k = 1; k < segment_run; ++k) total = tree.body().combine(total, values[k].value);
-      stack.push(tree, {total, total, at.segment, at.segment});
+      stack.push(tree, made);
     }
     return stack.finish(tree);
+  }
+
+  template <class Value>
+  PAR_DETAIL_PASSES_ON static T from_left(const Closure& body, index_t first, index_t count, const Value& value) {
+    T total = value(static_cast<counter>(first));
+    keep_rounded(total, 0);
+    for (index_t k = 1; k < count; ++k) {
+      T next = value(static_cast<counter>(first + k));
+      keep_rounded(next, 0);
+      total = body.combine(total, next);
+    }
+    return total;
+  }
+
+  template <class Value, int... Later>
+  PAR_DETAIL_PASSES_ON static T whole_run(const Closure& body, counter first, const Value& value,
+                                          std::integer_sequence<int, Later...> /*unrolled*/) {
+    T total = from_left(body, first, 1, value);
+    ((total = body.combine(total, from_left(body, first + 1 + Later, 1, value))), ...);
+    return total;
+  }
+
+  /// The tree of one segment's items in the batch at `start`.
+  template <class Value>
+  PAR_DETAIL_PASSES_ON static T total_of(const Closure& body, index_t start, index_t begin, index_t end,
+                                         const Value& value) {
+    if constexpr (!tree_type::has_result) return from_left(body, begin, end - begin, value);
+    const auto low = static_cast<std::size_t>(begin - start) / segment_run;
+    const auto high = static_cast<std::size_t>(end - 1 - start) / segment_run;
+    const auto first_of = [&](std::size_t run) { return start + static_cast<index_t>(run) * segment_run; };
+    const T head = from_left(body, begin, (std::min)(end, first_of(low + 1)) - begin, value);
+    if (low == high) return head;
+    cell<T> room[batch + 2 * fan], *const runs = room + fan;
+    runs[low].value = head;
+    for (std::size_t run = low + 1; run < high; ++run) {
+      keep_scalar();
+      runs[run].value = whole_run(body, static_cast<counter>(first_of(run)), value,
+                                  std::make_integer_sequence<int, segment_run - 1>{});
+    }
+    runs[high].value = from_left(body, first_of(high), end - first_of(high), value);
+    return high == low + 1 ? body.combine(head, runs[high].value) : root_of(body, runs, low, high);
+  }
+
+  /// Neutral values fill the nodes at both ends, where there are any. That spares branches that cannot be predicted.
+  PAR_DETAIL_PASSES_ON static T root_of(const Closure& body, cell<T>* nodes, std::size_t low, std::size_t high) {
+    using rules = typename decltype(body.operation)::rules;
+    const auto pair = [&](std::size_t left) { return body.combine(nodes[left].value, nodes[left + 1].value); };
+    if constexpr (rules::commutes) {
+      for (; low < high; low /= fan, high /= fan) {
+        for (int k = 1; k < fan; ++k)
+          (nodes + low - k)->value = nodes[high + k].value = rules::neutral(body.operation.identity);
+        for (std::size_t first = low / fan * fan; first <= high; first += fan) {
+          keep_scalar();
+          nodes[first / fan].value =
+              body.combine(body.combine(pair(first), pair(first + 2)), body.combine(pair(first + 4), pair(first + 6)));
+        }
+      }
+    } else {
+      for (; low < high; low /= 2, high /= 2) {
+        for (std::size_t left = low / 2 * 2; left <= high; left += 2) {
+          nodes[left / 2].value = left < low ? nodes[low].value : left == high ? nodes[high].value : pair(left);
+        }
+      }
+    }
+    return nodes[low].value;
   }
 };
 
