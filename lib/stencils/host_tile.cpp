@@ -21,13 +21,25 @@ void for_each_run(const byte_cells& from, const byte_cells& to, const triple& ex
   }
 }
 
+constexpr index_t line_bytes = 64;
+
+/// The columns before the first that starts a cache line in every row, if a loop of their own would pay.
+index_t ragged_columns(const byte_cells& rows, index_t width) {
+  const bool is_regular = line_bytes % rows.size == 0 && rows.stride[0] * rows.size % line_bytes == 0 &&
+                          rows.stride[1] * rows.size % line_bytes == 0;
+  if (!is_regular || width * rows.size < 32 * line_bytes) return 0;
+  return static_cast<index_t>((0 - reinterpret_cast<std::uintptr_t>(rows.start)) % line_bytes) / rows.size;
+}
+
 }  // namespace
 
 void copy_cells(const byte_cells& from, const byte_cells& to, const triple& extent) {
   for_each_run(from, to, extent, [size = to.size](const std::byte* source, std::byte* target, index_t count) {
     // The ends of rows are single elements, for which a call would cost more than the copy.
     const auto bytes = static_cast<std::size_t>(count * size);
-    bytes == 4 ? std::memcpy(target, source, 4) : std::memcpy(target, source, bytes);
+    bytes == 4   ? std::memcpy(target, source, 4)
+    : bytes == 8 ? std::memcpy(target, source, 8)
+                 : std::memcpy(target, source, bytes);
   });
 }
 
@@ -54,7 +66,10 @@ unsigned long long change_between(const stencil_code& code, const byte_cells& be
 host_tile::host_tile(const stencil_code& code, const void* closure, const stencil_pass& pass, const triple& first,
                      const triple& size, aligned_room& room)
     : code_(code), closure_(closure), pass_(pass), reach_(halo_of(code, 1)), own_{first, first} {
-  const triple halo = halo_of(code, pass.steps), whole = with_halo(size, halo);
+  const triple halo = halo_of(code, pass.steps);
+  triple whole = with_halo(size, halo);
+  const index_t in_line = parts_in(line_bytes, static_cast<index_t>(code.to_size));
+  if (whole[2] > 8 * in_line) whole[2] = parts_in(whole[2], in_line) * in_line;
   for (int axis = 0; axis < 3; ++axis) {
     origin_[axis] = first[axis] - halo[axis];
     own_.end[axis] = std::min(first[axis] + size[axis], pass.extent[axis]);
@@ -99,50 +114,77 @@ void host_tile::for_each_part(const box& whole, const triple& unused_rim, const 
   along(0, [&] { along(1, [&] { along(2, [&] { use(first, index, size); }); }); });
 }
 
-void host_tile::fill_edges(const box& whole, int which, bool is_first) const {
-  const bool keeps = pass_.rule == edge_rule::keep;
-  if (pass_.rule == edge_rule::wrap || (keeps && is_first)) return;
+byte_cells host_tile::source(const triple& at) const {
+  return byte_cells(pass_.from, code_.to_size, pass_.from_stride).from(at);
+}
+
+void host_tile::copy_rim(const box& whole, const byte_cells& to) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const index_t side : {index_t{0}, pass_.extent[axis] - reach_[axis]}) {
+      box part = whole;
+      part.first[axis] = std::max(whole.first[axis], side);
+      part.end[axis] = std::min(whole.end[axis], side + reach_[axis]);
+      triple within{};
+      within[axis] = part.first[axis] - whole.first[axis];
+      if (part.first[axis] < part.end[axis]) copy_cells(source(part.first), to.from(within), part.size());
+    }
+  }
+}
+
+void host_tile::fill_edges(const box& whole, int which) const {
+  if (pass_.rule == edge_rule::wrap || pass_.rule == edge_rule::keep) return;
   const triple nowhere{};
   const byte_cells outside(static_cast<std::byte*>(const_cast<void*>(code_.outside(closure_))), code_.to_size,
                            nowhere.data());
   // Each axis copies whole slices, so the last brings the corners from those before it.
   for (int axis = 2; axis >= 0; --axis) {
-    const index_t extent = pass_.extent[axis], rim = keeps ? reach_[axis] : 0;
-    triple size = whole.size(), at = whole.first, source = whole.first;
+    const index_t extent = pass_.extent[axis];
+    triple size = whole.size(), at = whole.first, inside = whole.first;
     size[axis] = 1;
     for (; at[axis] < whole.end[axis]; ++at[axis]) {
-      if (at[axis] >= rim) at[axis] = std::max(at[axis], extent - rim);
+      if (at[axis] >= 0) at[axis] = std::max(at[axis], extent);
       if (at[axis] >= whole.end[axis]) break;
-      source[axis] = source_of(at[axis], extent, pass_.rule);
-      copy_cells(pass_.rule == edge_rule::constant ? outside : buffer(keeps ? which + 1 : which, source),
-                 buffer(which, at), size);
+      inside[axis] = source_of(at[axis], extent, pass_.rule);
+      copy_cells(pass_.rule == edge_rule::constant ? outside : buffer(which, inside), buffer(which, at), size);
     }
   }
 }
 
 unsigned long long host_tile::run(triple& failed) const {
-  const byte_cells source(pass_.from, code_.to_size, pass_.from_stride);
   const byte_cells target = byte_cells(pass_.to, code_.to_size, pass_.to_stride).from(own_.first);
-  // Away from the border, the first step reads the array itself, and the last one writes it.
-  bool is_direct = source.stride[2] == 1 && target.stride[2] == 1;
-  for (int axis = 0; axis < 3; ++axis) {
+  const bool keeps = pass_.rule == edge_rule::keep;
+  // If no window crosses the border, the first step reads the array itself, and the last one writes it.
+  bool is_direct = pass_.from_stride[2] == 1 && target.stride[2] == 1;
+  for (int axis = 0; axis < 3 && !keeps; ++axis) {
     is_direct &= origin_[axis] >= 0 && own_.end[axis] + pass_.steps * reach_[axis] <= pass_.extent[axis];
   }
   if (!is_direct) {
     for_each_part(grown(pass_.steps), {}, [&](const triple& first, const triple& index, const triple& size) {
-      copy_cells(source.from(index), buffer(0, first), size);
+      copy_cells(source(index), buffer(0, first), size);
     });
-    fill_edges(grown(pass_.steps), 0, true);
+    fill_edges(grown(pass_.steps), 0);
   }
   for (int step = 1; step <= pass_.steps; ++step) {
     const box whole = grown(pass_.steps - step);
-    const auto run_part = [&](const triple& first, const triple& index, const triple& size) {
-      const byte_cells from = is_direct && step == 1 ? source.from(first) : buffer(step - 1, first);
-      const byte_cells to = is_direct && step == pass_.steps ? target : buffer(step, first);
-      code_.run_box(closure_, box_between(from, to, size), index.data(), failed.data());
+    const bool writes_target = is_direct && step == pass_.steps;
+    const auto written = [&](const triple& at) {
+      return writes_target ? target.from({at[0] - own_.first[0], at[1] - own_.first[1], at[2] - own_.first[2]})
+                           : buffer(step, at);
     };
-    for_each_part(whole, pass_.rule == edge_rule::keep ? reach_ : triple{}, run_part);
-    if (!is_direct) fill_edges(whole, step, false);
+    const auto run_part = [&](const triple& first, triple index, const triple& size) {
+      const byte_cells from = is_direct && step == 1 ? source(first) : buffer(step - 1, first), to = written(first);
+      const index_t ragged = ragged_columns(to, size[2]);
+      if (ragged > 0) {
+        code_.run_box(closure_, box_between(from, to, {size[0], size[1], ragged}), index.data(), failed.data());
+      }
+      index[2] += ragged;
+      const triple skipped{0, 0, ragged}, rest{size[0], size[1], size[2] - ragged};
+      code_.run_box(closure_, box_between(from.from(skipped), to.from(skipped), rest), index.data(), failed.data());
+    };
+    for_each_part(whole, keeps ? reach_ : triple{}, run_part);
+    // Each buffer needs it once.
+    if (keeps && (step <= 2 || writes_target)) copy_rim(whole, written(whole.first));
+    if (!is_direct) fill_edges(whole, step);
   }
   if (!is_direct) copy_cells(buffer(pass_.steps, own_.first), target, own_.size());
   return pass_.change != nullptr ? change_between(code_, buffer(pass_.steps - 1, own_.first), target, own_.size()) : 0;

@@ -54,8 +54,11 @@ class host_tile {
   /// Calls `use(first, index, size)` for each part of `whole` that the grid has, whole or wrapped round.
   template <class Use>
   void for_each_part(const box& whole, const triple& unused_rim, const Use& use) const;
-  /// Gives a buffer's elements beyond the border, or a kept border, their values.
-  void fill_edges(const box& whole, int which, bool is_first) const;
+  /// Gives a buffer's elements beyond the border their values.
+  void fill_edges(const box& whole, int which) const;
+  /// Copies what `whole` has of a kept border. `to` starts where `whole` does.
+  void copy_rim(const box& whole, const byte_cells& to) const;
+  byte_cells source(const triple& at) const;
 
   const stencil_code& code_;
   const void* closure_;

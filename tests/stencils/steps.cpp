@@ -160,6 +160,12 @@ TEST_CASE("stencils of two axes agree with a serial loop") {
   compare_all<unsigned, 2, 0>({1, 20, 100});
 }
 
+TEST_CASE("rows of many cache lines agree with a serial loop, wherever they start", "[cpu]") {
+  for (const int rule : {par::edge::keep, par::edge::wrap, par::edge::mirror}) {
+    compare<std::uint64_t, 2, 1>({1, 4, 20'000}, rule, 6, rule == par::edge::keep ? fit::inset : fit::whole);
+  }
+}
+
 TEST_CASE("stencils of three axes agree with a serial loop") {
   compare_all<unsigned, 3, 1>(par::current_device().is_gpu() ? place{17, 37, 140} : place{17, 15, 40});
 }

@@ -140,6 +140,7 @@ stencil_code compile_stencil() {
   code.radius = Closure::radius;
   code.from_size = sizeof(typename Closure::from_type);
   code.to_size = sizeof(typename Closure::to_type);
+  code.has_one_type = std::is_same_v<typename Closure::from_type, typename Closure::to_type>;
   code.first_pass = first_pass_of<Closure>;
   code.outside = [](const void* closure) -> const void* { return &static_cast<const Closure*>(closure)->outside; };
   if constexpr (Closure::runs_on_host) {

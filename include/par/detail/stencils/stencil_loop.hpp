@@ -101,6 +101,7 @@ struct stencil_code {
   body_type body;
   int rank, radius;
   std::size_t from_size, to_size;
+  bool has_one_type;
   /// The bound closure's first trip, and the value of edge::constant.
   stencil_pass (*first_pass)(const void* closure);
   const void* (*outside)(const void* closure);
