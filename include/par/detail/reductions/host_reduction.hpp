@@ -24,6 +24,35 @@ template <class T>
 inline constexpr index_t condensed_block = std::is_arithmetic_v<T> && sizeof(T) >= 4 ? 512 / sizeof(T) : 0;
 inline constexpr index_t values_in_node = 8;
 
+/// Replaces the start of a block with its nodes.
+template <class Closure, class T>
+PAR_DETAIL_PASSES_ON void condense(const Closure& closure, T* values) {
+  constexpr index_t block = condensed_block<T>;
+#if defined(__GNUC__) && !defined(__NVCC__)
+  // Doubles are paired within each half of a vector first, which g++ does not find by itself.
+  if constexpr (std::is_same_v<T, double> && std::is_same_v<decltype(closure.operation.body), add>) {
+    using four [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
+    four* const all = reinterpret_cast<four*>(values);
+    for (index_t group = 0; group < block / values_in_node / 4; ++group) {
+      four halves[2];
+      for (int half = 0; half < 2; ++half) {
+        const four* const from = all + 8 * group + half;
+        const four a = from[0], b = from[2], c = from[4], d = from[6];
+        const four ab = four{a[0], b[0], a[2], b[2]} + four{a[1], b[1], a[3], b[3]};
+        const four cd = four{c[0], d[0], c[2], d[2]} + four{c[1], d[1], c[3], d[3]};
+        halves[half] = four{ab[0], ab[1], cd[0], cd[1]} + four{ab[2], ab[3], cd[2], cd[3]};
+      }
+      all[group] = halves[0] + halves[1];
+    }
+    return;
+  }
+#endif
+  T halves[block / 2], quarters[block / 4];
+  pair_up(closure, values, halves, block / 2);
+  pair_up(closure, halves, quarters, block / 4);
+  pair_up(closure, quarters, values, block / values_in_node);
+}
+
 /// A loop's closure that stores each value of a reduction after the one before. `Held` may be a reference.
 template <class Held>
 struct storing_closure {
@@ -58,12 +87,9 @@ struct storing_closure {
     requires(block > 0)
   {
     if (missing > 0) return;
-    value_type halves[block / 2], quarters[block / 4];
     next -= block;
     keep_rounded(*reinterpret_cast<value_type(*)[block]>(next), 0);
-    pair_up(body, next, halves, block / 2);
-    pair_up(body, halves, quarters, block / 4);
-    pair_up(body, quarters, next, block / values_in_node);
+    condense(body, next);
     next += block / values_in_node;
     missing = block;
   }

@@ -69,7 +69,16 @@ PAR_FN PAR_DETAIL_INLINE void keep_rounded([[maybe_unused]] T& value, [[maybe_un
     for (int k = 0; k < count; ++k) words[k] ^= zero;
     memcpy(static_cast<void*>(&value), words, sizeof(T));
 #elif defined(__GNUC__) && (defined(__FMA__) || !defined(__x86_64__))
-    asm("" : "+m"(value));
+    // A way through memory is slow, and keeps the body's handles out of registers too.
+    constexpr bool is_plain = std::is_same_v<T, float> || std::is_same_v<T, double>;
+    if constexpr (!is_plain) asm("" : "+m"(value));
+#if defined(__x86_64__)
+    if constexpr (is_plain) asm("" : "+x"(value));
+#elif defined(__aarch64__)
+    if constexpr (is_plain) asm("" : "+w"(value));
+#else
+    if constexpr (is_plain) asm("" : "+m"(value));
+#endif
 #endif
   }
 }

@@ -16,6 +16,8 @@ struct border {
   edge_rule rule;
   per_axis<Rank> extent;
   const T* outside;
+  /// On a host: how far each offset leads along each axis. Its compiler would work that out anew for every neighbour.
+  const index_t* distances[Rank] = {};
 };
 
 /// The elements around one, where they lie: in its array, or in a copy of a part.
@@ -41,6 +43,7 @@ struct neighbours {
   }
 
   PAR_FN PAR_DETAIL_INLINE index_t distance(int axis, index_t offset) const {
+    if constexpr (!PAR_DETAIL_DEVICE_PASS) return edges->distances[axis][offset];
     return offset == 0 ? 0 : source_of(index.on[axis] + offset, edges->extent.on[axis], edges->rule) - index.on[axis];
   }
 };

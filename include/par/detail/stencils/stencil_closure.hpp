@@ -119,7 +119,17 @@ struct stencil_closure : closure<Body> {
     if (pass.steps == 0 || (is_near && pass.rule == edge_rule::keep)) return kept(*centre);
     const per_axis<Rank> stride = own_axes<Rank>(pass.from_stride), index = own_axes<Rank>(at);
     if (PAR_DETAIL_DEVICE_PASS && !is_near) return apply(this->body, {centre, stride, index});
-    const border<from_type, Rank> edges{pass.rule, own_axes<Rank>(pass.extent), &outside};
+    border<from_type, Rank> edges{pass.rule, own_axes<Rank>(pass.extent), &outside};
+#if !PAR_DETAIL_DEVICE_PASS
+    index_t distances[Rank][2 * Radius + 1];
+    for (int axis = 0; axis < Rank; ++axis) {
+      edges.distances[axis] = distances[axis] + Radius;
+      for (int offset = -Radius; offset <= Radius; ++offset) {
+        distances[axis][Radius + offset] =
+            source_of(index.on[axis] + offset, edges.extent.on[axis], pass.rule) - index.on[axis];
+      }
+    }
+#endif
     return apply(this->body, {centre, stride, index, &edges});
   }
 };
