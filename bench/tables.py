@@ -5,10 +5,14 @@
 A table follows a comment that names its peers and its work: <!-- table: par; Thrust | sum f32; dot f32@1048576 -->
 A number follows one that names a ratio of two peers' times, and is the largest among that work:
 <!-- times: Thrust / par | sum f32 -->1.3, or <!-- percent: par / Thrust | sum f32 -->30 for how much longer it is.
+A * ends the start of several names. The peer "lead" is the best other peer's time over par's, and
+<!-- mean lead: CPU Stream TRIAD | CPU Basic * -->1.5 is its geometric mean where they have under 3/4 of that work's rate.
 """
+import fnmatch
 import json
 import pathlib
 import re
+import statistics
 import sys
 
 
@@ -26,16 +30,35 @@ def cell(line):
 
 def cases(works):
     """Each work and size that the text names, with the line of each peer."""
-    for work, _, only in (each.strip().partition("@") for each in works.split(";")):
-        lines = [line for line in results if line["work"] == work]
-        for size in [int(only)] if only else sorted({line["size"] for line in lines}):
-            yield work, size, {line["peer"]: line for line in lines if line["size"] == size}
+    for pattern, _, only in (each.strip().partition("@") for each in works.split(";")):
+        for work in fnmatch.filter(dict.fromkeys(line["work"] for line in results), pattern):
+            lines = [line for line in results if line["work"] == work]
+            for size in [int(only)] if only else sorted({line["size"] for line in lines}):
+                yield work, size, {line["peer"]: line for line in lines if line["size"] == size}
+
+
+def best_other(lines):
+    return min((line for peer, line in lines.items() if not peer.startswith("par")), key=lambda line: line["seconds"])
+
+
+def lead(lines):
+    return best_other(lines)["seconds"] / lines["par"]["seconds"]
+
+
+def mean_lead(match):
+    def rate(lines):
+        return best_other(lines)["bytes"] / best_other(lines)["seconds"]
+
+    limit = rate(next(cases(match[2]))[2])
+    leads = [lead(lines) for _, _, lines in cases(match[3]) if rate(lines) < 0.75 * limit]
+    return f"{match[1]}{statistics.geometric_mean(leads):.2f}"
 
 
 def table(match):
     peers = [name.strip() for name in match[2].split(";")]
     rows = [["Work", "Size", *peers], ["---", "---:", *["---:"] * len(peers)]]
-    rows += [[work, size_text(size), *(cell(lines.get(peer)) for peer in peers)] for work, size, lines in cases(match[3])]
+    rows += [[work, size_text(size), *(f"{lead(lines):.2f}" if peer == "lead" else cell(lines.get(peer)) for peer in peers)]
+             for work, size, lines in cases(match[3])]
     return match[1] + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
@@ -47,4 +70,5 @@ def figure(match):
 results = json.loads(pathlib.Path(sys.argv[1]).read_text())
 for page in map(pathlib.Path, sys.argv[2:]):
     text = re.sub(r"(<!-- table: (.*) \| (.*) -->\n)(?:\|.*\n)*", table, page.read_text())
+    text = re.sub(r"(<!-- mean lead: (.*?) \| (.*?) -->)\d+\.\d+", mean_lead, text)
     page.write_text(re.sub(r"(<!-- (times|percent): ([^|]*) / ([^|]*) \| (.*?) -->)-?\d+(?:\.\d+)?", figure, text))
