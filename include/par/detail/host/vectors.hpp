@@ -54,7 +54,15 @@ struct host_clones<Closure, std::index_sequence<Words...>> {
   template <class Use>
   static void run([[maybe_unused]] vector_set set, [[maybe_unused]] const void* closure, const Use& use) {
     [[maybe_unused]] char* words[sizeof...(Words) + 1] = {};
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+// A body that captures nothing is a byte that no one sets.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
     if constexpr (sizeof...(Words) > 0) std::memcpy(static_cast<void*>(words), closure, sizeof(Closure));
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 #if PAR_DETAIL_AVX512_CLONE
     if (set == vector_set::avx512) return with_avx512(use, words[Words]...);
 #endif
