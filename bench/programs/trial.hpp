@@ -27,7 +27,7 @@ class trial {
   /// An array of values from 0.1 to 1.1, which is compared after a run.
   template <class... Extents>
   auto array(Extents... extents) {
-    const par::array<double, sizeof...(Extents)> made(extents...);
+    par::array<double, sizeof...(Extents)> made(extents...);
     arrays_.push_back(made.flat());
     scatter(arrays_.size() - 1);
     return made;
