@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <complex>
+#include <cstdint>
 #include <numbers>
 #include <par/complex.hpp>
 
@@ -63,6 +64,22 @@ bool is_like(std::complex<T> found, std::complex<T> wanted, bool in_every_part) 
   return agree(found.real(), wanted.real()) && agree(found.imag(), wanted.imag());
 }
 
+/// libc++'s and MinGW's logarithms are inexact beside the unit circle, so there the squares are added as integers.
+template <class T>
+std::complex<T> exact_log(std::complex<T> z) {
+  const std::complex<T> rough(log(std::complex<long double>(z)));
+  constexpr int digits = std::numeric_limits<T>::digits;
+  const bool is_beside = std::fabs(rough.real()) < std::numeric_limits<T>::epsilon();
+  if (!is_beside || !(std::fmin(z.real(), z.imag()) >= 0.5)) return rough;
+  const auto square = [](T part) {
+    const auto whole = static_cast<std::uint64_t>(std::ldexp(part, digits));
+    return whole * whole;
+  };
+  // The squares wrap around, but their small difference does not.
+  const auto excess = static_cast<std::int64_t>(square(z.real()) + square(z.imag()) - square(1));
+  return {std::log1p(std::ldexp(static_cast<T>(excess), -2 * digits)) / 2, rough.imag()};
+}
+
 TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of the range", "", float, double) {
   using T = TestType;
   using limits = std::numeric_limits<T>;
@@ -72,9 +89,7 @@ TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of th
                              1,
                              -3,
                              T(0.8),
-#ifndef __MINGW32__  // whose own logarithm is inexact on the unit circle
                              T(0.6),
-#endif
                              limits::max() / 2,
                              std::log(limits::max()) + T(0.25),
                              limits::denorm_min() * 8,
@@ -105,7 +120,7 @@ TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of th
                                         std::complex<T>(wide(a) / wide(b)),
                                         root(a),
                                         exp(a),
-                                        std::complex<T>(log(wide(a))),
+                                        exact_log(a),
                                         root(a + T{-2}),
                                         T{1} - a};
       for (int which = 0; which < (k == 0 ? 7 : 2); ++which) {
