@@ -125,6 +125,7 @@ PAR_DETAIL_INLINE bool try_clone([[maybe_unused]] vector_set set, [[maybe_unused
   }
   return false;
 }
+
 /// Calls `use()` with the widest vectors that there are.
 template <class Use>
 PAR_DETAIL_INLINE void with_wide_vectors(const Use& use) {
