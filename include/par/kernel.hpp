@@ -5,6 +5,7 @@
 #include <par/detail/base/here.hpp>
 #include <par/detail/base/once.hpp>
 #include <par/detail/blocks/blocks.hpp>
+#include <par/detail/blocks/host_kernel.hpp>
 #include <par/detail/device/report.hpp>
 #include <par/detail/device/wide.hpp>
 #include <par/detail/launch/arguments.hpp>
@@ -58,11 +59,11 @@ __global__ void __launch_bounds__(Threads, PAR_DETAIL_AMD ? 1 : Blocks)
 template <class Closure, bool Cooperative, int Threads, int Blocks>
 kernel_code compile_kernel() {
   static site memory;
-  kernel_code code{make_body_type<Closure, type_list<thread>, 0>(memory), nullptr, nullptr, Cooperative, Threads};
+  kernel_code code{
+      make_body_type<Closure, type_list<thread>, 0>(memory), nullptr, nullptr, nullptr, Cooperative, Threads};
   if constexpr (Closure::runs_on_host) {
-    code.run_thread = [](const void* closure, host_thread& self) {
-      static_cast<const Closure*>(closure)->on_host(thread(self, Cooperative));
-    };
+    code.run_thread = &host_kernel<Closure, Cooperative>::run_thread;
+    if constexpr (!Cooperative) code.sweep = &host_kernel<Closure, false>::sweep;
   }
 #if PAR_DETAIL_GPU_COMPILER
   if constexpr (Threads == 0) {

@@ -139,12 +139,11 @@ void block::report_disagreement(const block_thread& one, const block_thread& oth
                                  "take it with warp.only(lanes)"
                                : "Every thread must reach the same barrier: move it out of the branch, and guard the "
                                  "work with an if in place of an early return";
-  throw kernel_error(
-      text("par: threads disagree on a barrier: ", describe(one), ", and ", describe(other), ". ", cure, position()));
+  throw kernel_error(text("par: threads disagree on a barrier: ", describe(one), ", and ", describe(other), ". ", cure,
+                          position(threads_.front().place)));
 }
 
-std::string block::position() const {
-  const thread_place& at = threads_.front().place;
+std::string block::position(const thread_place& at) const {
   return text("\n  in block ", coordinates_text(at.block_idx, at.grid_dim), " of the kernel at ", launch_.place());
 }
 

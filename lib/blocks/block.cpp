@@ -8,6 +8,7 @@
 #include "sim/shuffle.hpp"
 
 #include <atomic>
+#include <utility>
 
 namespace par::detail::blocks {
 namespace {
@@ -23,17 +24,18 @@ block::block(const host_launch& launch, crew& workers)
     : launch_(launch),
       workers_(workers),
       checks_(launch.simulated != nullptr ? &launch.simulated->checks : nullptr),
-      shared_(static_cast<std::size_t>(launch.shape.shared_bytes()), checks_),
-      threads_(static_cast<std::size_t>(volume(launch.shape.threads()))) {
-  const auto count = static_cast<int>(threads_.size());
-  const sim::shuffle shuffled(count, launch.simulated != nullptr ? launch.simulated->seed : 0);
-  thread_place place = launch.place_of({}, 0);
-  order_.reserve(threads_.size());
-  ready_.reserve(threads_.size());
+      shared_(static_cast<std::size_t>(launch.shape.shared_bytes()), checks_) {}
+
+void block::make_threads() {
+  const auto count = static_cast<int>(volume(launch_.shape.threads()));
+  const sim::shuffle shuffled(count, launch_.simulated != nullptr ? launch_.simulated->seed : 0);
+  thread_place place = launch_.place_of({}, 0);
+  order_.reserve(count);
+  ready_.reserve(count);
+  threads_.resize(count);
   for (int number = 0; number < count; ++number) {
     block_thread& each = threads_[number];
-    static_cast<host_thread&>(each) = {place, launch.warp_size};
-    each.owner = this;
+    static_cast<host_thread&>(each) = {place, launch_.warp_size, this, &each};
     each.number = number;
     order_.push_back(&threads_[checks_ != nullptr ? shuffled[number] : number]);
     xyz<int>& at = place.thread_idx;
@@ -49,7 +51,28 @@ block::~block() {
   }
 }
 
+int block::sweep(xyz<int> first, int count) {
+  sweep_ = {{launch_.place_of(first, 0), launch_.warp_size, this, nullptr}, first.x + count, false};
+  sweeper_ = &take_worker();
+  workers_.home().switch_to(sweeper_->fiber);
+  if (failure_) std::rethrow_exception(failure_);
+  if (!has_waited()) return count;
+  run_released();
+  return sweep_.at.place.block_idx.x - first.x + 1;
+}
+
+block_thread& block::end_sweep(const thread_place& place) {
+  start(place.block_idx);
+  release_all();
+  for (; threads_[next_].place.thread_idx != place.thread_idx; ++next_) threads_[next_].at = stop::returned;
+  block_thread& waiting = threads_[next_++];
+  waiting.runner = std::exchange(sweeper_, nullptr);
+  waiting.runner->running = &waiting;
+  return waiting;
+}
+
 void block::start(xyz<int> index) {
+  if (threads_.empty()) make_threads();
   for (block_thread& each : threads_) each.place.block_idx = index;
   if (checks_ != nullptr) shared_.wipe();
 }
@@ -59,34 +82,40 @@ void block::run() {
     checks_->begin_block(launch_.warp_size);
     shared_.show_to_checker();
   }
-  do {
-    release_all();
+  release_all();
+  run_released();
+  if (checks_ == nullptr) return;
+  try {
+    shared_.check_margins();
+  } catch (const body_fault&) {
+    std::rethrow_exception(located_failure(position(threads_.front().place)));
+  }
+  checks_->judge_unwritten(true);
+}
+
+void block::run_released() {
+  for (;; release_all()) {
     do {
       run_ready();
     } while (waiting_lanes_ > 0 && release_warps());
     for (const block_thread& each : threads_) {
       if (each.at != stop::returned || !is_finished()) require_same(threads_.front(), each);
     }
-  } while (threads_.front().at == stop::block);
-  if (checks_ == nullptr) return;
-  try {
-    shared_.check_margins();
-  } catch (const body_fault&) {
-    std::rethrow_exception(located_failure(position()));
+    if (threads_.front().at != stop::block) return;
   }
-  checks_->judge_unwritten(true);
+}
+
+worker& block::take_worker() {
+  worker& taken = workers_.take_idle();
+  taken.job = this;
+  return taken;
 }
 
 void block::run_ready() {
   while (next_ < ready_.size() && !failure_) {
     worker* runner = ready_[next_]->runner;
-    if (runner != nullptr) {
-      ++next_;
-    } else {
-      runner = &workers_.take_idle();
-      runner->job = this;
-    }
-    workers_.home().switch_to(runner->fiber);
+    if (runner != nullptr) ++next_;
+    workers_.home().switch_to((runner != nullptr ? *runner : take_worker()).fiber);
   }
   if (failure_) std::rethrow_exception(failure_);
   ready_.clear();
@@ -100,14 +129,20 @@ os::fiber& block::next_fiber() {
 }
 
 os::fiber& block::start_threads(worker& self) {
-  block_thread* started = nullptr;
+  block_thread*& started = self.running;
   const auto end_thread = [&] {
+    sweeper_ = nullptr;
+    if (started == nullptr) return;
     started->at = stop::returned;
-    started->runner = nullptr;
+    std::exchange(started, nullptr)->runner = nullptr;
   };
   try {
     // One way out serves them all. Making it takes as long as a short thread does.
     os::call_with_escape([&] {
+      if (sweeper_ == &self) {
+        launch_.code.sweep(launch_.closure, sweep_);
+        end_thread();
+      }
       while (next_ < ready_.size() && ready_[next_]->runner == nullptr && !failure_ && !unwinding_) {
         started = ready_[next_++];
         started->runner = &self;
@@ -121,7 +156,9 @@ os::fiber& block::start_threads(worker& self) {
     // The failure that caused it is on its way.
     end_thread();
   } catch (...) {
-    failure_ = located_failure(kernel_position_text(started->place, launch_.place()));
+    const thread_place& at = started != nullptr ? started->place : sweep_.at.place;
+    const bool is_exact = started != nullptr || sweep_.is_exact;
+    failure_ = located_failure(is_exact ? kernel_position_text(at, launch_.place()) : position(at));
     end_thread();
   }
   workers_.give_back(self);

@@ -17,7 +17,6 @@ namespace par::detail::blocks {
 enum class stop : std::uint8_t { none, warp, block, grid, returned };
 
 struct block_thread : host_thread {
-  block* owner = nullptr;
   int number = 0;
   /// Null before it starts and after it returns.
   worker* runner = nullptr;
@@ -41,6 +40,11 @@ class block {
   block(const block&) = delete;
   block& operator=(const block&) = delete;
 
+  /// On the CPU: runs `count` blocks along x from `first`, and returns how many are done. It stops after a block that
+  /// has waited, and the rest should then use start() and run().
+  int sweep(xyz<int> first, int count);
+  bool has_waited() const { return !threads_.empty(); }
+
   /// Begins as the block at `index`. One that has finished can start again as another.
   void start(xyz<int> index);
   /// Until every thread has returned, or waits for the grid. Throws the first failure.
@@ -54,6 +58,8 @@ class block {
   /// Runs threads that have yet to start, for as long as they are next. The worker is then idle, and has to switch to
   /// the result.
   os::fiber& start_threads(worker& self);
+  /// The sweep's thread at `place` is about to wait. The block goes on as if run() had brought it so far.
+  block_thread& end_sweep(const thread_place& place);
   /// Returns the thread's answer, once the others have come.
   std::uint64_t wait(block_thread& self, stop at, const std::source_location& where);
   void pass_fence(bool of_grid);
@@ -62,7 +68,10 @@ class block {
   const host_launch& launch() const { return launch_; }
 
  private:
+  void make_threads();
+  void run_released();
   void run_ready();
+  worker& take_worker();
   os::fiber& next_fiber();
   void release_all();
   /// Returns whether any lane can go on.
@@ -73,12 +82,17 @@ class block {
   void release_active(std::span<block_thread> warp, const block_thread& first);
   void require_same(const block_thread& one, const block_thread& other) const;
   [[noreturn]] void report_disagreement(const block_thread& one, const block_thread& other) const;
-  std::string position() const;
+  /// Names its block alone.
+  std::string position(const thread_place& at) const;
 
   const host_launch& launch_;
   crew& workers_;
   sim::checker* checks_;
   shared_memory shared_;
+  /// Null unless it is running a sweep.
+  worker* sweeper_ = nullptr;
+  host_sweep sweep_{};
+  /// Empty until a block is started.
   std::vector<block_thread> threads_;
   /// Every thread, in the order that they take turns.
   std::vector<block_thread*> order_;

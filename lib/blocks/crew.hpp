@@ -9,12 +9,15 @@
 namespace par::detail::blocks {
 
 class block;
+struct block_thread;
 
 /// It runs threads of its block one after another, until one of them has to wait.
 struct worker {
   worker();
 
   block* job = nullptr;
+  /// Null while it is idle or sweeping.
+  block_thread* running = nullptr;
   os::fiber fiber;
 };
 

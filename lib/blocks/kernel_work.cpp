@@ -10,6 +10,7 @@
 #include "sim/context.hpp"
 #include "sim/shuffle.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 
@@ -27,7 +28,12 @@ class grid_runner final : public sim::cast_list {
   void run(index_t begin, index_t end) {
     if (launch_.code.cooperative) return run_together();
     block each(launch_, crew_);
-    for (index_t turn = begin; turn < end; ++turn) {
+    index_t turn = begin;
+    while (launch_.simulated == nullptr && turn < end && !each.has_waited()) {
+      const xyz<int> first = block_at(turn);
+      turn += each.sweep(first, static_cast<int>(std::min<index_t>(end - turn, launch_.grid_dim().x - first.x)));
+    }
+    for (; turn < end; ++turn) {
       each.start(block_at(turn));
       each.run();
     }

@@ -32,6 +32,7 @@ function(par_expect_packed name compiler)
     endforeach()
     par_expect_assembly(${name} ${compiler} ${source} "${wanted}" "vfn?m(add|sub)")
   endforeach()
+  par_expect_assembly(${name} ${compiler} blocks "vaddps" "")
 endfunction()
 
 set(registers ymm)
@@ -49,5 +50,6 @@ endif()
 
 # So that the linter and the warnings see it too.
 add_library(vectorising_bodies OBJECT)
-par_test_sources(vectorising_bodies host ${CMAKE_CURRENT_LIST_DIR}/bodies.cpp ${CMAKE_CURRENT_LIST_DIR}/mathematics.cpp)
+par_test_sources(vectorising_bodies host ${CMAKE_CURRENT_LIST_DIR}/blocks.cpp ${CMAKE_CURRENT_LIST_DIR}/bodies.cpp
+                 ${CMAKE_CURRENT_LIST_DIR}/mathematics.cpp)
 target_compile_options(vectorising_bodies PRIVATE -O0)

@@ -30,16 +30,34 @@ struct gpu_grid {
   std::uint32_t shared_bytes;
 };
 
+namespace blocks {
+class block;
+struct block_thread;
+}  // namespace blocks
+
 /// One thread of a kernel, on the CPU or the simulator.
 struct host_thread {
   thread_place place;
   int warp_size;
+  blocks::block* owner;
+  /// The block's record of it. A thread in a sweep has none until it waits.
+  blocks::block_thread* tracked;
+};
+
+/// Neighbouring blocks along x, whose threads the CPU runs as one plain loop until one of them waits.
+struct host_sweep {
+  /// The first thread, and then any thread of the running block.
+  host_thread at;
+  int end_block;
+  /// Whether `at` is the very thread that failed. A failure under noexcept leaves it unset.
+  bool is_exact;
 };
 
 /// The code that was compiled for one kernel. What a device cannot run is null.
 struct kernel_code {
   body_type body;
   void (*run_thread)(const void* closure, host_thread& thread);
+  void (*sweep)(const void* closure, host_sweep& blocks);
   const void* gpu_kernel;
   bool cooperative;
   /// In a block, by its launch bounds. 0 without any.
