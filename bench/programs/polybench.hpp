@@ -102,7 +102,8 @@ inline void gemm(trial& t) {
       c(i, j) = alpha * dot + beta * c(i, j);
     });
   };
-  t.other_form = [=, dot = par::array<double, 2>(n, n)] {
+  const par::array<double, 2> dot(n, n);
+  t.other_form = [=] {
     const auto terms = par::along(1, par::ndrange(n, n, n));
     par::sum_into(dot, terms, [=] __device__(int i, int k, int j) { return a(i, k) * b(k, j); });
     par::for_each(c.shape(), [=] __device__(int i, int j) { c(i, j) = alpha * dot(i, j) + beta * c(i, j); });

@@ -16,12 +16,12 @@ namespace par::detail::gpu {
 
 /// The vendors agree on the codes that par looks at.
 using status = int;
-inline constexpr status success = 0, no_memory = 2, shutting_down = 4, not_ready = 600;
+inline constexpr status success = 0, no_memory = 2, shutting_down = 4, unknown_function = 98, not_ready = 600;
 
 /// The code is damaged, or was made for another GPU or a newer driver.
 constexpr bool is_unloadable_code(status code) {
-  constexpr status invalid_function = 98, invalid_image = 200, no_binary = 209, invalid_ptx = 218, ptx_too_new = 222;
-  return code == invalid_function || code == invalid_image || code == no_binary || code == invalid_ptx ||
+  constexpr status invalid_image = 200, no_binary = 209, invalid_ptx = 218, ptx_too_new = 222;
+  return code == unknown_function || code == invalid_image || code == no_binary || code == invalid_ptx ||
          code == ptx_too_new;
 }
 

@@ -16,6 +16,13 @@ TEST_CASE("a build for another architecture names the GPU, what was built and th
              mentions("Fake GPU is sm_120") && mentions("750,900") && mentions("CMAKE_CUDA_ARCHITECTURES"));
 }
 
+TEST_CASE("a kernel that nvcc lost is not blamed on the architecture") {
+  const auto guard = par::use(fake::new_gpu());
+  state.load_result = 98;
+  CHECK_THAT(failure_of([] { fake::for_each(1, arrays()); }),
+             mentions("errors.cpp:") && mentions("[name = value]") && !mentions("ARCHITECTURES"));
+}
+
 TEST_CASE("a launch that the driver refuses names its line, and loses nothing") {
   const auto guard = par::use(fake::new_gpu());
   const arrays body;
