@@ -29,6 +29,20 @@ class plain_upload {
     });
   }
 
+  /// The link may be slower while it carries both ways. `back` is pinned.
+  void enter_with_download(contest& peers, std::span<float> back) const {
+    const auto held = par::full<float>(back.size(), 7);
+    const action both = [this, back, held, up = par::stream(), down = par::stream()] {
+      check(cudaMemcpyAsync(to_.get(), from_, to_.bytes(), cudaMemcpyHostToDevice,
+                            static_cast<cudaStream_t>(up.native())));
+      check(cudaMemcpyAsync(back.data(), held.read_only().device_data(), back.size_bytes(), cudaMemcpyDeviceToHost,
+                            static_cast<cudaStream_t>(down.native())));
+      wait_for_gpu();
+    };
+    peers.enter("upload and download", both,
+                [back](const action& run) { return back.back() = 0, run(), back.back() == 7; });
+  }
+
  private:
   device_buffer<float> to_;
   float* from_ = nullptr;
@@ -37,7 +51,8 @@ class plain_upload {
 template <class Vector>
 struct addends {
   int count;
-  Vector a = Vector(count, 1), b = Vector(count, 2), c = Vector(count);
+  const Vector a = Vector(count, 1), b = Vector(count, 2);
+  Vector c = Vector(count);
 
   void in_pieces() {
     par::for_each(count, add{}, par::streamed(a), par::streamed(b), par::streamed(par::overwrite(c)));
@@ -58,12 +73,11 @@ void streamed_add(int count) {
   addends<std::vector<float, par::pinned_allocator<float>>> pinned{count};
   const plain_upload link(std::size_t{2} * count);
   contest peers(work, count, 8.0 * count);
-  peers.enter(
-      "par, with copies", [&] { par::for_each(count, add{}, std::as_const(plain.a), std::as_const(plain.b), plain.c); },
-      plain.check());
+  peers.enter("par, with copies", [&] { par::for_each(count, add{}, plain.a, plain.b, plain.c); }, plain.check());
   peers.enter("par, streamed", [&] { plain.in_pieces(); }, plain.check());
   peers.enter("par, streamed and pinned", [&] { pinned.in_pieces(); }, pinned.check());
   link.enter_in(peers);
+  link.enter_with_download(peers, pinned.c);
   peers.run();
 }
 

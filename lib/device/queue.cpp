@@ -9,11 +9,15 @@ namespace par::detail {
 
 void queue::wait() {
   const std::uint64_t target = submitted_.load(std::memory_order_acquire);
-  std::uint64_t finished = finished_.load(std::memory_order_acquire);
-  if (finished >= target) return;
+  if (has_finished(target)) return;
   drain();
+  note_finished(target);
+}
+
+void queue::note_finished(std::uint64_t sequence) {
   collect_failures();
-  while (finished < target && !finished_.compare_exchange_weak(finished, target, std::memory_order_acq_rel)) {
+  std::uint64_t finished = finished_.load(std::memory_order_acquire);
+  while (finished < sequence && !finished_.compare_exchange_weak(finished, sequence, std::memory_order_acq_rel)) {
   }
 }
 

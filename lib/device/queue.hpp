@@ -71,6 +71,8 @@ class queue {
 
   /// Waits for everything queued so far. Its failures go to the log.
   void wait();
+  /// For a caller that has waited in another way. Other queues then need not follow that work.
+  void note_finished(std::uint64_t sequence);
   /// Logs the failures that have happened so far, without waiting.
   virtual void collect_failures() {}
   /// Whether a new user would find it empty.

@@ -144,6 +144,10 @@ mark pipeline::run(const work& job, binding& closure, array_set& arrays) {
 
 void pipeline::empty(slot& used) {
   std::exchange(used.done, nullptr)->wait();
+  // Or the next piece in these buffers would wait for all that the other queues hold.
+  for (const mark past : {used.uploaded, used.launched, used.downloaded}) {
+    if (past.on != nullptr) past.on->note_finished(past.sequence);
+  }
   throw_failure_behind(used.launched);
   for (std::size_t k = 0; k < hosts_.size(); ++k) {
     const berth& each = used.berths[k];
@@ -196,7 +200,7 @@ void pipeline::upload(slot& filled) {
     kit_->up.copy(copy.data + in_buffer(touched, touched.begin),
                   coming != nullptr ? coming : hosts_[k].start + touched.begin, touched.size());
     const lineage from_host;
-    buffer->commit(copy, kit_->up.advance(), &from_host);
+    buffer->commit(copy, filled.uploaded = kit_->up.advance(), &from_host);
     count_transfer(direction::to_device, touched.size());
     profile::note_partial_transfer(*buffer, touched.size(), 0);
   }
@@ -235,7 +239,7 @@ void pipeline::download(slot& launched) {
     replica& copy = buffer->place(kit_->down, intent::read);
     kit_->down.copy(going != nullptr ? going : hosts_[k].start + own.begin, copy.data + in_buffer(touched, own.begin),
                     own.size());
-    buffer->commit(copy, kit_->down.advance(), nullptr);
+    buffer->commit(copy, launched.downloaded = kit_->down.advance(), nullptr);
     count_transfer(direction::to_host, own.size());
     profile::note_partial_transfer(*buffer, 0, own.size());
     last = &kit_->down;

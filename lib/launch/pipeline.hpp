@@ -43,7 +43,7 @@ class pipeline {
 
   struct slot {
     std::vector<berth> berths;
-    mark launched;
+    mark uploaded, launched, downloaded;
     /// Null while it is free.
     std::unique_ptr<stamp> done;
   };
