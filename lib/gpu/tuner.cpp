@@ -16,7 +16,7 @@ constexpr int launches_on_trust = 2000;
 }  // namespace
 
 std::vector<double> tuner::page_of(const plan& form) {
-  return {1.0 * form.kernel, 1.0 * form.threads, 1.0 * form.width, 1.0 * form.per_thread};
+  return {1.0 * form.kernel, 1.0 * form.threads, 1.0 * form.width, 1.0 * form.per_thread, 1.0 * form.ahead};
 }
 
 tuner::tuner(const std::vector<plan>& plans, notebook& notes, std::string heading)

@@ -25,6 +25,8 @@ struct plan {
   unsigned width = largest_loop_block;
   /// The indices of each thread, where the kernel leaves that open.
   unsigned per_thread = 1;
+  /// The handle that it reads ahead in, counted from 1.
+  unsigned ahead = 0;
 
   friend bool operator==(const plan&, const plan&) = default;
 };

@@ -43,6 +43,8 @@ constexpr std::array table{
     candidate{{.kernel = plain}, SIZE_MAX},
     candidate{{.kernel = plain, .per_thread = 2}},
     candidate{{.kernel = plain, .threads = 128, .per_thread = 8}},
+    // With few threads resident, a struct's cache line is still there when its next field is wanted.
+    candidate{{.kernel = plain, .threads = 32, .per_thread = 4}},
     candidate{{.kernel = tile, .width = 32}},
     candidate{{.kernel = tile, .width = 8}},
 };

@@ -21,7 +21,9 @@ std::vector<gpu::plan> single_steps(const gpu_passes& passes, int rank) {
     const unsigned few = kernel == wide_step ? 4 : 8;
     if (rank == 1) plans = {{kernel}};
     if (rank == 2) plans = {{kernel, 256, 64, 2 * few}, {kernel, 256, 64, few}, {kernel, 128, 128, 32}};
-    if (rank == 3) plans = {{kernel, 128, 32, 4}, {kernel, 128, 16, 4}, {kernel, 128, 32, 8}};
+    // On unaligned rows, a wide block has fewer sectors that it shares with the next.
+    const unsigned other_width = kernel == wide_step ? 16 : 128;
+    if (rank == 3) plans = {{kernel, 128, 32, 4}, {kernel, 128, other_width, 4}, {kernel, 128, 32, 8}};
   }
   if (kernel == wide_step && passes.can_use(narrow_step))
     plans.push_back({narrow_step, 256, rank == 2 ? 128U : 32U, 16});

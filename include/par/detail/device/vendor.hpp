@@ -85,6 +85,14 @@ __device__ PAR_DETAIL_INLINE void prefetch_line([[maybe_unused]] const void* add
 #endif
 }
 
+/// The same for a range whose ends are multiples of 16. It does nothing before compute capability 9.0.
+__device__ PAR_DETAIL_INLINE void prefetch_bytes([[maybe_unused]] const void* start,
+                                                 [[maybe_unused]] std::uint32_t bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start), "r"(bytes));
+#endif
+}
+
 #if PAR_DETAIL_AMD
 __device__ std::uint64_t amd_dispatch_id() __asm("llvm.amdgcn.dispatch.id");
 

@@ -135,6 +135,15 @@ template <class Held, class Leading>
 struct parameters_of<as_team<Held>, Leading> : parameters_of<std::remove_cvref_t<Held>, Leading> {};
 
 #if PAR_DETAIL_GPU_COMPILER
+/// For a block that is about to take `count` positions. It never leaves the array.
+__device__ PAR_DETAIL_INLINE void ask_ahead(const read_ahead& array, std::uint32_t first, std::uint32_t count) {
+  constexpr std::uint32_t unit = wide_bytes;
+  const std::uint64_t begin = (std::uint64_t{first} * array.bytes_each + array.lead_bytes) / unit * unit;
+  if (begin >= array.bytes) return;
+  const std::uint64_t wanted = (count * array.bytes_each + unit - 1) / unit * unit, left = array.bytes - begin;
+  prefetch_bytes(array.start + begin, static_cast<std::uint32_t>(left < wanted ? left : wanted));
+}
+
 template <class Closure, int Rank, bool Block, bool Wide>
 __device__ PAR_DETAIL_INLINE void run_teams([[maybe_unused]] const Closure& body, [[maybe_unused]] const gpu_box& box,
                                             [[maybe_unused]] const team_plan& plan) {
@@ -147,6 +156,7 @@ __device__ PAR_DETAIL_INLINE void run_teams([[maybe_unused]] const Closure& body
   const as_team<const Closure&> team{body, {threads, plan.zero, Wide, nullptr, scratch}};
 #pragma unroll 1
   for (std::uint32_t position = number; position < box.total; position += plan.teams) {
+    if (Wide && threadIdx.x == 0 && plan.ahead.bytes > 0) ask_ahead(plan.ahead, position, blockDim.x >> shift);
     note_position(box, position);
     device_loop<as_team<const Closure&>, Rank>::run_position(team, box, position);
     if constexpr (Closure::takes_team && Closure::has_scratch) threads.sync();

@@ -52,6 +52,16 @@ inline constexpr std::size_t scratch_alignment = 16;
 /// The first two take teams of 1 to 32 lanes, and the others a block.
 enum team_kernel : std::uint8_t { plain_lanes, wide_lanes, plain_block, wide_block, team_kernel_count };
 
+/// A team works long between its loads, which leaves the memory idle unless later rows are asked for early. Only the
+/// body knows what it reads, so this array is a guess, which the tuner keeps if it pays.
+struct read_ahead {
+  /// Both are multiples of wide_bytes. Without bytes, nothing is read.
+  const std::byte* start;
+  std::uint64_t bytes;
+  /// Each position's share, and how far the requests run ahead.
+  std::uint32_t bytes_each, lead_bytes;
+};
+
 struct team_plan {
   /// A team has `1 << shift` threads.
   std::uint32_t shift;
@@ -59,6 +69,7 @@ struct team_plan {
   std::uint32_t teams;
   std::uint32_t zero;
   std::byte* scratch;
+  read_ahead ahead;
 };
 
 /// The code that was compiled for one body. What a device cannot run is null.
