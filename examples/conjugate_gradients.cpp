@@ -1,109 +1,13 @@
-// Threads that meet at barriers become a recording, whose totals stay on the device. The matrix is a struct of arrays.
+// Runs the two solvers of conjugate_gradients.hpp.
 //   conjugate_gradients [grid side]
+#include "conjugate_gradients.hpp"
+
 #include <algorithm>
-#include <barrier>
 #include <cmath>
 #include <iostream>
-#include <numeric>
-#include <par/par.hpp>
-#include <vector>
 
 #include "command_line.hpp"
 #include "comparison.hpp"
-
-using values = std::vector<double>;
-constexpr double tolerance = 1e-20;
-constexpr int most_steps = 1000;
-
-/// Compressed rows, in vectors or in par's arrays.
-template <class Integers, class Reals>
-struct sparse_matrix {
-  Integers row_start, column;
-  Reals value;
-
-  template <class Vector>
-  PAR_FN double row_times(int row, const Vector& x) const {
-    double total = 0;
-    for (int at = row_start[row]; at < row_start[row + 1]; ++at) total += value[at] * x[column[at]];
-    return total;
-  }
-};
-using host_matrix = sparse_matrix<std::vector<int>, values>;
-using par_matrix = sparse_matrix<par::array<const int>, par::array<const double>>;
-
-/// One implicit step of heat on a square grid.
-host_matrix heat_matrix(int side) {
-  host_matrix a{{0}, {}, {}};
-  for (int row = 0; row < side * side; ++row) {
-    const int x = row % side;
-    for (const int column : {row - side, x > 0 ? row - 1 : -1, row, x + 1 < side ? row + 1 : -1, row + side}) {
-      if (column < 0 || column >= side * side) continue;
-      a.column.push_back(column);
-      a.value.push_back(column == row ? 4.1 : -1);
-    }
-    a.row_start.push_back(static_cast<int>(a.column.size()));
-  }
-  return a;
-}
-
-values solve_with_threads(const host_matrix& a, const values& b) {
-  values x(b.size()), r = b, p = b, q(b.size()), parts(thread_count());
-  double total = 0;
-  std::barrier meeting(thread_count(), [&]() noexcept { total = std::accumulate(parts.begin(), parts.end(), 0.0); });
-  in_chunks(static_cast<int>(b.size()), [&](int thread, int begin, int end) {
-    const auto sum = [&](const auto& term) {
-      double own = 0;
-      for (int i = begin; i < end; ++i) own += term(i);
-      parts[thread] = own;
-      meeting.arrive_and_wait();
-      return total;
-    };
-    double residual = sum([&](int i) { return r[i] * r[i]; });
-    const double enough = tolerance * residual;
-    for (int step = 0; step < most_steps && residual > enough; ++step) {
-      const double alpha = residual / sum([&](int i) { return (q[i] = a.row_times(i, p)) * p[i]; });
-      const double next = sum([&](int i) {
-        x[i] += alpha * p[i];
-        r[i] -= alpha * q[i];
-        return r[i] * r[i];
-      });
-      const double beta = next / residual;
-      for (int i = begin; i < end; ++i) p[i] = r[i] + beta * p[i];
-      meeting.arrive_and_wait();
-      residual = next;
-    }
-  });
-  return x;
-}
-
-values solve_with_par(const par_matrix& a, const values& b) {
-  const auto n = b.size();
-  const par::array<double> x(n), r(b), p(b), q(n);
-  const double first = par::sum<double>(n, [=] __device__(int i) { return r[i] * r[i]; });
-  const par::array<double> residual{first}, next{first}, curvature(1);
-  const par::array<int> done(1);
-  const auto multiply = [=] __device__(int i) {
-    if (i == 0) residual[0] = next[0];
-    return (q[i] = a.row_times(i, p)) * p[i];
-  };
-  const auto descend = [=] __device__(int i) {
-    const double alpha = residual[0] / curvature[0];
-    x[i] += alpha * p[i];
-    r[i] -= alpha * q[i];
-    return r[i] * r[i];
-  };
-  const auto turn = [=] __device__(int i) {
-    p[i] = r[i] + next[0] / residual[0] * p[i];
-    if (i == 0) done[0] = next[0] <= tolerance * first ? 1 : 0;
-  };
-  const par::graph step = par::record([&] {
-    par::sum_into(curvature, n, multiply);
-    par::sum_into(next, n, descend);
-    par::for_each(n, turn);
-  });
-  step.replay_until(done, most_steps);
-  return x.to_vector();
-}
 
 int main(int argc, char** argv) {
   const int side = number_argument(argc, argv, 1, "the side of the grid", 1024, 1, 20'000);

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <sstream>
 
 #include "harness/contest.hpp"
@@ -80,6 +81,11 @@ void beside_threads(int count) {
   }
 }
 
+struct device_in_use {
+  explicit device_in_use(const par::device& where) : guard(par::use(where)) {}
+  par::device_guard guard;
+};
+
 /// Each peer has arrays of its own, which stay where its loops leave them.
 template <class Body, class T>
 void beside_fixed_devices(const std::string& name, int count, bool is_resident) {
@@ -92,12 +98,14 @@ void beside_fixed_devices(const std::string& name, int count, bool is_resident) 
                                                            {"par, CPU", par::cpu()}};
   if (par::current_device().is_gpu()) devices.emplace_back("par, GPU", par::current_device());
 
+  // A program chooses its device once, so the guard changes only when the peer does.
+  std::optional<device_in_use> guard;
   contest peers(work, count, posed.bytes(), par::synchronize);
   peers.let_pools_rest();
   for (const auto& [peer, where] : devices) {
     const par::array<T> x(a), y(b), z(count);
     const action run = [&, x, y, z, device = where] {
-      const auto guard = par::use(device);
+      if (par::current_device() != device) guard.emplace(device);
       is_resident ? par::for_each(count, Body{}, x.read_only(), y.read_only(), z)
                   : par::for_each(count, Body{}, a, b, c);
     };

@@ -1,5 +1,6 @@
 // A video frame resized to a network's input: OpenCV on the CPU, and par with the frame in three places.
 #include <cstdint>
+#include <memory>
 #include <opencv2/imgproc.hpp>
 #include <par/opencv.hpp>
 #include <vector>
@@ -51,6 +52,35 @@ void one_frame() {
   peers.run();
 }
 
+struct resize_frame {
+  resizer<sample> each;
+
+  PAR_FN void operator()(int frame, int y, int x, par::view<const sample, 4> from, par::view<sample, 4> to) const {
+    each(y, x, from.row(frame), to.row(frame));
+  }
+};
+
+/// The frames lie in one vector, and par makes the pipeline.
+template <class Allocator>
+void enter_streamed(contest& peers, const char* peer, int frames, const cv::Mat& picture, const cv::Mat& wanted) {
+  const auto large = std::make_shared<std::vector<sample, Allocator>>(),
+             small = std::make_shared<std::vector<sample, Allocator>>(frames * wanted.total() * 3);
+  for (int k = 0; k < frames; ++k) large->insert(large->end(), picture.datastart, picture.dataend);
+  const action run = [=] {
+    const auto from = par::borrow(std::as_const(*large).data(), par::ndrange(frames, picture.rows, picture.cols, 3));
+    const auto to = par::borrow(small->data(), par::ndrange(frames, wanted.rows, wanted.cols, 3));
+    const resize_frame body{{1.0 * picture.rows / wanted.rows, 1.0 * picture.cols / wanted.cols}};
+    par::for_each(par::ndrange(frames, wanted.rows, wanted.cols * 3), body, par::streamed(from),
+                  par::streamed(par::overwrite(to)));
+  };
+  peers.enter(peer, run, [=](const action& once) {
+    std::ranges::fill(*small, 0);
+    once();
+    const cv::Mat all(frames * wanted.rows, wanted.cols, CV_8UC3, small->data());
+    return cv::norm(all, cv::repeat(wanted, frames, 1), cv::NORM_INF) <= 1;
+  });
+}
+
 /// A decoder's frames in host memory, each with its own stream. The host takes a result two frames after it sent the
 /// frame.
 void pipeline_of_frames() {
@@ -97,6 +127,8 @@ void pipeline_of_frames() {
   enter("OpenCV, CPU", par::memory::mirrored, with_opencv);
   enter("par, with copies", par::memory::mirrored, with_par);
   enter("par, mapped", par::memory::mapped, with_par);
+  enter_streamed<std::allocator<sample>>(peers, "par, streamed", frames, picture, wanted);
+  enter_streamed<par::pinned_allocator<sample>>(peers, "par, streamed and pinned", frames, picture, wanted);
   peers.run();
 }
 
