@@ -2,14 +2,12 @@
 set(sources algorithms.cpp broadcast.cpp checks.cpp keys.cpp standard_views.cpp)
 set(libraries "")
 
-if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA" AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.6)
-  par_skipped_test(algorithms.range_v3 "this nvcc cannot compile range-v3")
-elseif(TARGET range-v3::range-v3)
+if(TARGET range-v3::range-v3)
   list(APPEND sources range_v3.cpp)
   list(APPEND libraries range-v3::range-v3)
   include(${CMAKE_CURRENT_LIST_DIR}/misuse/views.cmake)
 else()
-  par_skipped_test(algorithms.range_v3 "range-v3 is not installed")
+  par_skipped_test(algorithms.range_v3 "range-v3 is not installed, or nvcc is older than 12.6")
 endif()
 
 set(bridge thrust.cpp)

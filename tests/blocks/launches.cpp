@@ -64,7 +64,8 @@ TEST_CASE("launch bounds size the blocks of for_all, and refuse larger ones") {
   CHECK_THAT(failure_of([&] { bounded[{1, {50, 2}}](size); }),
              mentions("asks for 100 threads") && mentions("1 to 96") && mentions("launch_bounds"));
   CHECK(size[0] == 8);
-  par::cooperative_kernel(par::fn<note_block>, par::launch_bounds<512>{}).for_all(1000)(size);
+  const par::cooperative_kernel together(par::fn<note_block>, par::launch_bounds<512>{});
+  together.for_all(1000)(size);
   CHECK(size[0] == 512);
 }
 

@@ -3,7 +3,8 @@
 
 namespace dropped_body {
 
-#if defined(__NVCC__)
+// Where a vector is not constexpr, nvcc refuses it.
+#if defined(__NVCC__) && defined(__cpp_lib_constexpr_vector)
 TEST_CASE("a body with a local vector is an error, and not an empty kernel") {
   const par::array<float> a(64);
   const auto with_vector = [=] __device__(int i) {
