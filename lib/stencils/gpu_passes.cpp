@@ -77,13 +77,15 @@ void gpu_passes::run_step(const gpu::plan& chosen, const stencil_pass& pass) con
   const index_t width = std::min<index_t>(chosen.width, std::max<index_t>(power_of_two_over(across), 4));
   const index_t height = std::min(chosen.threads / width, power_of_two_over(down));
   const index_t depth = chosen.threads / width / height;
+  step_plan plan{planes, {}};
+  find_companions(plan.companions);
   start(chosen.kernel,
         {{as_count(parts_in(across, width)), as_count(parts_in(down, height)),
           as_count(parts_in(extent_[0], depth * planes))},
          {as_count(width), as_count(height), as_count(depth)},
          0,
          true},
-        pass, planes);
+        pass, plan);
   if (across * shape.columns < extent_[2]) run_plain(pass, across * shape.columns);
 }
 
@@ -150,7 +152,7 @@ index_t gpu_passes::best_planes(index_t walks_in_plane, index_t resident, index_
   return best;
 }
 
-void gpu_passes::find_companions(std::span<walk_companion> found) const {
+void gpu_passes::find_companions(std::span<stencil_companion> found) const {
   auto next = found.begin();
   for (const use& each : launch_.closure.uses()) {
     // A row or two more would not show in its size. A wrong guess only wastes a hint, and stays inside the array.

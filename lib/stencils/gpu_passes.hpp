@@ -36,7 +36,7 @@ class gpu_passes {
   /// What it cannot store on each side, but at a kept border.
   triple walk_rim(int kernel) const;
   index_t best_planes(index_t walks_in_plane, index_t resident, index_t rim) const;
-  void find_companions(std::span<walk_companion> found) const;
+  void find_companions(std::span<stencil_companion> found) const;
   template <class Plan>
   void start(int kernel, const gpu::launch_geometry& geometry, const stencil_pass& pass, const Plan& plan) const;
 

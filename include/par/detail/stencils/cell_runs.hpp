@@ -96,6 +96,22 @@ struct neighbourhood {
   }
 };
 
+/// Asks for some rows of a plane, in each array that the body may read there.
+template <class Body, int Rows, int Count>
+__device__ PAR_DETAIL_INLINE void prefetch_companions([[maybe_unused]] const stencil_companion (&all)[Count],
+                                                      [[maybe_unused]] int z, [[maybe_unused]] int y,
+                                                      [[maybe_unused]] int x) {
+  if constexpr (!std::is_empty_v<Body>) {
+#pragma unroll
+    for (const stencil_companion& other : all) {
+      if (other.start == nullptr) continue;
+      const std::byte* const first = other.start + index_t{z} * other.plane_bytes + index_t{x} * other.element_bytes;
+#pragma unroll
+      for (int row = 0; row < Rows; ++row) prefetch_line(first + index_t{y + row} * other.row_bytes);
+    }
+  }
+}
+
 /// A block's dynamic shared memory.
 template <class T>
 __device__ PAR_DETAIL_INLINE T* stencil_room() {

@@ -26,7 +26,7 @@ PAR_FN constexpr stencil_shape stencil_shape_of(int kernel) {
   if (kernel == plain_step) return {1};
   if (kernel == narrow_step || kernel == wide_step) {
     const int wide = size <= 2 && rank < 3 ? 8 : size < 8 || sizeof(typename Closure::to_type) % 2 != 0 ? 4 : 2;
-    const int columns = kernel == narrow_step ? 1 : wide, rows = rank < 3 ? 1 : radius > 1 ? 2 : 4;
+    const int columns = kernel == narrow_step ? 1 : wide, rows = rank < 3 ? 1 : radius > 1 || size >= 8 ? 2 : 4;
     const int batch = rank == 1 ? 1 : (rank == 3 ? 1 : radius > 1 ? 2 : 4) * (columns == 1 ? 2 : 1);
     const int line = (columns + 2 * radius) * registers;
     const bool fits = (rank == 1 ? 4 : (2 * radius + 1) * (rank - 1) * (rank - 1)) * line <= 2 * most_registers;
@@ -151,8 +151,8 @@ stencil_code compile_stencil() {
   }
 #if PAR_DETAIL_GPU_COMPILER
   code.kernels[plain_step] = reinterpret_cast<const void*>(&plain_stencil<Closure>);
-  list_stencil_kernel<Closure, narrow_step, int>(code);
-  list_stencil_kernel<Closure, wide_step, int>(code);
+  list_stencil_kernel<Closure, narrow_step, step_plan>(code);
+  list_stencil_kernel<Closure, wide_step, step_plan>(code);
   list_stencil_kernel<Closure, shared_tiles, tile_plan>(code);
   list_stencil_kernel<Closure, deep_walk, walk_plan>(code);
   list_stencil_kernel<Closure, shallow_walk, walk_plan>(code);

@@ -69,9 +69,15 @@ PAR_FN constexpr int walk_exchange(stencil_shape shape, int radius) {
 }
 
 /// An array of the grid's shape that the body holds, and so is likely to read at each index.
-struct walk_companion {
+struct stencil_companion {
   const std::byte* start;
   int plane_bytes, row_bytes, element_bytes;
+};
+
+struct step_plan {
+  /// For each thread, and a multiple of those that it loads at once.
+  int planes;
+  stencil_companion companions[2];
 };
 
 /// Walks of one span start at equal distances, and the last moves back to fit.
@@ -80,7 +86,7 @@ struct walk_plan {
   /// A multiple of the planes in a window.
   int planes;
   bool loads_wide, stores_wide;
-  walk_companion companions[2];
+  stencil_companion companions[2];
 };
 
 inline constexpr int cells_of_a_thread = 4, largest_tile_block = 1024, most_tile_regions = 6;

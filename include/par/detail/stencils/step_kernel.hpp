@@ -27,20 +27,30 @@ class stencil_step {
     for (int k = 0; k < width; ++k) columns_[k] = is_own(k) ? x - side + k : source(2, x - side + k);
   }
 
-  __device__ PAR_DETAIL_INLINE void run(int first, int end) const {
+  __device__ PAR_DETAIL_INLINE void run(int first, int end, const step_plan& plan) const {
     held<from_type> nearby[(Batch + 2 * back) * area];
+    prefetch(first, end, plan);
 #pragma unroll
     for (int plane = 0; plane < 2 * back; ++plane) load(first - back + plane, nearby + plane * area);
 #pragma unroll 1
     for (int z = first; z < end; z += Batch) {
 #pragma unroll
       for (int plane = 0; plane < Batch; ++plane) load(z + back + plane, nearby + (2 * back + plane) * area);
+      prefetch(z + Batch, end, plan);
       const neighbourhood<from_type, Batch + 2 * back, area> cells(nearby);
+      // The body's own loads could not pass a store, so all the stores come last.
+      results made[Batch * Rows];
 #pragma unroll
       for (int k = 0; k < Batch * Rows; ++k) {
         const int plane = k / Rows, row = k % Rows;
         if (Careful && (z + plane >= end || y_ + row >= extent(1))) continue;
-        store(z + plane, y_ + row, cells.at + (back + plane) * area + (up + row) * width + side);
+        made[k] = apply(z + plane, y_ + row, cells.at + (back + plane) * area + (up + row) * width + side);
+      }
+#pragma unroll
+      for (int k = 0; k < Batch * Rows; ++k) {
+        const int plane = k / Rows, row = k % Rows;
+        if (Careful && (z + plane >= end || y_ + row >= extent(1))) continue;
+        store(z + plane, y_ + row, made[k]);
       }
 #pragma unroll
       for (int k = 0; k < 2 * back * area; ++k) nearby[k].take(nearby[Batch * area + k]);
@@ -48,6 +58,16 @@ class stencil_step {
   }
 
  private:
+  using results = std::conditional_t<Columns == 1, cell<to_type>, cell_run<to_type, (Columns > 1 ? Columns : 4)>>;
+
+  __device__ PAR_DETAIL_INLINE void prefetch(int z, int end, const step_plan& plan) const {
+    if (Closure::rank == 1 || (Careful && y_ + Rows > extent(1))) return;
+#pragma unroll
+    for (int plane = z; plane < z + Batch; ++plane) {
+      if (plane < end) prefetch_companions<typename Closure::body_type, Rows>(plan.companions, plane, y_, x_);
+    }
+  }
+
   __device__ PAR_DETAIL_INLINE static bool is_own(int k) { return k >= side && k < side + Columns; }
   __device__ PAR_DETAIL_INLINE int extent(int axis) const { return static_cast<int>(pass_.extent[axis]); }
 
@@ -78,11 +98,10 @@ class stencil_step {
     }
   }
 
-  __device__ PAR_DETAIL_INLINE void store(int z, int y, const cell<from_type>* centres) const {
+  __device__ PAR_DETAIL_INLINE results apply(int z, int y, const cell<from_type>* centres) const {
     const bool keeps = Careful && pass_.rule == edge_rule::keep;
     const bool is_near = is_near_border(z, extent(0), back) || is_near_border(y, extent(1), up);
-    to_type* const line = reinterpret_cast<to_type*>(pass_.to) + offset_in(pass_.to_stride, z, y, 0);
-    [[maybe_unused]] cell_run<to_type, (Columns > 1 ? Columns : 4)> run;
+    results run;
 #pragma unroll
     for (int k = 0; k < Columns; ++k) {
       const to_type value =
@@ -91,8 +110,14 @@ class stencil_step {
               : Closure::apply(body_.body, {&centres[k].value, own_axes<Closure::rank>(area, width, 1),
                                             own_axes<Closure::rank>(z, y, x_ + k)});
       if constexpr (Columns > 1) run.set(k, value);
-      if constexpr (Columns == 1) line[x_] = value;
+      if constexpr (Columns == 1) run.value = value;
     }
+    return run;
+  }
+
+  __device__ PAR_DETAIL_INLINE void store(int z, int y, const results& run) const {
+    to_type* const line = reinterpret_cast<to_type*>(pass_.to) + offset_in(pass_.to_stride, z, y, 0);
+    if constexpr (Columns == 1) line[x_] = run.value;
     if constexpr (Columns > 1) run.store(line + x_);
   }
 
@@ -101,9 +126,10 @@ class stencil_step {
   int y_, x_, rows_[height], columns_[width];
 };
 
-/// Each thread takes `planes`, a multiple of `Batch`. The columns that do not fill a thread are left out.
+/// The columns that do not fill a thread are left out.
 template <class Closure, int Columns, int Rows, int Batch>
-__device__ PAR_DETAIL_INLINE void run_step(const Closure& body, const stencil_pass& pass, int planes) {
+__device__ PAR_DETAIL_INLINE void run_step(const Closure& body, const stencil_pass& pass, const step_plan& plan) {
+  const int planes = plan.planes;
   const int x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * Columns;
   const int y = Closure::rank > 2 ? static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y) * Rows : 0;
   const int z = Closure::rank > 1 ? static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z) * planes : 0;
@@ -119,9 +145,9 @@ __device__ PAR_DETAIL_INLINE void run_step(const Closure& body, const stencil_pa
   const bool is_careful = lanes::ballot(has_work && meets_border) != 0;
   if (!has_work) return;
   if (is_careful) {
-    stencil_step<Closure, Columns, Rows, Batch, true>(body, pass, y, x).run(z, end[0] < depth ? end[0] : depth);
+    stencil_step<Closure, Columns, Rows, Batch, true>(body, pass, y, x).run(z, end[0] < depth ? end[0] : depth, plan);
   } else {
-    stencil_step<Closure, Columns, Rows, Batch, false>(body, pass, y, x).run(z, end[0]);
+    stencil_step<Closure, Columns, Rows, Batch, false>(body, pass, y, x).run(z, end[0], plan);
   }
 }
 

@@ -121,15 +121,7 @@ class stencil_walk {
   __device__ PAR_DETAIL_INLINE void prefetch(const T* from, int z) const {
     // A block of rank 3 has enough loads in flight already.
     if constexpr (rank == 2) prefetch_line(from);
-    if constexpr (!std::is_empty_v<typename Closure::body_type>) {
-#pragma unroll
-      for (const walk_companion& other : plan_.companions) {
-        if (other.start == nullptr) continue;
-        const std::byte* const first = other.start + index_t{z} * other.plane_bytes + index_t{x_} * other.element_bytes;
-#pragma unroll
-        for (int row = 0; row < Rows; ++row) prefetch_line(first + index_t{y_ + row} * other.row_bytes);
-      }
-    }
+    prefetch_companions<typename Closure::body_type, Rows>(plan_.companions, z, y_, x_);
   }
 
   __device__ PAR_DETAIL_INLINE own_runs load(const T* from) const {
