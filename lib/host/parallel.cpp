@@ -88,10 +88,15 @@ float run_on_pool(index_t begin, index_t end, const pool::cuts& cuts, const chun
          waited / static_cast<float>(end - begin);
 }
 
+float pool_start_nanoseconds() { return 1e5F + 5e4F * static_cast<float>(thread_count()); }
+
+/// What loops have spent alone because the pool had not started. Once that would have paid for it, it starts.
+constinit std::atomic<float> nanoseconds_without_pool{0};
+
 /// Works alone for as long as the rest seems to take less than starting the pool would. Returns the positions done.
 index_t run_before_pool(index_t count, const chunk_body& chunk, float& nanoseconds_each) {
   const auto threads = static_cast<index_t>(thread_count());
-  const float start_nanoseconds = 1e5F + 5e4F * static_cast<float>(threads);
+  const float start_nanoseconds = pool_start_nanoseconds();
   const body_scope inside;
   index_t done = 0;
   // If the body is heavy after all, the first part has cost a sixteenth of the loop's time at most.
@@ -102,6 +107,7 @@ index_t run_before_pool(index_t count, const chunk_body& chunk, float& nanosecon
     done += part;
     const float took = nanoseconds_since(start);
     nanoseconds_each = took / static_cast<float>(part);
+    nanoseconds_without_pool.fetch_add(took, std::memory_order_relaxed);
     // A very short part is mostly its own start.
     if (took > start_nanoseconds / 16 && nanoseconds_each * static_cast<float>(count) > start_nanoseconds) break;
   }
@@ -125,7 +131,7 @@ void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk
     chunk(0, done);
     if (done < count && nanoseconds_since(start) < inline_nanoseconds()) chunk(std::exchange(done, count), count);
     each = nanoseconds_since(start) / static_cast<float>(done);
-  } else if (each == 0 && !pool::has_started()) {
+  } else if (!pool::has_started() && (each == 0 || nanoseconds_without_pool < pool_start_nanoseconds())) {
     done = run_before_pool(count, chunk, each);
   }
   if (profile::is_active()) {

@@ -135,7 +135,7 @@ class automatic_launch {
   index_t sample_at_home(const work& job, const division& cuts) {
     frame_.closure.serve_part();
     const index_t rows = cuts.space->axes[0].size();
-    index_t done = 0, count = std::max<index_t>(rows / 256, 4 * host::thread_count()) * cuts.unit;
+    index_t done = 0, count = std::max<index_t>(rows / 256, 16 * host::thread_count()) * cuts.unit;
     // The first part also wakes the threads, and another may start them. Neither says how long the rest would take.
     for (bool is_first = true;; is_first = false) {
       const bool had_threads = host::pool::has_started();
