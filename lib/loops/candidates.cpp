@@ -19,6 +19,9 @@ constexpr int plain = kernel_named("plain"), striped = kernel_named("striped"), 
               tile4x1 = kernel_named("tile4x1"), tile4x4 = kernel_named("tile4x4"), wide4x4 = kernel_named("wide4x4"),
               wide1x16 = kernel_named("wide1x16");
 
+/// The compiler spills a few words to keep more threads resident. More means that the closure left the registers.
+constexpr int harmless_loop_spill_bytes = 16;
+
 struct candidate {
   shape form;
   /// It is the first guess for elements up to this size, unless an earlier row is.
@@ -65,7 +68,8 @@ bool is_allowed(int kernel, const index_space& space, attempt& launch) {
   const loop_kernel code = loop_kernels[kernel];
   const auto last_axes = std::span(space.axes).first(space.rank).last(std::min(space.rank, 2));
   const bool unit_steps = std::ranges::all_of(last_axes, [](const range& axis) { return axis.step() == 1; });
-  return launch.is_usable(kernel) && launch.shown() >= code.needs && (!code.tiled || unit_steps);
+  return launch.is_usable(kernel, harmless_loop_spill_bytes) && launch.shown() >= code.needs &&
+         (!code.tiled || unit_steps);
 }
 
 std::vector<shape> candidates_for(const index_space& space, attempt& launch) {

@@ -48,10 +48,8 @@ std::vector<gpu::plan> line_work::candidates(gpu::attempt& launch) const {
   const bool can_be_wide =
       code.function != nullptr && !code.can_fail && size > 0 && has_aligned_rows() && launch.shown() == proof::regular;
   std::vector<gpu::plan> plans;
-  const auto offer = [&](bool wide, index_t least_items, index_t waves) {
+  const auto offer_items = [&](bool wide, index_t least_items, index_t items) {
     const index_t lanes = is_rows ? std::min<index_t>(power_of_two_within(length_ / least_items), reduction_lanes) : 1;
-    const index_t items =
-        std::max(power_of_two_within(size / (waves * resident * (wide && !is_rows ? 2 : 1))), least_items);
     const gpu::plan form{.kernel = wide      ? wide_kernel
                                    : is_rows ? plain_rows
                                              : plain_columns,
@@ -59,11 +57,20 @@ std::vector<gpu::plan> line_work::candidates(gpu::attempt& launch) const {
                          .per_thread = 2 * lanes * items > length_ ? 0 : static_cast<unsigned>(items)};
     if (std::ranges::find(plans, form) == plans.end()) plans.push_back(form);
   };
+  const auto offer = [&](bool wide, index_t least_items, index_t waves) {
+    const index_t share = size / (waves * resident * (wide && !is_rows ? 2 : 1));
+    offer_items(wide, least_items, std::max(power_of_two_within(share), least_items));
+  };
   offer(can_be_wide, size < items_in_flight * resident ? 4 : items_in_flight, 2);
   offer(can_be_wide, items_in_flight, 1);
   offer(can_be_wide, 2 * items_in_flight, 6);
   offer(can_be_wide, 4, 2);
   offer(false, items_in_flight, 2);
+  // One wave, even if it is not full, may beat a second kernel for the chunks, or a last wave that is nearly empty.
+  const index_t items_in_wave = power_of_two_over(parts_in(size, resident));
+  for (const index_t items : {items_in_wave, 2 * items_in_wave}) {
+    if (items > items_in_flight) offer_items(can_be_wide, items_in_flight, items);
+  }
   return plans;
 }
 

@@ -91,12 +91,17 @@ class segment_work final : public gpu::planned_work {
   std::vector<gpu::plan> candidates(gpu::attempt& launch) const override {
     const index_t resident = power_of_two_over(launch.on.device.resident_threads() / reduction_lanes);
     const index_t passes = power_of_two_over(launch.largest_array() / (index_t{reduction_lanes} * segment_run));
-    const auto guess =
-        static_cast<unsigned>(std::clamp(passes, resident / 16, std::min<index_t>(2 * resident, 1 << 15)));
+    const index_t fewest = resident / 16, most = std::min<index_t>(2 * resident, 1 << 15);
+    // Starting and ending a chunk costs as much as several passes, which matters once the device is full.
+    const index_t guess = std::clamp(std::max(passes / 8, std::min(passes, resident / 4)), fewest, most);
     const bool can_be_wide = launch.kernels[wide_segments].function != nullptr && launch.shown() == proof::regular;
     const int kernel = can_be_wide ? wide_segments : plain_segments;
-    std::vector<gpu::plan> plans{{.kernel = kernel, .width = guess}, {.kernel = kernel, .width = 4 * guess}};
-    if (can_be_wide) plans.push_back({.kernel = plain_segments, .width = guess});
+    std::vector<gpu::plan> plans;
+    for (const index_t chunks : {guess, guess / 2, guess / 8, 2 * guess, 8 * guess}) {
+      if (chunks < fewest || chunks > most) continue;
+      plans.push_back({.kernel = kernel, .width = static_cast<unsigned>(chunks)});
+      if (can_be_wide) plans.push_back({.kernel = plain_segments, .width = static_cast<unsigned>(chunks)});
+    }
     return plans;
   }
 
