@@ -4,6 +4,7 @@
 #include "base/process.hpp"
 #include "base/rounding.hpp"
 #include "base/text.hpp"
+#include "device/backend.hpp"
 #include "device/failures.hpp"
 #include "memory/pinned.hpp"
 
