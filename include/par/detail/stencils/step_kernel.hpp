@@ -61,10 +61,11 @@ class stencil_step {
   using results = std::conditional_t<Columns == 1, cell<to_type>, cell_run<to_type, (Columns > 1 ? Columns : 4)>>;
 
   __device__ PAR_DETAIL_INLINE void prefetch(int z, int end, const step_plan& plan) const {
-    if (Closure::rank == 1 || (Careful && y_ + Rows > extent(1))) return;
+    const bool has_rows = Closure::rank > 1 && (!Careful || y_ + Rows <= extent(1));
 #pragma unroll
     for (int plane = z; plane < z + Batch; ++plane) {
-      if (plane < end) prefetch_companions<typename Closure::body_type, Rows>(plan.companions, plane, y_, x_);
+      if (has_rows && plane < end)
+        prefetch_companions<typename Closure::body_type, Rows>(plan.companions, plane, y_, x_);
     }
   }
 
