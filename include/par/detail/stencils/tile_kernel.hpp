@@ -60,7 +60,8 @@ __device__ PAR_DETAIL_INLINE void run_tile(const Closure& body, const stencil_pa
   while (blockIdx.x >= plan.regions[which].end_block) ++which;
   const tile_region& region = plan.regions[which];
   unsigned tile = blockIdx.x - (which > 0 ? plan.regions[which - 1].end_block : 0);
-  int start[3] = {}, stride[3], size = 1;
+  [[maybe_unused]] int start[3] = {};  // for nvcc 12.0, which misses its use
+  int stride[3], size = 1;
 #pragma unroll
   for (int axis = 2; axis >= 0; --axis) {
     stride[axis] = size;
