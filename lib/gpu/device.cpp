@@ -163,9 +163,10 @@ kernel device::load(const task& what, const void* entry, int own_shared_bytes) {
         text("par: the driver of ", facts.name, " is older than the toolkit that built this program; update it"));
   }
   if (result == unknown_function && facts.gpu == gpu_vendor::cuda) {
-    throw error(text("par: nvcc made no kernel for the loop at ", place_text(what.where),
-                     ". It loses one whose lambda uses a name that the lambda around it captured as [name = value]. "
-                     "Make that a local variable, and capture it with [=]"));
+    throw no_device(
+        text("par: nvcc made no kernel for the loop at ", place_text(what.where),
+             ". It loses one whose lambda uses a name that the lambda around it captured as [name = value]. "
+             "Make that a local variable, and capture it with [=]"));
   }
   if (is_unloadable_code(result)) {
     throw no_device(text("par: ", facts.name, " is ", facts.architecture, ", and the loop at ", place_text(what.where),

@@ -19,7 +19,7 @@ TEST_CASE("a build for another architecture names the GPU, what was built and th
 TEST_CASE("a kernel that nvcc lost is not blamed on the architecture") {
   const auto guard = par::use(fake::new_gpu());
   state.load_result = 98;
-  CHECK_THAT(failure_of([] { fake::for_each(1, arrays()); }),
+  CHECK_THAT(failure_of<par::no_device>([] { fake::for_each(1, arrays()); }),
              mentions("errors.cpp:") && mentions("[name = value]") && !mentions("ARCHITECTURES"));
 }
 
