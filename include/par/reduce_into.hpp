@@ -3,6 +3,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/results/host_columns.hpp>
 #include <par/detail/results/line_kernels.hpp>
 #include <par/detail/results/lines.hpp>
 #include <par/detail/results/output.hpp>
@@ -75,6 +76,7 @@ line_code compile_lines() {
   };
   if constexpr (Closure::runs_on_host) {
     code.tree.fold_rows = host_reduction<Closure, Rank>::fold_rows;
+    if constexpr (!OneLine && takes_four_rows<Closure, Rank>) code.run_four_rows = run_four_rows<Closure, Rank>;
     code.store = [](const void* erased, index_t first, index_t count, const void* roots) {
       const auto& closure = *static_cast<const Closure*>(erased);
       for (index_t k = 0; k < count; ++k) {

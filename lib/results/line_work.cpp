@@ -63,15 +63,64 @@ line_work::piece line_work::piece_at(index_t number, index_t chunk) const {
           std::min(chunk, length_ - first)};
 }
 
+line_work::node_source line_work::row_by_row(index_t length, value_source source) const {
+  return [this, length, values = std::move(source)](const node_builder& builder, const piece& part) {
+    const index_t start = part.outer * length * inner_ + part.column;
+    return builder.build(part.first, part.count, rows_from(values, start, inner_, part.width, code_->tree.value_size));
+  };
+}
+
+line_work::node_source line_work::four_rows_at_once(const void* closure, const value_source& body) const {
+  if (code_->run_four_rows == nullptr || inner_ == 1 || length_ < 16) return {};
+  const range line = space.axes[axis_];
+  const index_t groups = length_ / 4;
+  index_space firsts = space;
+  firsts.axes[axis_] = range(line.first(), line[4 * groups - 1], 4 * line.step());
+  row_steps steps{};
+  steps.on[axis_] = line.step();
+  row_failure unused;
+  if (!code_->run_four_rows(closure, firsts, steps, 0, 0, unused, nullptr)) return {};
+
+  const auto fused = [=, this](index_t first, index_t count, void* to) {
+    const auto position = [&](index_t at, int row) {
+      return (at / inner_ / groups * length_ + at / inner_ % groups * 4 + row) * inner_ + at % inner_;
+    };
+    row_failure failure;
+    try {
+      os::call_with_escape([&] { code_->run_four_rows(closure, firsts, steps, first, first + count, failure, to); });
+    } catch (const body_fault&) {
+      const bool is_known = failure.position >= 0;
+      const index_t low = is_known ? position(failure.position, failure.row) : position(first, 0);
+      std::rethrow_exception(
+          located_failure(positions_text(space, low, is_known ? low : position(first + count - 1, 3), what.where)));
+    }
+    return count;
+  };
+  return [=, this](const node_builder& builder, const piece& part) {
+    const std::size_t value_size = code_->tree.value_size;
+    const auto whole_groups =
+        rows_from(fused, part.outer * groups * inner_ + part.column, inner_, part.width, value_size);
+    const auto rows = rows_from(body, part.outer * length_ * inner_ + part.column, inner_, part.width, value_size);
+    return builder.build(part.first / 4, parts_in(part.count, 4), [&](index_t first, index_t count, void* to) {
+      const index_t whole = std::min(count, groups - first);
+      whole_groups(first, whole, to);
+      if (whole < count) {
+        void* const last = static_cast<std::byte*>(to) + whole * part.width * value_size;
+        code_->tree.fold_rows(closure, last, rows(4 * groups, length_ % 4, last), part.width);
+      }
+      return count;
+    });
+  };
+}
+
 void line_work::finish_strips(const void* closure, index_t begin, index_t end, index_t length,
-                              const value_source& source) const {
+                              const node_source& nodes) const {
   node_builder builder(code_->tree, closure, length, widest());
   for (index_t number = begin; number < end; ++number) {
-    const piece strip = inner_ == 1 ? piece{number, 0, 1, 0, length_} : piece_at(number, length_);
+    piece strip = inner_ == 1 ? piece{number, 0, 1, 0, length_} : piece_at(number, length_);
+    strip.count = length;
     builder.width = strip.width;
-    const auto rows =
-        rows_from(source, strip.outer * length * inner_ + strip.column, inner_, strip.width, code_->tree.value_size);
-    code_->store(closure, strip.outer * inner_ + strip.column, strip.width, builder.build(0, length, rows));
+    code_->store(closure, strip.outer * inner_ + strip.column, strip.width, nodes(builder, strip));
   }
 }
 
@@ -84,6 +133,7 @@ void line_work::run_on_host(const void* closure) const {
     });
     return stored;
   };
+  const node_source fused = four_rows_at_once(closure, body), of_body = fused ? fused : row_by_row(length_, body);
   // The body's site counts positions, and the pool counts parts.
   std::atomic<float>& each = state_of(what).host_nanoseconds_each;
   const auto run_parts = [&](std::atomic<float>& pace_of_position, index_t parts, index_t positions, const auto& run) {
@@ -95,12 +145,12 @@ void line_work::run_on_host(const void* closure) const {
 
   constexpr float part_nanoseconds = 3000;
   const index_t timed = each > 0 ? static_cast<index_t>(std::min(part_nanoseconds / each, 1e9F)) / widest() : 1;
-  const index_t chunk =
-      power_of_two_over(std::max(parts_in(length_, parts_in(index_t{32} * host::thread_count(), strips())), timed));
+  const index_t chunk = power_of_two_over(std::max(
+      {parts_in(length_, parts_in(index_t{32} * host::thread_count(), strips())), timed, index_t{fused ? 4 : 1}}));
   const index_t chunks = parts_in(length_, chunk);
   if (chunks == 1) {
     return run_parts(each, strips(), size,
-                     [&](index_t begin, index_t end) { finish_strips(closure, begin, end, length_, body); });
+                     [&](index_t begin, index_t end) { finish_strips(closure, begin, end, length_, of_body); });
   }
   const std::size_t value_size = code_->tree.value_size;
   const aligned_room nodes(outer_ * chunks * inner_, value_size);
@@ -109,14 +159,14 @@ void line_work::run_on_host(const void* closure) const {
     for (index_t number = begin; number < end; ++number) {
       const piece part = piece_at(number, chunk);
       builder.width = part.width;
-      const auto rows = rows_from(body, part.outer * length_ * inner_ + part.column, inner_, part.width, value_size);
-      std::memcpy(nodes.at((part.outer * chunks + part.first / chunk) * inner_ + part.column),
-                  builder.build(part.first, part.count, rows), static_cast<std::size_t>(part.width) * value_size);
+      std::memcpy(nodes.at((part.outer * chunks + part.first / chunk) * inner_ + part.column), of_body(builder, part),
+                  static_cast<std::size_t>(part.width) * value_size);
     }
   });
   std::atomic<float> joining = 0.25F;
-  run_parts(joining, strips(), outer_ * chunks * inner_,
-            [&](index_t begin, index_t end) { finish_strips(closure, begin, end, chunks, stored_in(nodes)); });
+  run_parts(joining, strips(), outer_ * chunks * inner_, [&](index_t begin, index_t end) {
+    finish_strips(closure, begin, end, chunks, row_by_row(chunks, stored_in(nodes)));
+  });
 }
 
 void line_work::simulate(const void* closure, sim::context& checks) const {
@@ -124,7 +174,7 @@ void line_work::simulate(const void* closure, sim::context& checks) const {
   const auto finish = [&] {
     const sim::own_allocations of_the_trees;
     if (length_ == 0) return code_->store(closure, 0, outer_ * inner_, nullptr);
-    finish_strips(closure, 0, strips(), length_, stored_in(values));
+    finish_strips(closure, 0, strips(), length_, row_by_row(length_, stored_in(values)));
   };
   // A GPU stores some lines while others still run, so the last index stores them all, and races with any that uses
   // the output. One result comes after every index.

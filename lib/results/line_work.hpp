@@ -9,6 +9,8 @@
 
 namespace par::detail {
 
+class node_builder;
+
 class line_work final : public gpu::planned_work {
  public:
   line_work(const task& body, const line_code& code, const index_space& indices, int axis);
@@ -26,11 +28,17 @@ class line_work final : public gpu::planned_work {
     index_t outer, column, width, first, count;
   };
 
+  /// Gives the nodes of a piece, one for each of its lines.
+  using node_source = std::function<const std::byte*(const node_builder&, const piece&)>;
+
+  node_source row_by_row(index_t length, value_source source) const;
+  /// Empty if the body cannot be run so.
+  node_source four_rows_at_once(const void* closure, const value_source& body) const;
   piece piece_at(index_t number, index_t chunk) const;
   index_t widest() const;
   index_t strips() const;
   /// Stores the results of some strips of lines that have `length` values.
-  void finish_strips(const void* closure, index_t begin, index_t end, index_t length, const value_source& source) const;
+  void finish_strips(const void* closure, index_t begin, index_t end, index_t length, const node_source& nodes) const;
 
   // In line_plans.cpp. A plan's `width` is the lanes of a line, and `per_thread` their items in a chunk, or 0 for all.
   std::vector<gpu::kernel> load_kernels(gpu::device& on) const override;

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "support/trees.hpp"
 #include "support/widths.hpp"
 
 namespace clones {
@@ -47,6 +48,28 @@ TEST_CASE("no result depends on the width", "[cpu]") {
     CHECK(bool(out.to_vector() == wanted));
     CHECK(par::sum<float>(n, value) == sum);
   });
+}
+
+TEST_CASE("lines that lie side by side keep their bits, and the index of a failure", "[cpu]") {
+  for (const int length : {16, 19, 1301}) {
+    const par::ndrange space(2, par::range(3 * length, 0, -3), 1030);
+    const auto position = [=](int z, int y, int x) { return (z * length + length - y / 3) * 1030 + x; };
+    const auto value = [=](int z, int y, int x, int bad) {
+      PAR_ASSERT(position(z, y, x) != bad);
+      return trees::uneven(position(z, y, x));
+    };
+    std::vector<float> wanted(2060);
+    for (int k = 0; k < 2060; ++k) wanted[k] = trees::pairwise(position(k / 1030, 3 * length, k % 1030), length, 1030);
+    for_each_width([&] {
+      const par::array<float, 2> sums(2, 1030);
+      par::sum_into(sums, par::along(1, space), value, -1);
+      CHECK(bool(sums.to_vector() == wanted));
+      for (const int y : {3, 18, 21}) {
+        CHECK_THAT(failure_of([&] { par::sum_into(sums, par::along(1, space), value, position(1, y, 1027)); }),
+                   mentions("(1, " + std::to_string(y) + ", 1027)"));
+      }
+    });
+  }
 }
 
 const par::array<int>* global_handle = nullptr;

@@ -84,13 +84,22 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
 
   static void run_positions(const void* closure, const index_space& space, index_t begin, index_t end,
                             index_t& failed) {
-    const bool dense = space.axes[Rank - 1].step() == 1 && is_dense<Closure>(closure);
+    const bool dense = is_dense_over(closure, space);
+    if (dense && try_in_clone(closure, space, begin, end, failed)) return;
+    (dense ? run_copy<true> : run_copy<false>)(closure, space, begin, end, failed);
+  }
+
+  static bool is_dense_over(const void* closure, const index_space& space) {
+    return space.axes[Rank - 1].step() == 1 && is_dense<Closure>(closure);
+  }
+
+  /// For a dense loop.
+  static bool try_in_clone(const void* closure, const index_space& space, index_t begin, index_t end, index_t& failed) {
     const auto in_clone = [&](const void* rebuilt) PAR_DETAIL_FLATTEN {
       with_bound_copy<Closure, true>(
           rebuilt, [&](const Closure& body) PAR_DETAIL_FLATTEN { run_rows<true>(body, space, begin, end, failed); });
     };
-    if (dense && try_clone<Closure>(mode.vectors, closure, in_clone)) return;
-    (dense ? run_copy<true> : run_copy<false>)(closure, space, begin, end, failed);
+    return try_clone<Closure>(mode.vectors, closure, in_clone);
   }
 
  private:

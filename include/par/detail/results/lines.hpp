@@ -39,11 +39,28 @@ struct line_plan {
   void* partials;
 };
 
+/// What each index gains from one position of a line to the next.
+struct row_steps {
+  index_t on[max_rank - 1];
+  /// Always 0, which the compiler cannot know.
+  std::uint32_t zero;
+};
+
+/// Which of four rows threw, and where. A failure under noexcept leaves it unset.
+struct row_failure {
+  index_t position = -1;
+  int row = 0;
+};
+
 struct line_code {
   /// Its kernels are those for every_axis.
   reduction_code tree;
   /// Stores `count` roots, or as many empty results if `roots` is null.
   void (*store)(const void* closure, index_t first, index_t count, const void* roots);
+  /// Writes the node of four rows for some positions of `firsts`, or returns false if the loop cannot vectorise. It may
+  /// be null.
+  bool (*run_four_rows)(const void* closure, const index_space& firsts, const row_steps& steps, index_t begin,
+                        index_t end, row_failure& failure, void* nodes);
   const void* (*identity)(const void* closure);
   const void* kernels[line_kernel_count];
 };
