@@ -4,6 +4,7 @@
 #include "base/pool.hpp"
 #include "host/parallel.hpp"
 #include "os/os.hpp"
+#include "stencils/host_rows.hpp"
 #include "stencils/host_tile.hpp"
 
 #include <par/detail/base/once.hpp>
@@ -22,9 +23,6 @@ index_t host_tile_bytes() {
   return once(
       [] { return static_cast<index_t>(std::clamp<std::size_t>(os::core_cache_bytes(), 512 << 10, 2 << 20)) * 3 / 8; });
 }
-
-/// Short rows go together, but their ends should still be in the nearest cache when their turn comes.
-constexpr index_t longest_part = 1024;
 
 void raise_change(const stencil_pass& pass, unsigned long long bits) {
   if (pass.change == nullptr) return;
@@ -91,61 +89,10 @@ int host_passes::best_depth() const {
 void host_passes::run(const stencil_pass& pass) const { pass.steps > 1 ? run_tiles(pass) : run_rows(pass); }
 
 void host_passes::run_rows(const stencil_pass& pass) const {
-  const triple reach = halo_of(code_, 1);
-  const index_t width = pass.extent[2];
-  const bool has_gaps = pass.from_stride[2] != 1 || pass.to_stride[2] != 1;
-  const auto grids = [&](const triple& start) {
-    return std::pair(byte_cells{pass.from, code_.from_size, pass.from_stride}.from(start),
-                     byte_cells{pass.to, code_.to_size, pass.to_stride}.from(start));
-  };
-  const auto run_carefully = [&](const triple& first, const triple& size, triple& at) {
-    for (index_t row = 0; row < size[1] && size[2] > 0; ++row) {
-      at = {first[0], first[1] + row, first[2]};
-      code_.run_carefully(closure_, pass, at.data(), size[2]);
-    }
-  };
-  const auto run_edge = [&](const triple& first, const triple& size, triple& at) {
-    if (pass.rule != edge_rule::keep || !code_.has_one_type) return run_carefully(first, size, at);
-    if (size[2] > 0) copy_cells(grids(first).first, grids(first).second, size);
-  };
-  const auto is_inner_row = [&](const triple& at) {
-    return !is_near_border(at[0], pass.extent[0], static_cast<int>(reach[0])) &&
-           !is_near_border(at[1], pass.extent[1], static_cast<int>(reach[1]));
-  };
-  // A part is some of one row, or whole rows of one plane that are all inner ones.
-  const auto run_part = [&](const triple& first, const triple& size, triple& at) {
-    if (pass.steps == 0) return copy_cells(grids(first).first, grids(first).second, size);
-    const index_t end = first[2] + size[2], left = std::max(first[2], reach[2]),
-                  right = std::min(end, width - reach[2]);
-    if (!has_gaps && left < right && is_inner_row(first)) {
-      const triple start{first[0], first[1], left};
-      const auto [from, to] = grids(start);
-      code_.run_box(closure_, box_between(from, to, {1, size[1], right - left}), start.data(), at.data());
-      run_edge(first, {1, size[1], left - first[2]}, at);
-      run_edge({first[0], first[1], right}, {1, size[1], end - right}, at);
-    } else if (has_gaps) {
-      run_carefully(first, size, at);
-    } else {
-      run_edge(first, size, at);
-    }
-    if (pass.change != nullptr)
-      raise_change(pass, change_between(code_, grids(first).first, grids(first).second, size));
-  };
   // Copying says nothing of the body.
   std::atomic<float> copying = 0.2F;
   host::run_chunks(pass.steps > 0 ? pace_ : copying, space_.size(), [&](index_t begin, index_t end) {
-    located([&](triple& at) {
-      while (begin < end) {
-        const triple first{begin / width / pass.extent[1], begin / width % pass.extent[1], begin % width};
-        triple size{1, 1, std::min(end - begin, width - first[2])};
-        if (size[2] == width && is_inner_row(first)) {
-          size[1] =
-              std::min({(end - begin) / width, pass.extent[1] - reach[1] - first[1], parts_in(longest_part, width)});
-        }
-        run_part(first, size, at);
-        begin += volume_of(size);
-      }
-    });
+    located([&](triple& failed) { raise_change(pass, host_rows(code_, closure_, pass, failed).run(begin, end)); });
   });
 }
 

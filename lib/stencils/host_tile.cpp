@@ -3,23 +3,9 @@
 #include "stencils/host_passes.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace par::detail {
 namespace {
-
-/// Calls `use(from, to, count)` for each run of elements that has no gaps in either grid.
-template <class Use>
-void for_each_run(const byte_cells& from, const byte_cells& to, const triple& extent, const Use& use) {
-  const index_t run = from.stride[2] == 1 && to.stride[2] == 1 ? extent[2] : 1;
-  for (index_t plane = 0; plane < extent[0]; ++plane) {
-    for (index_t row = 0; row < extent[1]; ++row) {
-      for (index_t column = 0; column < extent[2]; column += run) {
-        use(from.from({plane, row, column}).start, to.from({plane, row, column}).start, run);
-      }
-    }
-  }
-}
 
 constexpr index_t line_bytes = 64;
 
@@ -32,36 +18,6 @@ index_t ragged_columns(const byte_cells& rows, index_t width) {
 }
 
 }  // namespace
-
-void copy_cells(const byte_cells& from, const byte_cells& to, const triple& extent) {
-  for_each_run(from, to, extent, [size = to.size](const std::byte* source, std::byte* target, index_t count) {
-    // The ends of rows are single elements, for which a call would cost more than the copy.
-    const auto bytes = static_cast<std::size_t>(count * size);
-    bytes == 4   ? std::memcpy(target, source, 4)
-    : bytes == 8 ? std::memcpy(target, source, 8)
-                 : std::memcpy(target, source, bytes);
-  });
-}
-
-stencil_pass box_between(const byte_cells& from, const byte_cells& to, const triple& extent) {
-  return {from.start,
-          to.start,
-          {extent[0], extent[1], extent[2]},
-          {from.stride[0], from.stride[1], 1},
-          {to.stride[0], to.stride[1], 1},
-          edge_rule::keep,
-          1,
-          nullptr};
-}
-
-unsigned long long change_between(const stencil_code& code, const byte_cells& before, const byte_cells& after,
-                                  const triple& extent) {
-  unsigned long long most = 0;
-  for_each_run(before, after, extent, [&](const std::byte* old, const std::byte* fresh, index_t count) {
-    most = std::max(most, code.largest_change(old, fresh, count));
-  });
-  return most;
-}
 
 host_tile::host_tile(const stencil_code& code, const void* closure, const stencil_pass& pass, const triple& first,
                      const triple& size, aligned_room& room)
@@ -133,9 +89,7 @@ void host_tile::copy_rim(const box& whole, const byte_cells& to) const {
 
 void host_tile::fill_edges(const box& whole, int which) const {
   if (pass_.rule == edge_rule::wrap || pass_.rule == edge_rule::keep) return;
-  const triple nowhere{};
-  const byte_cells outside(static_cast<std::byte*>(const_cast<void*>(code_.outside(closure_))), code_.to_size,
-                           nowhere.data());
+  const byte_cells outside = outside_of(code_, closure_);
   // Each axis copies whole slices, so the last brings the corners from those before it.
   for (int axis = 2; axis >= 0; --axis) {
     const index_t extent = pass_.extent[axis];

@@ -22,6 +22,8 @@ TEST_CASE("the target may have another type, and a kept border is converted") {
     par::stencil<1>(image, slopes, par::edge::clamp, differences);
     CHECK(slopes(1, 9).down == 50);
     CHECK(slopes(2, 39).across == 0.5F);
+    par::stencil<1>(image, slopes, par::edge::constant(std::uint8_t{9}), differences);
+    CHECK(slopes(0, 9).down == 25);
     CHECK_THAT(failure_of([&] { par::stencil<1>(image, slopes, par::edge::keep, differences); }),
                mentions("do not convert"));
     const par::array<double, 2> shade(3, 40);
@@ -117,6 +119,10 @@ TEST_CASE("a failed check in a stencil names its element") {
   };
   CHECK_THAT(failure_of<par::kernel_error>([&] { par::iterate<1>(u, 2, par::edge::keep, check); }),
              mentions("at index (21, 131)"));
+  const par::array<int, 2> on_border(40, 300), to(40, 300);
+  on_border(39, 290) = 2;
+  CHECK_THAT(failure_of<par::kernel_error>([&] { par::stencil<1>(on_border, to, par::edge::wrap, check); }),
+             mentions("at index (39, 290)"));
 }
 
 TEST_CASE("the host names an offset beyond the radius", "[host]") {
