@@ -68,6 +68,9 @@ set(nvcc_flags -std=c++20 --extended-lambda --expt-relaxed-constexpr -diag-error
 set(clang_flags -Werror=deprecated-this-capture)
 target_compile_options(par INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_flags}>"
                                      "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-std=c++20;${clang_flags}>" "$<$<COMPILE_LANGUAGE:HIP>:${clang_flags}>")
+# Before 20, clang joins any 16 bytes into one load, which faults on an NVIDIA GPU unless they happen to be aligned.
+set(old_clang_for_cuda "$<AND:$<COMPILE_LANG_AND_ID:CUDA,Clang>,$<VERSION_LESS:$<CUDA_COMPILER_VERSION>,20>>")
+target_compile_options(par INTERFACE "$<${old_clang_for_cuda}:SHELL:-Xarch_device -fno-slp-vectorize>")
 set(PAR_NVCC_FLAGS ${nvcc_flags} PARENT_SCOPE)
 set(PAR_CLANG_GPU_FLAGS ${clang_flags} PARENT_SCOPE)
 

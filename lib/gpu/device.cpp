@@ -191,7 +191,7 @@ function_handle device::loop_test() {
 }
 
 void device::require_whole_body(const task& what) {
-  if (what.body->signature_kernel == nullptr || facts.vendor != "NVIDIA") return;
+  if (what.body->signature_kernel == nullptr || !what.body->toolchain->marks_ends) return;
   const kernel_facts probe = load(what, what.body->signature_kernel).facts;
   // A body that always fails has no end either.
   if (probe.local_bytes >= end_marker_bytes || probe.static_shared_bytes >= failure_marker_bytes) return;

@@ -12,6 +12,8 @@ struct gpu_toolchain {
   const char* architectures;
   /// Loads a kernel on the current device. Returns the vendor's error code, or 0.
   int (*load)(const void* kernel, void** function);
+  /// Whether a signature's kernel shows that its body can end.
+  bool marks_ends = false;
 };
 
 /// Says that the program holds code for this vendor's GPUs, which makes one of them the default device.

@@ -56,7 +56,7 @@ inline int load_kernel(const void* kernel, void** function) {
 }
 
 inline constexpr gpu_toolchain this_toolchain{PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda,
-                                              PAR_DETAIL_ARCHITECTURES, load_kernel};
+                                              PAR_DETAIL_ARCHITECTURES, load_kernel, !PAR_DETAIL_CLANG_GPU};
 #ifdef PAR_DETAIL_HIP_RUNTIME
 // Before any of the program's static objects, which could otherwise load AMD's runtime.
 __attribute__((constructor(101))) static void announce_runtime() { announce_hip_on_nvidia(PAR_DETAIL_HIP_RUNTIME); }
@@ -134,13 +134,34 @@ __device__ PAR_DETAIL_INLINE std::uint64_t launch_identity() {
 
 template <class T>
 __device__ PAR_DETAIL_INLINE const T* first_parameter(const T& parameter) {
+#if PAR_DETAIL_CLANG_GPU && PAR_DETAIL_DEVICE_PASS
+  // If its address were taken, or given to memcpy, every thread of every launch would copy it byte by byte.
+  using word [[gnu::may_alias]] = std::uint64_t;
+  static_assert(alignof(T) == sizeof(word));
+  __shared__ word copy[sizeof(T) / sizeof(word)];
+#pragma unroll
+  for (unsigned k = 0; k < sizeof(T) / sizeof(word); ++k) {
+    static_cast<volatile word*>(copy)[k] = reinterpret_cast<const word*>(&parameter)[k];
+  }
+  return reinterpret_cast<const T*>(copy);
+#else
   return &parameter;
+#endif
 }
 
 /// A barrier that gives every thread the vote of thread 0. The others vote false.
 __device__ PAR_DETAIL_INLINE bool vote_of_first_thread(bool vote) { return __syncthreads_or(vote) != 0; }
 
-__device__ PAR_DETAIL_INLINE bool is_shared_address(const void* address) { return __isShared(address) != 0; }
+__device__ PAR_DETAIL_INLINE bool is_shared_address(const void* address) {
+#if defined(__NVCC__) && CUDART_VERSION < 12060
+  // Once it has seen the question, nvcc 12.0 takes the address for a shared one where both answers lead.
+  int answer = 0;
+  asm("{ .reg .pred p; isspacep.shared p, %1; selp.s32 %0, 1, 0, p; }" : "=r"(answer) : "l"(address));
+  return answer != 0;
+#else
+  return __isShared(address) != 0;
+#endif
+}
 
 /// Ends this thread alone. A trap would ruin the device for the whole process.
 __device__ PAR_DETAIL_INLINE void end_thread() {

@@ -8,7 +8,7 @@
 namespace par::detail {
 
 // Nothing sets it, but the optimiser has to suppose that the host might.
-#if PAR_DETAIL_AMD
+#if PAR_DETAIL_CLANG_GPU
 inline __constant__ int never_set;  // clang sees that nothing sets a static one
 #else
 static __constant__ int never_set;

@@ -5,6 +5,7 @@
 #include <par/detail/base/arithmetic.hpp>
 #include <par/detail/base/mode.hpp>
 #include <par/detail/device/lanes.hpp>
+#include <par/detail/device/vendor.hpp>
 
 #include <atomic>
 #include <concepts>
@@ -155,7 +156,8 @@ template <class T>
 __device__ PAR_DETAIL_INLINE T add_as_warp(T& target, T value) {
 #if !PAR_DETAIL_AMD
   const auto address = reinterpret_cast<unsigned long long>(&target);
-  if (!__isShared(&target) && lanes::are_together() && __all_sync(~0U, address == __shfl_sync(~0U, address, 0))) {
+  if (!is_shared_address(&target) && lanes::are_together() &&
+      __all_sync(~0U, address == __shfl_sync(~0U, address, 0))) {
     const unsigned lane = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % lanes::width;
     T so_far = value;
 #pragma unroll
