@@ -21,6 +21,13 @@ enum class proof : std::uint8_t {
 };
 
 #if PAR_DETAIL_GPU_COMPILER
+#if PAR_DETAIL_CLANG_GPU
+/// Or clang drops the stores of those that a body reads as numbers, at a place that it does not know.
+using any_word [[gnu::may_alias]] = char*;
+#else
+using any_word = char*;
+#endif
+
 /// A closure put together from a kernel's restrict parameters. The compiler then knows that its arrays do
 /// not overlap, and with `Wide` that they are regular, so it can merge and reorder their loads.
 template <class Closure, bool Wide, class... Words>
@@ -41,7 +48,7 @@ struct rebuilt_closure {
 #endif
   }
 
-  alignas(alignof(Closure) > word_bytes ? alignof(Closure) : word_bytes) char* words[sizeof...(Words)];
+  alignas(alignof(Closure) > word_bytes ? alignof(Closure) : word_bytes) any_word words[sizeof...(Words)];
 };
 #endif
 
