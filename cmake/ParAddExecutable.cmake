@@ -4,10 +4,10 @@
 #   The same for sources of a target that exists, such as a library. Its other sources stay plain C++.
 
 # OpenMP's target gives its flag to C++ sources alone, and par's have become CUDA's. It may be found after they are added.
-function(_par_pass_openmp_to_nvcc)
+function(_par_pass_openmp_to_cuda)
   if(TARGET OpenMP::OpenMP_CXX)
     set_property(TARGET OpenMP::OpenMP_CXX APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
-                 "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:$<TARGET_PROPERTY:PAR_HAS_SOURCES>>>:-Xcompiler=${OpenMP_CXX_FLAGS}>")
+                 "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:$<TARGET_PROPERTY:PAR_HAS_SOURCES>>>:$<$<CUDA_COMPILER_ID:NVIDIA>:-Xcompiler=>${OpenMP_CXX_FLAGS}>")
   endif()
 endfunction()
 
@@ -29,9 +29,9 @@ function(par_target_sources target)
   endif()
   if(language STREQUAL "CUDA")
     set_target_properties(${target} PROPERTIES PAR_HAS_SOURCES ON)
-    cmake_language(DEFER CALL _par_pass_openmp_to_nvcc)
+    cmake_language(DEFER CALL _par_pass_openmp_to_cuda)
     if(CMAKE_CXX_FLAGS MATCHES "(^| )-fopenmp( |$)")
-      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:$<$<CUDA_COMPILER_ID:NVIDIA>:-Xcompiler=>-fopenmp>)
     endif()
   endif()
   set_source_files_properties(${compiled} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE ${language})

@@ -63,8 +63,8 @@ PAR_FN PAR_DETAIL_INLINE detail::math_result<T> erf(T x) {
 template <detail::math_argument Base, detail::math_argument Power>
 PAR_FN PAR_DETAIL_INLINE detail::math_result<Base, Power> pow(Base x, Power y) {
   using T = detail::math_result<Base, Power>;
-#if defined(__CUDA_ARCH__) && CUDART_VERSION < 12060
-  // CUDA 12.0's function for floats is further off.
+#if defined(__CUDA_ARCH__) && (PAR_DETAIL_CLANG_GPU || CUDART_VERSION < 12060)
+  // The function for floats is further off in CUDA 12.0, and as clang builds it.
   return static_cast<T>(std::pow(static_cast<double>(x), static_cast<double>(y)));
 #else
   return PAR_DETAIL_MATH(pow, pow)(static_cast<T>(x), static_cast<T>(y));

@@ -10,6 +10,19 @@
 
 namespace complex_numbers {
 
+using wide = std::complex<long double>;
+
+// Beside GPU code, clang's <complex> has formulas that lose signed zeros and infinities, so the C library is asked.
+#if PAR_DETAIL_CLANG_GPU && defined(__GLIBCXX__)
+#define FROM_C(name) \
+  wide name(wide z) { return __builtin_c##name##l(z.__rep()); }
+// clang-format off
+FROM_C(exp) FROM_C(log) FROM_C(sqrt) FROM_C(sin) FROM_C(cos) FROM_C(tan) FROM_C(asin) FROM_C(acos) FROM_C(atan)
+FROM_C(sinh) FROM_C(cosh) FROM_C(tanh) FROM_C(asinh) FROM_C(acosh) FROM_C(atanh)
+wide log10(wide z) { return log(z) * std::numbers::log10e_v<long double>; }
+// clang-format on
+#endif
+
 template <class Complex>
 PAR_FN Complex formula(Complex a, Complex b) {
   Complex z = (a * b - conj(a)) / (b + 2.0) + 0.5 * exp(-a) + sqrt(a) * log(b);
@@ -83,7 +96,6 @@ std::complex<T> exact_log(std::complex<T> z) {
 TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of the range", "", float, double) {
   using T = TestType;
   using limits = std::numeric_limits<T>;
-  using wide = std::complex<long double>;
   const std::vector<T> parts{0,
                              -T{0},
                              1,
@@ -119,7 +131,7 @@ TEMPLATE_TEST_CASE("so do they on branch cuts, at infinity and at the ends of th
       const std::complex<T> wanted[] = {overflows ? std::complex<T>(found[0]) : a * b,
                                         std::complex<T>(wide(a) / wide(b)),
                                         root(a),
-                                        exp(a),
+                                        std::complex<T>(exp(wide(a))),
                                         exact_log(a),
                                         root(a + T{-2}),
                                         T{1} - a};

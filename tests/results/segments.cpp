@@ -8,14 +8,15 @@ namespace segments {
 
 using trees::affine;
 
-/// Short, mostly empty, or with a few that are very long.
+/// Short, mostly empty, of a few runs, or with a few that are very long.
 std::vector<int> random_offsets(unsigned seed, int items) {
   std::minstd_rand random(seed);
   std::vector<int> offsets{static_cast<int>(seed % 11)};
   while (offsets.back() < items) {
-    const auto kind = (seed + (seed >= 6 ? random() : 0)) % 3;
+    const auto kind = (seed + (seed >= 6 ? random() : 0)) % 4;
     const auto length = kind == 0   ? random() % 20
                         : kind == 1 ? (random() % 9 == 0 ? random() % 40 : 0)
+                        : kind == 3 ? 8 + random() % 60
                                     : random() % (items / 3 + 2);
     offsets.push_back(offsets.back() + static_cast<int>(length));
   }
@@ -46,6 +47,8 @@ TEST_CASE("each segment gets its items once, in order, with the same bits on eve
       const auto sums = par::full<float>(runs.count, -1);
       const par::array<affine> chains(runs.count);
       const par::array<int> owners(offsets.back());
+      const par::array<double> numbers(runs.count);
+      par::sum_into(numbers, runs, [] __device__(int s, int) { return s + 0.5; });
       par::sum_into(sums, runs, [] __device__(int, int k) { return trees::uneven(k); });
       par::reduce_into(chains, runs, affine{1, 0}, trees::compose{},
                        [] __device__(int, par::index_t k) { return trees::step_at(k); });
@@ -55,6 +58,7 @@ TEST_CASE("each segment gets its items once, in order, with the same bits on eve
         const int begin = offsets[s], end = offsets[s + 1];
         wrong += sums[s] != (begin < end ? defined_sum(begin, end, offsets[0] & -8, 1 << 24) : 0) ? 1 : 0;
         wrong += chains[s] != trees::composed(begin, end) ? 1 : 0;
+        wrong += numbers[s] != (end - begin) * (s + 0.5) ? 1 : 0;
         for (int k = begin; k < end; ++k) wrong += owners[k] != s + 1 ? 1 : 0;
       }
       REQUIRE(wrong == 0);

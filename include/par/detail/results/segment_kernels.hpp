@@ -13,12 +13,15 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
-template <class Closure>
+/// Without `Wide` loads, lanes that each read their own run would use a part of every cache line that they ask for.
+template <class Closure, bool Wide = false>
 struct gpu_segments {
   using tree_type = segment_tree<Closure>;
   using node = typename tree_type::node;
   using counter = typename tree_type::counter;
+  using value_type = typename tree_type::value_type;
   static constexpr index_t tile = lanes::width * segment_run;
+  static constexpr bool is_striped = !Wide && sizeof(value_type) <= 8;
 
   /// A power of two, and a whole number of passes of a warp.
   __device__ PAR_DETAIL_INLINE static index_t runs_in_chunk(item_range all, const segment_plan& plan) {
@@ -97,6 +100,46 @@ struct gpu_segments {
     at = {at.segment + static_cast<int>(passed), of_lane(end, passed)};
   }
 
+  /// As run_across for every lane, but neighbouring lanes work out neighbouring items, and then trade the values.
+  template <bool HasEnds>
+  __device__ PAR_DETAIL_INLINE static node striped_runs(const tree_type& tree, int first, int last, int cut,
+                                                        counter run) {
+    constexpr int runs_in_stripe = lanes::width / segment_run;
+    const int lane = static_cast<int>(threadIdx.x % lanes::width), place = lane % segment_run,
+              group = lane / segment_run;
+    cell<value_type> values[segment_run];
+#pragma unroll
+    for (int k = 0; k < segment_run; ++k) {
+      int segment = first;
+      if constexpr (HasEnds) {
+        const int owner = k * runs_in_stripe + group, before = of_lane(first, owner), after = of_lane(last, owner);
+        segment = place < of_lane(cut, owner) ? before : after;
+      }
+      values[k].value = tree.value_at(segment, (run - lane) * segment_run + k * static_cast<int>(lanes::width) + lane);
+    }
+    if constexpr (!tree_type::has_result) {
+      return {{}, {}, first, last};
+    } else {
+      // Each group of 8 lanes transposes its 8 by 8 values, which gives every lane the whole of some run.
+#pragma unroll
+      for (int half = 1; half < segment_run; half *= 2) {
+        const bool is_upper = (lane & half) != 0;
+#pragma unroll
+        for (int k = 0; k < segment_run; ++k) {
+          if ((k & half) != 0) continue;
+          const value_type low = values[k].value, high = values[k + half].value;
+          const value_type got = thread_group{}.swapped(is_upper ? value_type(low) : value_type(high), half);
+          values[k].value = is_upper ? value_type(got) : value_type(low);
+          values[k + half].value = is_upper ? value_type(high) : value_type(got);
+        }
+      }
+      const node made =
+          tree.node_across(values, first, last, HasEnds ? of_lane(cut, place * runs_in_stripe + group) : cut);
+      const int holder = lane % runs_in_stripe * segment_run + lane / runs_in_stripe;
+      return {of_lane(made.head, holder), of_lane(made.tail, holder), first, last};
+    }
+  }
+
   /// Where segments are no shorter than runs, each lane meets two at most.
   __device__ PAR_DETAIL_INLINE static node runs_with_ends(const tree_type& tree, typename tree_type::cursor& at,
                                                           counter run) {
@@ -108,7 +151,19 @@ struct gpu_segments {
     if (lanes::ballot(next.end - start < segment_run) != 0) return tree.whole_run(at, run);
     const int first = at.segment;
     at = next;
-    return tree.run_across(first, next.segment, cut, run);
+    if constexpr (is_striped) {
+      return striped_runs<true>(tree, first, next.segment, cut, run);
+    } else {
+      return tree.run_across(first, next.segment, cut, run);
+    }
+  }
+
+  __device__ PAR_DETAIL_INLINE static value_type run_inside(const tree_type& tree, int segment, counter run) {
+    if constexpr (is_striped) {
+      return striped_runs<false>(tree, segment, segment, segment_run, run).head;
+    } else {
+      return tree.run_inside(segment, run);
+    }
   }
 
   /// Thread 0 gets the node of the block's lanes 0.
@@ -155,7 +210,7 @@ struct gpu_segments {
         made = tree.part_of_run(at, first + lane, all, noting_value{tree, box});
         if constexpr (tree_type::has_result) made = of_lane(across(tree, made), 0);
       } else if (at.end - start >= tile) {
-        auto total = tree.run_inside(at.segment, own);
+        auto total = run_inside(tree, at.segment, own);
 #pragma unroll
         for (unsigned half = 1; half < lanes::width; half *= 2) {
           const auto other = thread_group{}.swapped(total, half);
@@ -229,7 +284,7 @@ __global__ void __launch_bounds__(largest_loop_block)
                       [[maybe_unused]] Words* __restrict__... words) {
 #if PAR_DETAIL_DEVICE_PASS
   const rebuilt_closure<Closure, true, Words...> body(words...);
-  gpu_segments<Closure>::run(body.get(), box, plan);
+  gpu_segments<Closure, true>::run(body.get(), box, plan);
 #endif
 }
 

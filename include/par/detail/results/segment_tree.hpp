@@ -176,6 +176,10 @@ class segment_tree {
     cell<value_type> values[segment_run];
 #pragma unroll
     for (int k = 0; k < segment_run; ++k) values[k].value = value_at(k < cut ? first : last, run * segment_run + k);
+    return node_across(values, first, last, cut);
+  }
+
+  __device__ PAR_DETAIL_INLINE node node_across(const cell<value_type>* values, int first, int last, int cut) const {
     node made{values[0].value, values[0].value, first, last};
 #pragma unroll
     for (int k = 1; k < segment_run; ++k) {
