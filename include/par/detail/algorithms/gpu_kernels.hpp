@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #if PAR_DETAIL_GPU_COMPILER
+PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 inline constexpr unsigned algorithm_block = 256;
@@ -82,4 +83,5 @@ __global__ void restore_rotated(Key* keys, const Key* spare_keys, Value* values,
 }
 
 }  // namespace par::detail
+PAR_DETAIL_END_UNROLLING
 #endif
