@@ -13,12 +13,16 @@ import time
 
 from units import joined, units
 
+CHECKED_NVCC = os.path.abspath(os.path.join(os.path.dirname(__file__), "../cmake/ParCheckedNvcc.cmake"))
+
 
 def check(job):
     unit, command = job
     start = time.monotonic()
     only_parse = "-Xcompiler=-fsyntax-only" if command[0].endswith("nvcc") else "-fsyntax-only"
-    result = subprocess.run([*command, only_parse, "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
+    is_checked = command[0].endswith("nvcc") and "dropped_body" not in unit
+    checker = ["cmake", "-P", CHECKED_NVCC, "--"] if is_checked else []
+    result = subprocess.run([*checker, *command, only_parse, "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     print(("FAILED " if result.returncode else "clean  ") + f"{os.path.relpath(unit)}, {time.monotonic() - start:.0f} s")
     print(result.stdout, end="", flush=True)

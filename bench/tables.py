@@ -6,7 +6,7 @@ A table follows a comment that names its peers and its work: <!-- table: par; Th
 A number follows one that names a ratio of two peers' times, and is the largest among that work:
 <!-- times: Thrust / par | sum f32 -->1.3, or <!-- percent: par / Thrust | sum f32 -->30 for how much longer it is.
 A * ends the start of several names. The peer "lead" is the best other peer's time over par's, and
-<!-- mean lead: CPU Stream TRIAD | CPU Basic * -->1.5 is its geometric mean where they have under 3/4 of that work's rate.
+<!-- mean lead: CPU Basic *; CPU NAS * -->1.50 is its geometric mean over all that work. "median lead" is its median.
 """
 import fnmatch
 import json
@@ -45,13 +45,9 @@ def lead(lines):
     return best_other(lines)["seconds"] / lines["par"]["seconds"]
 
 
-def mean_lead(match):
-    def rate(lines):
-        return best_other(lines)["bytes"] / best_other(lines)["seconds"]
-
-    limit = rate(next(cases(match[2]))[2])
-    leads = [lead(lines) for _, _, lines in cases(match[3]) if rate(lines) < 0.75 * limit]
-    return f"{match[1]}{statistics.geometric_mean(leads):.2f}"
+def average_lead(match):
+    average = statistics.geometric_mean if match[2] == "mean" else statistics.median
+    return f"{match[1]}{average([lead(lines) for _, _, lines in cases(match[3])]):.2f}"
 
 
 def table(match):
@@ -70,5 +66,5 @@ def figure(match):
 results = json.loads(pathlib.Path(sys.argv[1]).read_text())
 for page in map(pathlib.Path, sys.argv[2:]):
     text = re.sub(r"(<!-- table: (.*) \| (.*) -->\n)(?:\|.*\n)*", table, page.read_text())
-    text = re.sub(r"(<!-- mean lead: (.*?) \| (.*?) -->)\d+\.\d+", mean_lead, text)
+    text = re.sub(r"(<!-- (mean|median) lead: (.*?) -->)\d+\.\d+", average_lead, text)
     page.write_text(re.sub(r"(<!-- (times|percent): ([^|]*) / ([^|]*) \| (.*?) -->)-?\d+(?:\.\d+)?", figure, text))

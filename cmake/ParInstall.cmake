@@ -11,7 +11,7 @@ if(TARGET par-info)
 endif()
 install(DIRECTORY include/par TYPE INCLUDE)
 install(EXPORT par NAMESPACE par:: FILE parTargets.cmake DESTINATION ${package_dir})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs starter DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 get_target_property(libraries par LINK_LIBRARIES)
@@ -23,10 +23,11 @@ if("Boost::context" IN_LIST libraries AND NOT BUILD_SHARED_LIBS)
 endif()
 
 configure_package_config_file(cmake/parConfig.cmake.in parConfig.cmake INSTALL_DESTINATION ${package_dir})
-# A later release runs every program of an earlier one.
+# A program that follows the manual keeps working, so any later release will do. CHANGELOG.md lists the exceptions.
 write_basic_package_version_file(parConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/parConfig.cmake ${PROJECT_BINARY_DIR}/parConfigVersion.cmake
               cmake/ParBackend.cmake cmake/ParAddExecutable.cmake cmake/ParCuda.cmake cmake/ParHip.cmake
+              cmake/ParCheckedNvcc.cmake
               lib/gpu/hip_on_nvidia.cu
         DESTINATION ${package_dir})
 

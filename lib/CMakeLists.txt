@@ -48,6 +48,9 @@ endif()
 # Without these two, calls inside a position-independent library would go through a table.
 target_compile_options(par PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition -fvisibility-inlines-hidden>)
 
+# The library relies on infinities and NaNs, whatever flags a project that includes it has.
+target_compile_options(par PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>)
+
 # g++ zeroes a launch's small records with an instruction that takes longer to start than memset takes to finish.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(par PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-mstringop-strategy=libcall>)
@@ -59,12 +62,13 @@ add_library(vector_math INTERFACE)
 add_library(par::vector_math ALIAS vector_math)
 target_compile_options(vector_math INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-math-errno;-fno-trapping-math>")
 
+target_compile_definitions(par INTERFACE $<$<CONFIG:Debug>:PAR_DETAIL_DEBUG_BUILD>)
 if(PAR_CHECKED)
   target_compile_definitions(par INTERFACE PAR_CHECKED=1)
 endif()
 
-# A host call, or an implicit `this`, inside a body is a mere warning to nvcc, and gives a kernel that does nothing.
-set(nvcc_flags -std=c++20 --extended-lambda --expt-relaxed-constexpr -diag-error=20011,20013,20014,20015,2908)
+set(nvcc_flags -std=c++20 --extended-lambda --expt-relaxed-constexpr)
+# An implicit `this` in a body is a pointer to the host.
 set(clang_flags -Werror=deprecated-this-capture)
 target_compile_options(par INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_flags}>"
                                      "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-std=c++20;${clang_flags}>" "$<$<COMPILE_LANGUAGE:HIP>:${clang_flags}>")

@@ -7,30 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <csetjmp>
+#include <cstdlib>
 #include <stdexcept>
 #include <string_view>
 
 namespace {
-
-/// A camera stores the sensor's rows, and says in an Exif marker which way up it was held.
-int orientation_in(std::string_view marker) {
-  if (!marker.starts_with(std::string_view("Exif\0\0", 6))) return 0;
-  const std::string_view tiff = marker.substr(6);
-  const auto number_at = [&](std::size_t at, std::size_t bytes) {
-    std::size_t value = 0;
-    for (std::size_t k = 0; k < bytes && at + bytes <= tiff.size(); ++k) {
-      value = value << 8 | static_cast<unsigned char>(tiff[at + (tiff[0] == 'M' ? k : bytes - 1 - k)]);
-    }
-    return value;
-  };
-  constexpr std::size_t orientation_tag = 0x112, entry_bytes = 12;
-  const std::size_t directory = number_at(4, 4);
-  for (std::size_t entry = 0; entry < number_at(directory, 2); ++entry) {
-    const std::size_t at = directory + 2 + entry * entry_bytes;
-    if (number_at(at, 2) == orientation_tag && number_at(at + 8, 2) <= 8) return static_cast<int>(number_at(at + 8, 2));
-  }
-  return 0;
-}
 
 // libjpeg reports an error by a long jump, so the function that sets one holds nothing that needs a destructor.
 struct jpeg_reader {
@@ -39,7 +20,11 @@ struct jpeg_reader {
   std::jmp_buf way_out{};
   std::array<char, JMSG_LENGTH_MAX> failure{};
   std::vector<JSAMPLE> row;
-  ~jpeg_reader() { jpeg_destroy_decompress(&jpeg); }
+  JOCTET* profile = nullptr;
+  ~jpeg_reader() {
+    std::free(profile);
+    jpeg_destroy_decompress(&jpeg);
+  }
 
   static void fail(j_common_ptr jpeg) {
     auto& self = *static_cast<jpeg_reader*>(jpeg->client_data);
@@ -61,7 +46,8 @@ struct jpeg_reader {
     const int code = jpeg->err->msg_code;
     const bool is_padding =
         level < 0 && code == JWRN_EXTRANEOUS_DATA && skipped_padding(*reinterpret_cast<j_decompress_ptr>(jpeg));
-    if (level < 0 && !is_padding && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL && code != JWRN_ADOBE_XFORM)
+    if (level < 0 && !is_padding && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL &&
+        code != JWRN_ADOBE_XFORM && code != JWRN_BOGUS_ICC)
       fail(jpeg);
   }
 
@@ -74,7 +60,11 @@ struct jpeg_reader {
     jpeg_create_decompress(&jpeg);
     jpeg_mem_src(&jpeg, bytes.data(), bytes.size());
     jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xFFFF);
+    jpeg_save_markers(&jpeg, JPEG_APP0 + 2, 0xFFFF);
     jpeg_read_header(&jpeg, TRUE);
+    unsigned profile_bytes = 0;
+    if (jpeg_read_icc_profile(&jpeg, &profile, &profile_bytes) != FALSE)
+      image.colours.icc_profile.assign(profile, profile + profile_bytes);
     for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
       if (const int found = orientation_in({reinterpret_cast<const char*>(marker->data), marker->data_length})) {
         image.orientation = found;

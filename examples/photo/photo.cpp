@@ -1,5 +1,5 @@
 // Reads a PNG or a JPEG, and writes NAME_grey.png, NAME_blur.png, NAME_edges.png and NAME_resized.png to the current
-// folder, with the original's depth.
+// folder, with the original's depth and colour space.
 //   photo FILE [new width] [new height]
 #include <filesystem>
 #include <iostream>
@@ -26,7 +26,9 @@ int main(int argc, char** argv) try {
 
   const auto save = [&](const char* filter, const image& result) {
     const std::string path = std::filesystem::path(argv[1]).stem().string() + '_' + filter + ".png";
-    write_picture(path, to_picture(result, file.white));
+    picture made = to_picture(result, file.white);
+    made.take_colours_of(file);
+    write_picture(path, made);
     std::cout << "Wrote " << path << '\n';
   };
   save("grey", grey(original));

@@ -192,10 +192,10 @@ template <class T, int Rank, bool Strided, class Predicate>
 
 /// How many elements fall in each of `bins` equal bins from `low` to `high`. The last bin includes `high`.
 template <class T, int Rank, bool Strided, detail::integer Count>
-[[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins, double low,
-                                       double high, std::source_location where = PAR_DETAIL_HERE) {
+[[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins, long double low,
+                                       long double high, std::source_location where = PAR_DETAIL_HERE) {
   static_assert(detail::number<std::remove_const_t<T>>, "par: a histogram counts numbers; par::map can make them");
-  const detail::even_bins edges(detail::to_index(bins), low, high);
+  const detail::even_bins edges = detail::bins_for<std::remove_const_t<T>>(detail::to_index(bins), low, high);
   array<index_t> counts(edges.count);
   if (values.empty()) return counts;
   detail::run_native(where, detail::histogram_step{}, detail::without_gaps(values, where).read_only(), view(counts),
@@ -235,7 +235,7 @@ template <detail::host_memory Values, class Predicate>
 }
 
 template <detail::host_memory Values, detail::integer Count>
-[[nodiscard]] array<index_t> histogram(const Values& values, Count bins, double low, double high,
+[[nodiscard]] array<index_t> histogram(const Values& values, Count bins, long double low, long double high,
                                        std::source_location where = PAR_DETAIL_HERE) {
   return par::histogram(detail::as_handle(values), bins, low, high, where);
 }
@@ -252,8 +252,9 @@ template <class T, class Function, detail::any_handle First, PAR_DETAIL_ARGUMENT
 template <class Output, class Function, PAR_DETAIL_ARGUMENT_TYPES>
   requires detail::handle_or_host_memory<std::remove_reference_t<Output>>
 void map_into(Output&& output, const Function& function, PAR_DETAIL_ARGUMENTS) {
-  detail::with_caller([](const std::source_location& where, auto&... all) { detail::map_to(where, all...); }, output,
-                      function, PAR_DETAIL_GIVEN);
+  detail::with_caller([](const std::source_location& where,
+                         auto&... all) { detail::with_joint_borrow([&] { detail::map_to(where, all...); }, all...); },
+                      output, function, PAR_DETAIL_GIVEN);
 }
 
 }  // namespace PAR_DETAIL_COMPILER

@@ -35,6 +35,11 @@ class append_buffer {
   PAR_FN PAR_DETAIL_INLINE index_t push_back(const T& item) const {
     const index_t place = par::atomic_add(pushed_[0], 1);
     PAR_ASSERT(place < capacity(), PAR_DETAIL_FULL_BUFFER);
+#if !PAR_DETAIL_DEVICE_PASS
+    // A few items from the host must not bring the whole capacity there.
+    const detail::reference& room = reference_of(room_);
+    if (room.owner != nullptr && detail::should_write_alone(room)) return room_.set(place, item), place;
+#endif
     room_[place] = item;
     return place;
   }

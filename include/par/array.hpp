@@ -7,6 +7,7 @@
 
 #include <concepts>
 #include <initializer_list>
+#include <new>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -14,7 +15,7 @@
 
 namespace par {
 
-/// A zeroed, row-major array. It is a handle: copies share the elements.
+/// A row-major array, whose elements start as `T{}`. It is a handle: copies share the elements.
 template <class T, int Rank>
 class array : public detail::array_base<T, Rank, false> {
   using base = detail::array_base<T, Rank, false>;
@@ -29,7 +30,16 @@ class array : public detail::array_base<T, Rank, false> {
   explicit array(Extents... extents) : array(ndrange<Rank>(extents...)) {}
 
   explicit array(const ndrange<Rank>& shape, memory kind = memory::automatic)
-      : array(shape, detail::contents::zero, kind) {}
+      : array(shape, detail::contents::zero, kind) {
+    if constexpr (std::is_default_constructible_v<value_type> &&
+                  !std::is_trivially_default_constructible_v<value_type>) {
+      // Its padding stays zero, so that a struct whose members all start as zeros needs no filling.
+      alignas(T) std::byte element[sizeof(T)] = {};
+      detail::initialise(this->to_, new (element) value_type(), sizeof(T));
+    } else if (detail::mode.barred == detail::host_bar::recording) {
+      detail::initialise(this->to_, nullptr, sizeof(T));
+    }
+  }
 
   template <detail::integer Count>
     requires(Rank == 1)
@@ -76,7 +86,8 @@ class array : public detail::array_base<T, Rank, false> {
   /// Copies contiguous values into rows: `array<T, 2>(vector, h, w)`.
   template <class Values>
     requires(!detail::any_handle<Values> && std::convertible_to<const Values&, std::span<const value_type>>)
-  array(const Values& values, const ndrange<Rank>& shape, memory kind = memory::automatic) : array(shape, kind) {
+  array(const Values& values, const ndrange<Rank>& shape, memory kind = memory::automatic)
+      : array(shape, detail::contents::zero, kind) {
     const std::span<const value_type> source(values);
     if (std::ssize(source) != this->size()) {
       detail::refuse_copy(detail::erase_rank(ndrange(source.size())), detail::erase_rank(shape));

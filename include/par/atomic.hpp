@@ -56,8 +56,7 @@ PAR_FN PAR_DETAIL_INLINE T atomic_xor(T& target, detail::operand<T> value) {
 
 template <class T>
 [[nodiscard]] PAR_FN PAR_DETAIL_INLINE detail::operand<T> atomic_load(const T& source) {
-  detail::begin_atomic(source);
-  return detail::load_relaxed(source);
+  return detail::run_atomic(source, [&] { return detail::load_relaxed(source); });
 }
 
 template <class T>
@@ -73,8 +72,7 @@ PAR_FN PAR_DETAIL_INLINE T atomic_store(T& target, detail::operand<T> value) {
 /// Writes `desired` if the target has the bits of `expected`.
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T atomic_cas(T& target, detail::operand<T> expected, detail::operand<T> desired) {
-  detail::begin_atomic(target);
-  return detail::compare_and_swap(target, expected, desired);
+  return detail::run_atomic(target, [&] { return detail::compare_and_swap(target, expected, desired); });
 }
 
 }  // namespace par

@@ -34,7 +34,7 @@ concept count_or_shape = integer<T> || std::same_as<T, ndrange<T::rank()>>;
 }  // namespace detail
 
 /// A row-major view of `shape` elements at `start`. Leave that memory alone while the view lives.
-/// It holds the results after flush(), or once the last handle is gone.
+/// It holds the results after synchronize() or flush(), or once the last handle is gone.
 template <class T, detail::count_or_shape Shape>
 [[nodiscard]] auto borrow(T* start, const Shape& shape) {
   return detail::borrow_packed(start, ndrange(shape), detail::side::host);
@@ -76,6 +76,7 @@ auto as_handle(Values& values) {
   if constexpr (any_handle<Values>) {
     return values;
   } else {
+    if (mode.barred == host_bar::recording) refuse_vector_in_recording();
     return par::borrow(values);
   }
 }

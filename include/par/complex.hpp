@@ -1,4 +1,4 @@
-// Complex numbers that work in a body. std::complex does not compile to working GPU code.
+// Complex numbers that work in a body. Of std::complex, a GPU has only the arithmetic.
 // Infinities, NaNs and signed zeros follow it, which is to say Annex G of the C standard.
 #pragma once
 

@@ -45,6 +45,12 @@
 #endif
 #endif
 
+// To nvcc these are warnings, and the kernel then lacks that code or misreads its data: a use of the host's functions
+// or variables, an implicit `this`, and a long double.
+#ifdef __NVCC__
+#pragma nv_diag_error 20011, 20013, 20014, 20015, 20091, 20094, 2908, 20208
+#endif
+
 // A GPU compiler reads each file twice: once for the host and once for the device.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define PAR_DETAIL_DEVICE_PASS 1
@@ -76,14 +82,14 @@
 #define PAR_DETAIL_FLATTEN
 #endif
 
-// Unlike [[deprecated]], it is heard from a header that is installed as a system's.
-#if defined(__GNUC__) && defined(__has_attribute) && !PAR_DETAIL_DEVICE_PASS
-#if __has_attribute(warning)
-#define PAR_DETAIL_WARNING(text) __attribute__((warning(text), noinline))
-#endif
-#endif
-#ifndef PAR_DETAIL_WARNING
-#define PAR_DETAIL_WARNING(text) [[deprecated(text)]]
+#define PAR_DETAIL_TEXT(...) #__VA_ARGS__
+#define PAR_DETAIL_EXPANDED_TEXT(...) PAR_DETAIL_TEXT(__VA_ARGS__)
+
+// For whatever has a static. g++ would make that one for the whole process, although each plugin may have its own par.
+#if defined(__GNUC__) && defined(__ELF__)
+#define PAR_DETAIL_PER_MODULE __attribute__((visibility("hidden")))
+#else
+#define PAR_DETAIL_PER_MODULE
 #endif
 
 // For the steps from a flattened host loop to its body. Clang flattens one level only. GCC flattens all, but may miss

@@ -82,7 +82,7 @@ class [[nodiscard("par::use lasts as long as its result: write `auto guard = par
 
 device_guard use(const device& target);
 
-/// Waits for this thread's queued work, and throws its first error.
+/// Waits for this thread's queued work, hands the memory that it borrowed back, and throws its first error.
 void synchronize();
 
 struct transfer_totals {

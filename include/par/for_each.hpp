@@ -17,7 +17,7 @@ namespace detail {
 inline namespace PAR_DETAIL_COMPILER {
 
 template <class Closure, int Rank>
-loop_code compile_loop() {
+PAR_DETAIL_PER_MODULE loop_code compile_loop() {
   static site memory;
   loop_code code{make_body_type<Closure, indices_of_rank<Rank>, Rank>(memory), nullptr, nullptr, {}};
   if constexpr (Closure::runs_on_host) {

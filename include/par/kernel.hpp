@@ -38,7 +38,15 @@ __device__ PAR_DETAIL_INLINE void run_gpu_thread([[maybe_unused]] const gpu_grid
 #if PAR_DETAIL_DEVICE_PASS
   declare_wide_kernel<false>();
   if (launch.box.can_fail) note_box(launch.box);
-  body.on_device(thread(launch, Cooperative));
+  unsigned questions = 0;
+  body.on_device(thread(launch, Cooperative, Cooperative ? &questions : nullptr));
+  if (!Cooperative || !launch.is_cut_short || blockIdx.x != 0) return;
+  const bool uses_place = __syncthreads_or(questions & asks_place) != 0;
+  const bool uses_size = __syncthreads_or(questions & asks_size) != 0;
+  if (!uses_place || uses_size || threadIdx.x != 0) return;
+  // A PAR_ASSERT would mark every such kernel as one that can fail.
+  describe_assertion(claim_record(launch.box.tag, rank_of_kernel), "the body strides", short_grid_text(), __FILE__,
+                     __LINE__);
 #endif
 }
 
@@ -57,7 +65,7 @@ __global__ void __launch_bounds__(Threads, PAR_DETAIL_AMD ? 1 : Blocks)
 
 /// `Threads` is 0 without launch bounds.
 template <class Closure, bool Cooperative, int Threads, int Blocks>
-kernel_code compile_kernel() {
+PAR_DETAIL_PER_MODULE kernel_code compile_kernel() {
   static site memory;
   kernel_code code{
       make_body_type<Closure, type_list<thread>, 0>(memory), nullptr, nullptr, nullptr, Cooperative, Threads};
@@ -97,7 +105,7 @@ struct [[nodiscard("a kernel runs once it has its arguments: write kernel[{block
   template <class... Arguments>
   void operator()(Arguments&&... arguments) const {
     if constexpr (check_body<Body, type_list<thread>, passed_as<std::remove_reference_t<Arguments>>...>()) {
-      with_closure(launcher, body, arguments...);
+      with_closure(location_of(launcher.shape), launcher, body, arguments...);
     }
   }
 };

@@ -9,12 +9,19 @@
 #include <concepts>
 #include <type_traits>
 
-// A GPU has its own. So has a compiler that may reorder sums, which would undo the roundings that these rely on.
-#if PAR_DETAIL_DEVICE_PASS || defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+// A GPU has its own. So has a compiler that may reorder sums, which would undo the roundings that these rely on. Some
+// of clang's flags for that define no macro, so it is told to keep the order.
+#if PAR_DETAIL_DEVICE_PASS || defined(__FAST_MATH__) || (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
 #define PAR_DETAIL_MATH(standard, own) std::standard
 #else
+#ifdef __clang__
+#pragma float_control(precise, on, push)
+#endif
 #include <par/detail/math/circular.hpp>
 #include <par/detail/math/exponentials.hpp>
+#ifdef __clang__
+#pragma float_control(pop)
+#endif
 #define PAR_DETAIL_MATH(standard, own) detail::math::own
 #endif
 

@@ -95,7 +95,7 @@ image_header header_for(const view<T, Rank>& image) {
 /// Makes a cv::Mat's reference count hold a handle. A matrix that needs new memory gets it from OpenCV.
 class mat_holder final : public cv::MatAllocator {
  public:
-  static void attach(cv::Mat& matrix, keeper owner) {
+  PAR_DETAIL_PER_MODULE static void attach(cv::Mat& matrix, keeper owner) {
     static const mat_holder* const holder = new mat_holder;
     auto kept = std::make_unique<keeper>(std::move(owner));
     matrix.u = new cv::UMatData(holder);

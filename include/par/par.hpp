@@ -9,6 +9,7 @@
 #include <par/atomic.hpp>
 #include <par/borrow.hpp>
 #include <par/config.hpp>
+#include <par/detail/math/std_complex_on_gpu.hpp>
 #include <par/device.hpp>
 #include <par/element.hpp>
 #include <par/error.hpp>

@@ -5,6 +5,7 @@
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
 #include <par/detail/launch/front_door.hpp>
+#include <par/detail/reductions/candidates.hpp>
 #include <par/detail/reductions/run_reduction.hpp>
 #include <par/detail/reductions/tree.hpp>
 
@@ -26,15 +27,15 @@ struct indexed {
 namespace detail {
 
 template <class T>
-struct keep_indexed {
-  using type = indexed<T>;
+struct keep_candidate {
+  using type = indexed<compared_as<T>>;
   template <class Result>
   PAR_FN PAR_DETAIL_INLINE static type of(const Result& result, index_t index) {
-    return {value_as<T>(result), index};
+    return {candidate_as<T>(result), index};
   }
 };
 
-struct keep_match : keep_indexed<bool> {
+struct keep_match : keep_candidate<bool> {
   static bool is_final(const type& found) { return found.value; }
 };
 
@@ -65,9 +66,11 @@ template <bool Lowest>
 struct extreme_indexed {
   template <class T>
   PAR_FN PAR_DETAIL_INLINE indexed<T> operator()(indexed<T> a, indexed<T> b) const {
-    const bool a_is_nan = is_nan(a.value), b_is_nan = is_nan(b.value);
-    const bool tied = a.value == b.value || (a_is_nan && b_is_nan);
-    return (tied ? a.index < b.index : a_is_nan || extreme<Lowest>::beats(a.value, b.value)) ? a : b;
+    const auto x = leading_part(a.value), y = leading_part(b.value);
+    const bool x_is_nan = is_nan(x), tied = x == y || (x_is_nan && is_nan(y));
+    const std::int32_t x_rest = rest_of(a.value), y_rest = rest_of(b.value);
+    const bool wins_tie = x_rest == y_rest ? a.index < b.index : extreme<Lowest>::beats(x_rest, y_rest);
+    return (tied ? wins_tie : x_is_nan || extreme<Lowest>::beats(x, y)) ? a : b;
   }
 };
 
@@ -77,12 +80,17 @@ struct tree_rules<extreme_indexed<Lowest>, indexed<T>> : exact_rules<indexed<T>>
 /// No range reaches this index, so it loses every tie.
 template <class T, bool Lowest>
 PAR_FN constexpr indexed<T> no_extreme() {
-  return {extreme<Lowest>::template identity<T>(), INT64_MAX};
+  return {T{extreme<Lowest>::template identity<decltype(leading_part(T{}))>()}, INT64_MAX};
 }
 
 template <class T>
-PAR_FN PAR_DETAIL_INLINE indexed<T> as_indexed_result(const indexed<T>& best) {
-  return {with_standard_nan(best.value), best.index == INT64_MAX ? -1 : best.index};
+PAR_FN PAR_DETAIL_INLINE index_t index_of_best(const indexed<T>& best) {
+  return best.index == INT64_MAX ? -1 : best.index;
+}
+
+template <class T>
+PAR_FN PAR_DETAIL_INLINE indexed<T> as_indexed_result(const indexed<compared_as<T>>& best) {
+  return {with_standard_nan(static_cast<T>(leading_part(best.value))), index_of_best(best)};
 }
 
 template <class T>
@@ -103,7 +111,7 @@ inline namespace PAR_DETAIL_COMPILER {
 struct any_reduction {
   template <class Space, class T, class... Rest>
   static T run(const Space& over, const T& identity, Rest&... rest) {
-    return with_standard_nan(reduce_over<keep_as_identity<T>>(over, identity, rest...));
+    return with_standard_nan(reduce_over<keep_value<T>>(over, identity, rest...));
   }
 };
 
@@ -132,8 +140,8 @@ struct indexed_reduction {
   static indexed<T> run(const Space& over, Rest&... rest) {
     require_number<T>();
     require_one_axis<Space>();
-    return as_indexed_result(
-        reduce_over<keep_indexed<T>>(over, no_extreme<T, Lowest>(), extreme_indexed<Lowest>{}, rest...));
+    return as_indexed_result<T>(
+        reduce_over<keep_candidate<T>>(over, no_extreme<compared_as<T>, Lowest>(), extreme_indexed<Lowest>{}, rest...));
   }
 };
 

@@ -2,6 +2,7 @@
 // `(out, space, body, arguments...)`. They are as repeatable as those of reduce.hpp.
 #pragma once
 
+#include <par/array_operations.hpp>
 #include <par/config.hpp>
 #include <par/detail/results/host_columns.hpp>
 #include <par/detail/results/line_kernels.hpp>
@@ -33,38 +34,53 @@ struct lowering<located<const along<Rank>>> {
   static_assert(Rank < 0, "par: along() gives many results; use it with sum_into and its like, or with a scan");
 };
 
+/// Gives argmin_into and argmax_into the index on one axis.
+template <bool Lowest, int Axis>
+struct keep_index_on {
+  using type = indexed<std::uint64_t>;
+  template <int Other>
+  using on_axis = keep_index_on<Lowest, Other>;
+
+  template <class Result, class... Indices>
+  PAR_FN PAR_DETAIL_INLINE static type of(const Result& result, Indices... at) {
+    const index_t indices[] = {static_cast<index_t>(at)...};
+    return {order_key<Lowest>(result), indices[Axis]};
+  }
+};
+
+inline namespace PAR_DETAIL_COMPILER {
+
 /// A reduction's parts, but for its space and its body.
-template <class KeepAs, class StoreAs, class Operation, class Out>
+template <class Keep, class Store, class Operation, class Out>
 struct into_parts {
-  using keep = KeepAs;
-  using value_type = typename keep::type;
-  template <class Loop, class Offsets = nothing>
+  using store = Store;
+  using value_type = typename Keep::type;
+  template <class Loop, int Rank, class Offsets>
   using closure_type =
-      reduction_closure<keep, Loop, Operation, with_output<StoreAs, Operation, value_type, Out, Offsets>>;
+      reduction_closure<Keep, Loop, Rank, Operation, with_output<Store, Operation, value_type, Out, Offsets>>;
 
   const Out& out;
   const value_type& identity;
   const Operation& operation;
 
-  template <class Loop, class Offsets = nothing>
-  closure_type<Loop, Offsets> with(const Loop& loop, const Offsets& offsets = {}) const {
+  /// Calls `launch(closure)`. With `ManyResults`, some are stored while the body still runs. So if it can see the
+  /// output, they go to another array first, and it reads the output as it was before the call.
+  template <int Rank, bool ManyResults, class Loop, class Offsets, class Launch>
+  void run(const Loop& loop, const Offsets& offsets, [[maybe_unused]] const std::source_location& where,
+           const Launch& launch) const {
     refuse_scratch<Loop>();
-    return {loop, {{operation}, out, offsets, identity}};
+    using whole = closure_type<Loop, Rank, Offsets>;
+    const whole direct{loop, {{operation}, out, offsets, identity}};
+    if constexpr (ManyResults && !std::is_same_v<Out, nothing>) {
+      if (holds_twice(closure_type_of<whole>(), &direct, reference_of(out), layout_of(out))) {
+        const Out apart = par::empty<typename Out::value_type>(out.shape());
+        launch(whole{loop, {{operation}, apart, offsets, identity}});
+        return array_loops::copy(apart.read_only(), out, where);
+      }
+    }
+    launch(direct);
   }
 };
-
-/// Gives argmin and argmax along an axis the index on that axis.
-template <class T, int Axis>
-struct keep_index_on {
-  using type = indexed<T>;
-  template <class Result, class... Indices>
-  PAR_FN PAR_DETAIL_INLINE static type of(const Result& result, Indices... at) {
-    const index_t indices[] = {static_cast<index_t>(at)...};
-    return {value_as<T>(result), indices[Axis]};
-  }
-};
-
-inline namespace PAR_DETAIL_COMPILER {
 
 template <class Closure, int Rank, bool OneLine>
 line_code compile_lines() {
@@ -105,23 +121,25 @@ struct line_launcher {
 
   template <int Rank, class Loop>
   void operator()(const space<Rank>& over, const Loop& loop) const {
-    const auto closure = parts.with(loop);
-    using closure_type = std::remove_const_t<decltype(closure)>;
-    const line_code& code = once([] { return compile_lines<closure_type, Rank, OneLine>(); });
-    launch_lines({&code.tree.body, &closure, over.where}, code, over.indices, axis);
+    if constexpr (stores_index<typename Parts::store>) {
+      using element = typename std::remove_cvref_t<decltype(parts.out)>::value_type;
+      require_output_holds(over.indices.axes[OneLine ? 0 : axis], lowest_index<element>(), highest_index<element>(),
+                           over.where);
+    }
+    parts.template run<Rank, !OneLine>(loop, nothing{}, over.where, [&]<class Closure>(const Closure& closure) {
+      const line_code& code = once([] { return compile_lines<Closure, Rank, OneLine>(); });
+      launch_lines({&code.tree.body, &closure, over.where}, code, over.indices, axis);
+    });
   }
 };
 
 /// Its `run<Keep, Store>(out, space, identity, operation, body, arguments...)`. segments.hpp has another.
 template <class Space>
 struct into_space {
-  template <class T>
-  using keep_index = keep_indexed<T>;
-
   template <class Keep, class Store, class Out, class Operation, class... Rest>
   static void run(const Out& out, const Space& over, const typename Keep::type& identity, const Operation& operation,
                   Rest&... rest) {
-    if constexpr (std::is_same_v<Store, store_index>) require_one_axis<Space>();
+    if constexpr (stores_index<Store>) require_one_axis<Space>();
     require_output_shape(erase_rank(out.shape()), {0, {}}, over.where);
     const into_parts<keep_for<Keep, true>, Store, Operation, Out> parts{out, identity, operation};
     lowering<Space>::run(over, line_launcher<decltype(parts), true>{parts, every_axis}, rest...);
@@ -130,9 +148,6 @@ struct into_space {
 
 template <int Rank>
 struct into_space<located<const along<Rank>>> {
-  template <class T>
-  using keep_index = keep_index_on<T, 0>;
-
   template <class Keep, class Store, class Out, class Operation, class... Rest>
   static void run(const Out& out, const located<const along<Rank>>& over, const typename Keep::type& identity,
                   const Operation& operation, Rest&... rest) {
@@ -149,10 +164,9 @@ struct into_space<located<const along<Rank>>> {
       const into_parts<keep_for<Kept, false>, Store, Operation, Out> parts{out, identity, operation};
       lowering<space<Rank>>::run(indices, line_launcher<decltype(parts), false>{parts, over.space.axis}, rest...);
     };
-    if constexpr (std::is_same_v<Store, store_index>) {
+    if constexpr (stores_index<Store>) {
       [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
-        ((Axes == over.space.axis ? run_as(std::type_identity<keep_index_on<decltype(T::value), Axes>>{}) : void()),
-         ...);
+        ((Axes == over.space.axis ? run_as(std::type_identity<typename Keep::template on_axis<Axes>>{}) : void()), ...);
       }(std::make_integer_sequence<int, Rank>{});
     } else {
       run_as(std::type_identity<Keep>{});
@@ -198,13 +212,11 @@ template <class Named, bool Lowest>
 struct index_results {
   template <class Out, class Space, class... Rest>
   static void run(const Out& out, const Space& over, Rest&... rest) {
-    // The output says nothing of the values. A double holds every float, and every integer of 32 bits.
-    using T = std::conditional_t<std::is_void_v<Named>, double, Named>;
-    require_number<T>();
+    if constexpr (!std::is_void_v<Named>) require_number<Named>();
     static_assert(std::is_integral_v<typename Out::value_type> && sizeof(typename Out::value_type) >= sizeof(int),
                   "par: argmin_into and argmax_into write indices; give them an array of int or par::index_t");
-    reduce_into_handle<typename into_space<Space>::template keep_index<T>, store_index>(
-        out, over, no_extreme<T, Lowest>(), extreme_indexed<Lowest>{}, rest...);
+    reduce_into_handle<keep_index_on<Lowest, 0>, store_index<false>>(out, over, no_extreme<std::uint64_t, Lowest>(),
+                                                                     extreme_indexed<Lowest>{}, rest...);
   }
 };
 
@@ -224,7 +236,12 @@ struct run_into {
   void operator()(const Space& over, Rest&... rest) const {
     static_assert(handle_or_host_memory<Out>,
                   "par: the first argument takes the results: an array, a view or a vector");
-    with_handles([&](const auto& handle) { Results::run(handle, over, rest...); }, out);
+    const auto run = [&] { with_handles([&](const auto& handle) { Results::run(handle, over, rest...); }, out); };
+    if constexpr (any_handle<Out>) {
+      run();
+    } else {
+      with_joint_borrow(run, out, rest...);
+    }
   }
 };
 
@@ -243,7 +260,7 @@ inline namespace PAR_DETAIL_COMPILER {
 PAR_DETAIL_INTO(sum_into, sum_results<T>)
 PAR_DETAIL_INTO(minimum_into, extreme_results<T, true>)
 PAR_DETAIL_INTO(maximum_into, extreme_results<T, false>)
-/// The index on the reduced axis, or -1 where there is none. Values are compared as T, or as double.
+/// The index on the reduced axis, or -1 where there is none. Values are compared as the body returns them.
 PAR_DETAIL_INTO(argmin_into, index_results<T, true>)
 PAR_DETAIL_INTO(argmax_into, index_results<T, false>)
 /// `reduce_into(out, space, identity, operation, body, arguments...)`.

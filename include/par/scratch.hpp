@@ -8,23 +8,23 @@
 namespace par {
 namespace detail {
 
-template <class T>
+template <class T, bool Cleared>
 struct scratch_request {
   index_t count;
 };
 
-template <class T>
-struct passing<scratch_request<T>> {
-  using type = scratch_view<T>;
+template <class T, bool Cleared>
+struct passing<scratch_request<T, Cleared>> {
+  using type = scratch_view<T, Cleared>;
   static constexpr bool borrows = false;
-  static loan lend(const scratch_request<T>& /*wanted*/) { return {}; }
-  static type pass(const scratch_request<T>& wanted, const loan& /*none*/) {
+  static loan lend(const scratch_request<T, Cleared>& /*wanted*/) { return {}; }
+  static type pass(const scratch_request<T, Cleared>& wanted, const loan& /*none*/) {
     return {view<T>(reference{}, {{{wanted.count}}, {{1}}})};
   }
 };
 
-template <class T>
-struct passing<const scratch_request<T>> : passing<scratch_request<T>> {};
+template <class T, bool Cleared>
+struct passing<const scratch_request<T, Cleared>> : passing<scratch_request<T, Cleared>> {};
 
 inline namespace PAR_DETAIL_COMPILER {
 
@@ -40,14 +40,25 @@ struct loop_kind<Closure> {
 }  // namespace PAR_DETAIL_COMPILER
 }  // namespace detail
 
+struct uninitialized_t {
+  explicit uninitialized_t() = default;
+};
+inline constexpr uninitialized_t uninitialized;
+
 /// An argument of for_each. It arrives as a `view<T>` of `count` elements without values.
 template <element T, detail::integer Count>
-[[nodiscard]] detail::scratch_request<T> scratch(Count count) {
+[[nodiscard]] detail::scratch_request<T, false> scratch(Count count, uninitialized_t /*tag*/) {
   const index_t elements = detail::to_index(count);
   // Far beyond any memory, and several such pieces still add up without overflow.
   constexpr auto most = static_cast<index_t>((std::size_t{1} << 56) / sizeof(T));
   if (elements < 0 || elements > most) detail::refuse_scratch_count(elements, sizeof(T));
   return {elements};
+}
+
+/// The same, and for each index they start as `T{}`, as those of a local vector do.
+template <element T, detail::integer Count>
+[[nodiscard]] detail::scratch_request<T, true> scratch(Count count) {
+  return {par::scratch<T>(count, uninitialized).count};
 }
 
 }  // namespace par

@@ -23,7 +23,7 @@ struct segments {
       : offsets(starts), count(detail::segments_between(starts.size())) {}
   /// It borrows the vector for as long as it lives.
   template <detail::host_memory Values>
-  explicit segments(const Values& starts) : segments(par::borrow(starts)) {}
+  explicit segments(const Values& starts) : segments(detail::as_handle(starts)) {}
   /// A temporary would be gone too soon; par::array(values) copies it.
   template <class Allocator>
   explicit segments(std::vector<Offset, Allocator>&& starts) = delete;
@@ -47,7 +47,7 @@ struct lowering<located<const segments<Offset>>> {
 inline namespace PAR_DETAIL_COMPILER {
 
 template <class Closure>
-segment_code compile_segments() {
+PAR_DETAIL_PER_MODULE segment_code compile_segments() {
   static site memory;
   using tree = segment_tree<Closure>;
   segment_code code{};
@@ -74,12 +74,12 @@ void run_segments(const Parts& parts, const located<const segments<Offset>>& ove
                   Arguments&... arguments) {
   if constexpr (check_body<Body, indices_of_rank<2>, passed_as<Arguments>...>()) {
     const auto launch = [&](const auto& loop) {
-      const auto closure = parts.with(loop, over.space.offsets);
-      using closure_type = std::remove_const_t<decltype(closure)>;
-      const segment_code& code = once([] { return compile_segments<closure_type>(); });
-      launch_segments({&code.body, &closure, over.where}, code, over.space.count);
+      parts.template run<2, true>(loop, over.space.offsets, over.where, [&]<class Closure>(const Closure& closure) {
+        const segment_code& code = once([] { return compile_segments<Closure>(); });
+        launch_segments({&code.body, &closure, over.where}, code, over.space.count);
+      });
     };
-    with_closure(launch, body, arguments...);
+    with_closure(over.where, launch, body, arguments...);
   }
 }
 
@@ -94,15 +94,20 @@ struct loop_over<located<const segments<Offset>>> {
 
 template <class Offset>
 struct into_space<located<const segments<Offset>>> {
-  template <class T>
-  using keep_index = keep_index_on<T, 1>;
-
   template <class Keep, class Store, class Out, class Operation, class... Rest>
   static void run(const Out& out, const located<const segments<Offset>>& over, const typename Keep::type& identity,
                   const Operation& operation, Rest&... rest) {
     static_assert(sizeof identity <= largest_stacked_value, "par: a segment's value has 256 bytes at most");
     require_output_shape(erase_rank(out.shape()), {1, {range(over.space.count)}}, over.where);
-    run_segments(into_parts<Keep, Store, Operation, Out>{out, identity, operation}, over, rest...);
+    if constexpr (stores_index<Store>) {
+      // The offsets are on the device, so only it can tell whether an index fits.
+      using element = typename Out::value_type;
+      using store = store_index<outgrows<Offset, element> || !std::is_signed_v<element>>;
+      run_segments(into_parts<typename Keep::template on_axis<1>, store, Operation, Out>{out, identity, operation},
+                   over, rest...);
+    } else {
+      run_segments(into_parts<Keep, Store, Operation, Out>{out, identity, operation}, over, rest...);
+    }
   }
 };
 

@@ -17,10 +17,10 @@ namespace detail {
 template <class T>
 concept integer = std::integral<T> || (std::is_enum_v<T> && std::is_convertible_v<T, index_t>);
 
-template <integer I>
-PAR_FN constexpr index_t to_index(I value) {
-  if constexpr (std::is_unsigned_v<I> && sizeof(I) >= sizeof(index_t)) {
-    PAR_DETAIL_REQUIRE(value <= static_cast<I>(INT64_MAX), refuse_unsigned(value));
+template <integer Integer>
+PAR_FN constexpr index_t to_index(Integer value) {
+  if constexpr (std::is_unsigned_v<Integer> && sizeof(Integer) >= sizeof(index_t)) {
+    PAR_DETAIL_REQUIRE(value <= static_cast<Integer>(INT64_MAX), refuse_unsigned(value));
   }
   return static_cast<index_t>(value);
 }

@@ -11,7 +11,9 @@
 #include <par/window.hpp>
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <source_location>
 #include <type_traits>
 
@@ -56,12 +58,26 @@ struct iteration_end {
 
 namespace detail {
 
+/// A real number may be rounded. Any other change would show the body another value than the user gave.
+template <class T, class V>
+T constant_as(const V& value) {
+  if constexpr (number<T> && (number<V> || fractional<V>)) {
+    using limits = std::numeric_limits<T>;
+    const auto given = static_cast<long double>(+value);
+    const bool is_in_range =
+        given >= static_cast<long double>(+limits::lowest()) && given <= static_cast<long double>(+(limits::max)());
+    if (real<T> ? !is_in_range && std::isfinite(given) : !is_in_range || given != std::trunc(given))
+      refuse_constant(given);
+  }
+  return static_cast<T>(value);
+}
+
 /// Any of par::edge, for an array of T.
 template <class T>
 struct edge_for {
   edge_for(edge::rule plain) : rule(static_cast<edge_rule>(plain)), outside(zero_bits<T>()) {}
   template <casts_to<T> V>
-  edge_for(const edge::constant<V>& filled) : rule(edge_rule::constant), outside(static_cast<T>(filled.value)) {}
+  edge_for(const edge::constant<V>& filled) : rule(edge_rule::constant), outside(constant_as<T>(filled.value)) {}
 
   edge_rule rule;
   T outside;

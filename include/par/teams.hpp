@@ -14,7 +14,8 @@
 namespace par {
 
 /// Every member runs the body, and all must reach the same inner loops. After one, each sees what it wrote, and has
-/// its result. An inner space is a count, a range or an ndrange. The reductions give the bits that par's own do.
+/// its result. An atomic between them acts once for the team. An inner space is a count, a range or an ndrange. The
+/// reductions give the bits that par's own do.
 class team {
  public:
   PAR_FN PAR_DETAIL_INLINE explicit team(const detail::team_state& state) : state_(state) {}
@@ -30,6 +31,7 @@ class team {
     const auto count = static_cast<counter>(items.size());
     const counter runs = state_.is_wide && detail::integer<Space> ? count / 4 : 0;
     threads.sync();
+    detail::note_inner_loop(threads.size, true);
 #pragma unroll 2
     for (counter run = threads.member; run < runs; run += threads.size) {
 #pragma unroll
@@ -38,6 +40,7 @@ class team {
 #pragma unroll 1
     for (counter k = 4 * runs + threads.member; k < count; k += threads.size) items.at(static_cast<position>(k));
     threads.sync();
+    detail::note_inner_loop(threads.size, false);
 #else
     items.on_host(state_.helper, {});
 #endif
@@ -47,7 +50,7 @@ class team {
   template <detail::plain_space Space, class T, class Operation, class Body>
   [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T reduce(Space space, const T& identity, const Operation& operation,
                                                      const Body& body) const {
-    return detail::with_standard_nan(reduce_as<detail::keep_as_identity<T>>(space, identity, operation, body));
+    return detail::with_standard_nan(reduce_as<detail::keep_value<T>>(space, identity, operation, body));
   }
 
   template <class T, detail::plain_space Space, class Body>
@@ -106,8 +109,10 @@ class team {
     const detail::inner_items<Keep, Space, Body, Operation> items{space, body, operation, state_.zero};
 #if PAR_DETAIL_DEVICE_PASS
     state_.threads.sync();
+    detail::note_inner_loop(state_.threads.size, true);
     const T root = detail::group_tree(items, state_.threads, identity).reduce(0, items.size());
     if (!state_.threads.is_block) state_.threads.sync();
+    detail::note_inner_loop(state_.threads.size, false);
 #else
     const T root = items.on_host(state_.helper, identity);
 #endif
@@ -125,8 +130,8 @@ class team {
   template <class T, bool Lowest, class Space, class Body>
   PAR_FN PAR_DETAIL_PASSES_ON indexed<T> indexed_extreme(Space space, const Body& body) const {
     detail::require_number<T>();
-    return detail::as_indexed_result(reduce_as<detail::keep_indexed<T>>(space, detail::no_extreme<T, Lowest>(),
-                                                                        detail::extreme_indexed<Lowest>{}, body));
+    return detail::as_indexed_result<T>(reduce_as<detail::keep_candidate<T>>(
+        space, detail::no_extreme<detail::compared_as<T>, Lowest>(), detail::extreme_indexed<Lowest>{}, body));
   }
 
   detail::team_state state_;
@@ -157,7 +162,7 @@ struct loop_over<located<const teams<Rank>>> {
   static void run(const located<const teams<Rank>>& over, const Body& body, Arguments&... arguments) {
     if constexpr (check_body<Body, typename repeated_index<Rank>::template after<team>, passed_as<Arguments>...>()) {
       const space<Rank> indices(over.space.indices, over.where);
-      with_closure([&](const auto& loop) { launch_as_teams<team>(loop, indices); }, body, arguments...);
+      with_closure(over.where, [&](const auto& loop) { launch_as_teams<team>(loop, indices); }, body, arguments...);
     }
   }
 };

@@ -30,15 +30,21 @@ class thread {
 
  public:
   thread(detail::host_thread& self, bool cooperative) : host_(&self), cooperative_(cooperative) {}
-  PAR_FN PAR_DETAIL_INLINE thread(const detail::gpu_grid& launch, bool cooperative)
-      : gpu_(&launch), cooperative_(cooperative) {}
+  PAR_FN PAR_DETAIL_INLINE thread(const detail::gpu_grid& launch, bool cooperative, unsigned* questions)
+      : gpu_(&launch), questions_(questions), cooperative_(cooperative) {}
 
   // Place
 
   PAR_FN PAR_DETAIL_INLINE xyz<int> thread_idx() const { return PAR_DETAIL_PLACE(threadIdx, thread_idx); }
-  PAR_FN PAR_DETAIL_INLINE xyz<int> block_idx() const { return PAR_DETAIL_PLACE(blockIdx, block_idx); }
+  PAR_FN PAR_DETAIL_INLINE xyz<int> block_idx() const {
+    note(detail::asks_place);
+    return PAR_DETAIL_PLACE(blockIdx, block_idx);
+  }
   PAR_FN PAR_DETAIL_INLINE xyz<int> block_dim() const { return PAR_DETAIL_PLACE(blockDim, block_dim); }
-  PAR_FN PAR_DETAIL_INLINE xyz<int> grid_dim() const { return PAR_DETAIL_PLACE(gridDim, grid_dim); }
+  PAR_FN PAR_DETAIL_INLINE xyz<int> grid_dim() const {
+    note(detail::asks_size);
+    return PAR_DETAIL_PLACE(gridDim, grid_dim);
+  }
 
   /// Among all the threads of the grid.
   PAR_FN PAR_DETAIL_INLINE xyz<index_t> global_idx() const { return in_threads(block_idx(), thread_idx()); }
@@ -93,7 +99,7 @@ class thread {
   PAR_FN PAR_DETAIL_INLINE void sync_grid([[maybe_unused]] site where = PAR_DETAIL_CALL_SITE) const {
     PAR_ASSERT(cooperative_, "t.sync_grid() needs every block to run at once; write par::cooperative_kernel");
 #if PAR_DETAIL_DEVICE_PASS
-    detail::gpu_grid_barrier(gpu_->box.tag);
+    detail::gpu_grid_barrier(gpu_->box);
 #else
     detail::wait_for_grid(*host_, where);
 #endif
@@ -181,8 +187,17 @@ class thread {
 #endif
   }
 
+  PAR_FN PAR_DETAIL_INLINE void note(detail::grid_question asked) const {
+#if PAR_DETAIL_DEVICE_PASS
+    if (cooperative_) *questions_ |= asked;
+#else
+    if (cooperative_) detail::note_question(*host_, asked);
+#endif
+  }
+
   detail::host_thread* host_ = nullptr;
   const detail::gpu_grid* gpu_ = nullptr;
+  unsigned* questions_ = nullptr;
   bool cooperative_;
 };
 

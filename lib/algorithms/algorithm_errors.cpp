@@ -25,10 +25,22 @@ void refuse_shapes(const char* operation, const index_space& one, const index_sp
                    shape_text(other), "; slice() the longer one"));
 }
 
-even_bins::even_bins(index_t count, double low, double high)
+even_bins::even_bins(index_t count, long double lowest, long double highest, long double least, long double most)
+    : even_bins(count, 0, 1) {
+  const long double from = std::max(std::ceil(lowest), least), to = std::min(std::floor(highest), most);
+  constexpr long double first_gap = 0x1p53L;
+  const bool shifts = lowest < highest && from <= to && std::max(-from, to) >= first_gap;
+  *this = shifts ? even_bins(count, lowest - from, highest - from) : even_bins(count, lowest, highest);
+  if (!shifts) return;
+  is_shifted = true;
+  first = from < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(from)) : static_cast<std::uint64_t>(from);
+  span = static_cast<std::uint64_t>(to - from);
+}
+
+even_bins::even_bins(index_t count, long double lowest, long double highest)
     : count(count),
-      low(low),
-      high(high),
+      low(static_cast<double>(lowest)),
+      high(static_cast<double>(highest)),
       width((high - low) / static_cast<double>(count)),
       bins_in_one(std::min(1 / width, std::numeric_limits<double>::max())),
       doubt(0x1p-49 * (std::abs(low) + std::abs(high)) * bins_in_one) {

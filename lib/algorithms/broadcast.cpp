@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "device/thread_state.hpp"
 
 #include <par/detail/algorithms/broadcast.hpp>
 #include <par/error.hpp>
@@ -23,7 +22,5 @@ void stretch(const layout& input, const layout& output, index_t* extents, index_
            " to its output's, ", shape_text(std::span(output.extent).first(output.rank)),
            ". Counted from the last axis, each extent must be the output's or 1; reshape(n, 1) makes a column"));
 }
-
-void refuse_vectors_in_recording() { require_host_access("map_into with a std::vector or a std::span"); }
 
 }  // namespace par::detail

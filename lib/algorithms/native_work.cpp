@@ -52,6 +52,7 @@ class native_work final : public work {
     const std::byte* const bound = gpu::bind_for_gpu(closure);
     on.device.note_launch(what.where);
     if (profile::is_active()) profile::note_shape("algorithm");
+    on.owner.note_foreign_kernel();
     const barred_scope barred;
     code_->run_on_gpu(bound, gpu_access(on, what.where));
   }
@@ -77,9 +78,12 @@ void launch_native(const task& what, const native_code& code) { submit(native_wo
 
 void launch_native_now(const task& what, const native_code& code) {
   if (mode.barred != host_bar::none) require_host_access("par::with_thrust");
-  const mark launched = submit(native_work(what, code));
+  lineage sources;
+  native_work job(what, code);
+  job.result_sources = &sources;
+  const mark launched = submit(job);
   if (!launched.on->device().facts.gpu) launched.on->wait();
-  throw_failure_behind(launched);
+  throw_failure_in(sources);
 }
 
 void host_team::in_parallel(index_t parts, const std::function<void(index_t)>& run) const {
@@ -97,7 +101,7 @@ void* gpu_access::stream() const { return on_.stream; }
 
 int gpu_access::multiprocessors() const { return on_.device.facts.multiprocessors; }
 
-launch_tag gpu_access::tag() const { return on_.tag(where_); }
+launch_tag gpu_access::tag() const { return on_.tag(where_, true); }
 
 void* gpu_access::allocate(std::size_t bytes) const {
   if (void* const block = on_.device.allocate(bytes > 0 ? bytes : 1, on_.stream)) return block;

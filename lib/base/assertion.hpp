@@ -15,6 +15,10 @@
 
 namespace par::detail {
 
+inline constexpr const char* atomic_in_stencil_text =
+    "par: a stencil's body uses an atomic, but it may run more than once for an element. Have it only return the new "
+    "value, and count afterwards with par::count_if or par::sum";
+
 /// Thrown inside a body on the host. The loop that catches it adds the index and its own line.
 class body_fault final : public kernel_error, public os::escaping {
  public:

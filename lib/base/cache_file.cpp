@@ -2,11 +2,13 @@
 
 #include "base/settings.hpp"
 #include "base/text.hpp"
+#include "os/os.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <fstream>
+#include <new>
 #include <random>
 #include <utility>
 
@@ -16,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t most_cached_bytes = std::uintmax_t{512} << 20;
+/// A larger file is damaged, and reading it could take the memory that the program needs.
+constexpr std::uintmax_t most_file_bytes = std::uintmax_t{64} << 20;
 /// Each store lists the folder, so small files must not pile up either.
 constexpr std::uintmax_t least_charged_bytes = std::uintmax_t{64} << 10;
 
@@ -59,7 +63,9 @@ std::optional<fs::path> cache_folder() {
   if (const auto chosen = settings::read_path("PAR_CACHE_DIR")) return fs::path(*chosen);
   for (const auto& [variable, inside] :
        {std::pair{"XDG_CACHE_HOME", "par"}, {"LOCALAPPDATA", "par"}, {"HOME", ".cache/par"}}) {
-    if (const auto root = settings::read_path(variable)) return fs::path(*root) / inside;
+    // The XDG specification has a relative path ignored. It would scatter caches over every working folder.
+    const fs::path root = settings::read_path(variable).value_or("");
+    if (root.is_absolute()) return root / inside;
   }
   return {};
 }
@@ -71,26 +77,28 @@ void put_field(std::string& to, std::string_view field) {
 cache_file::cache_file(const fs::path& folder, std::string_view subject, std::string_view extension, std::string key)
     : key_(std::move(key)), file_(folder / text(digest_of(subject), extension)) {}
 
-std::vector<std::string> cache_file::load() const {
+std::vector<std::string> cache_file::load() const try {
   std::error_code missing;
   const std::uintmax_t size = fs::file_size(file_, missing);
-  if (missing || size > most_cached_bytes) return {};
+  if (missing || size > most_file_bytes) return {};
   std::string bytes(size, '\0');
   if (!std::ifstream(file_, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) return {};
-
   std::string_view rest = bytes;
   const auto digest = take_field(rest);
   if (digest != digest_of(rest) || take_field(rest) != key_) return {};
   std::vector<std::string> fields;
   while (const auto field = take_field(rest)) fields.emplace_back(*field);
   return fields;
+} catch (const std::bad_alloc&) {
+  return {};
 }
 
-void cache_file::store(const std::vector<std::string_view>& fields) const {
+void cache_file::store(const std::vector<std::string_view>& fields) const try {
   std::string contents, heading;
   put_field(contents, key_);
   for (const std::string_view field : fields) put_field(contents, field);
   put_field(heading, digest_of(contents));
+  if (heading.size() + contents.size() > std::min<std::uintmax_t>(most_file_bytes, os::largest_file())) return;
 
   std::error_code refused;
   const fs::path folder = file_.parent_path();
@@ -104,6 +112,7 @@ void cache_file::store(const std::vector<std::string_view>& fields) const {
   if (out) fs::rename(draft, file_, refused);
   fs::remove(draft, refused);
   trim_cache(folder, file_.extension());
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is worked out again next time
 }
 
 }  // namespace par::detail

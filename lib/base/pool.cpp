@@ -61,8 +61,8 @@ pool::pool(int threads) : shares_(threads) {
   const bool has_homes = nodes.size() > 1 && 2 * static_cast<std::size_t>(threads) >= allowed.size();
   try {
     for (; threads_ < threads; ++threads_) {
-      std::thread([this, lane = threads_,
-                   home = has_homes ? *homes[threads_ * homes.size() / threads] : std::vector<int>()] {
+      std::thread([this, lane = threads_, home = has_homes ? *homes[threads_ * homes.size() / threads] : allowed] {
+        // A new thread has the affinity of its maker, which may be pinned to one core.
         if (!home.empty()) os::stay_on(home);
         serve(lane);
       }).detach();
@@ -81,6 +81,7 @@ void pool::run(index_t begin, index_t end, const cuts& chunks, chunk_function ch
   if (begin == end) return;
   chunk_ = &chunk;
   cuts_ = chunks;
+  std::fegetenv(&float_mode_);
   run_together(begin, end, std::min(lanes, threads_));
   taken_.store(false, std::memory_order_release);
 }
@@ -120,7 +121,10 @@ void pool::serve(int lane) {
   for (std::uint32_t round = 0;;) {
     await_round(round);
     round = round_.load(std::memory_order_acquire);
-    if ((gate_.fetch_add(1, std::memory_order_acq_rel) & open) != 0 && lane < lanes_) take_chunks(lane);
+    if ((gate_.fetch_add(1, std::memory_order_acq_rel) & open) != 0 && lane < lanes_) {
+      std::fesetenv(&float_mode_);
+      take_chunks(lane);
+    }
     gate_.fetch_sub(1, std::memory_order_release);
   }
 }

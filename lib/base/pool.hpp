@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 
 #include <atomic>
+#include <cfenv>
 #include <cstdint>
 #include <vector>
 
@@ -67,6 +68,8 @@ class pool {
   // The job. It does not change while the gate is open or a helper is inside.
   const chunk_function* chunk_ = nullptr;
   cuts cuts_;
+  /// The caller's rounding and flushing to zero, so that no result depends on the thread that made it.
+  std::fenv_t float_mode_{};
   int lanes_ = 1;
   std::atomic<bool> stopped_{false};
 

@@ -67,6 +67,9 @@ class block {
   shared_memory& shared() { return shared_; }
   const host_launch& launch() const { return launch_; }
 
+  /// The set of grid_questions that its threads have asked.
+  unsigned questions = 0;
+
  private:
   void make_threads();
   void run_released();

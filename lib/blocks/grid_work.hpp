@@ -24,6 +24,8 @@ class grid_work : public gpu::planned_work {
 
  protected:
   grid grid_on(backend& device) const;
+  /// Whether for_all has been given fewer threads than it was asked for.
+  bool is_cut_short(index_t threads) const { return by_count_ && threads < shape_.blocks().x; }
   gpu::launch_geometry geometry_on(gpu::device& on) const;
   std::string name_of(const gpu::plan& chosen, gpu::device& on) const override;
 

@@ -14,13 +14,15 @@
 #include <deque>
 #include <optional>
 
+#include <par/error.hpp>
+
 namespace par::detail::blocks {
 namespace {
 
 /// Runs blocks on the calling thread.
 class grid_runner final : public sim::cast_list {
  public:
-  explicit grid_runner(const host_launch& launch) : launch_(launch) {
+  grid_runner(const host_launch& launch, bool is_cut_short) : launch_(launch), is_cut_short_(is_cut_short) {
     if (launch.simulated != nullptr) order_.emplace(volume(launch.shape.blocks()), launch.simulated->seed);
   }
 
@@ -68,9 +70,14 @@ class grid_runner final : public sim::cast_list {
       for (const block& each : all) each.require_same_stop(all.front());
       end_phase();
     } while (!all.front().is_finished());
+    unsigned questions = 0;
+    for (const block& each : all) questions |= each.questions;
+    if (!is_cut_short_ || questions != asks_place) return;
+    throw kernel_error(text("par: ", short_grid_text(), "\n  in the kernel at ", launch_.place()));
   }
 
   const host_launch& launch_;
+  bool is_cut_short_;
   std::optional<sim::shuffle> order_;
   crew crew_;
 };
@@ -87,13 +94,15 @@ class kernel_work final : public grid_work {
     const host_launch launch{*code_, closure, shape, host_backend().facts.warp_size, nullptr};
     // A fiber cannot move to another thread halfway, so blocks that wait for each other share one.
     host::run_chunks(state_of(what).host_nanoseconds_each, code_->cooperative ? 1 : volume(shape.blocks()),
-                     [&](index_t begin, index_t end) { grid_runner(launch).run(begin, end); });
+                     [&](index_t begin, index_t end) {
+                       grid_runner(launch, is_cut_short(shape.blocks().x * shape.threads().x)).run(begin, end);
+                     });
   }
 
   void simulate(const void* closure, sim::context& checks) const override {
     const grid shape = grid_on(simulator_backend());
     const host_launch launch{*code_, closure, shape, checks.warp_size, &checks};
-    grid_runner runner(launch);
+    grid_runner runner(launch, is_cut_short(shape.blocks().x * shape.threads().x));
     const sim::checker::scope checking(checks.checks, runner);
     runner.run(0, volume(shape.blocks()));
   }
@@ -105,9 +114,15 @@ class kernel_work final : public grid_work {
 
   void follow(const gpu::plan& chosen, gpu::attempt& launch) const override {
     const gpu::launch_geometry geometry = geometry_on(launch.on.device);
-    gpu_grid first{{}, geometry.shared_bytes};
+    gpu_grid first{{}, geometry.shared_bytes, is_cut_short(index_t{geometry.grid.x} * geometry.block.x)};
     first.box.rank = rank_of_kernel;
+    first.box.can_fail = first.is_cut_short;
     launch.start(chosen.kernel, geometry, first.box);
+    if (!code_->cooperative || !launch.kernels[chosen.kernel].can_fail) return;
+    // A failure leaves the count at a grid barrier unfinished.
+    gpu::launcher& on = launch.on;
+    on.device.check(on.device.api.set_bytes(&first.box.tag.counters->arrivals, 0, sizeof(unsigned), on.stream),
+                    "launching a kernel");
   }
 
   const kernel_code* code_;

@@ -38,6 +38,8 @@ std::uint64_t meet_warp(host_thread& self, warp_operation operation, lane_mask l
   return me.owner->wait(me, blocks::stop::warp, where);
 }
 
+void note_question(host_thread& self, grid_question asked) { self.owner->questions |= asked; }
+
 void pass_fence(host_thread& self, bool of_grid) { self.owner->pass_fence(of_grid); }
 
 void* shared_tile(host_thread& self, const void* key, std::size_t bytes) {

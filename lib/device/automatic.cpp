@@ -52,7 +52,7 @@ queue& choosing_queue::definite() {
 
 void choosing_queue::note_sent(mark work) {
   lineage behind = work.on->sources();
-  behind.add(work);
+  behind.add(interval::up_to(work));
   note_sources(behind);
   advance();
 }

@@ -3,6 +3,7 @@
 #include "base/process.hpp"
 #include "device/callbacks.hpp"
 #include "device/failures.hpp"
+#include "os/modules.hpp"
 #include "os/os.hpp"
 
 #include <par/error.hpp>
@@ -29,6 +30,7 @@ void finish_queues(bool is_last) {
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): after fork or shutdown, there is nothing to wait for
     }
   }
+  if (auto* const hand_back = hand_back_borrows.load()) hand_back({});
   if (auto* const report = after_last_work.load()) report(is_last);
   if (!is_last || !print_unseen_failures()) return;
   std::cout.flush();
@@ -40,9 +42,12 @@ void finish_queues(bool is_last) {
 
 constinit std::atomic<void (*)(bool)> after_last_work{nullptr};
 
+constinit std::atomic<void (*)(const borrow_users&)> hand_back_borrows{nullptr};
 constinit std::atomic<bool> has_started_gpu{false};
 
 void watch_exit() {
+  // par's threads, and its handlers for exit, fork and signals, would outlive a plugin that holds par.
+  os::keep_loaded(reinterpret_cast<const void*>(&finish_queues));
   // No child may inherit the lock that atexit takes.
   const std::scoped_lock lock(bookkeeping());
   std::atexit([] { finish_queues(false); });

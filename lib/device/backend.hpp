@@ -70,6 +70,16 @@ void watch_exit();
 /// Called each time that the queues have been finished at exit.
 extern constinit std::atomic<void (*)(bool is_last)> after_last_work;
 
+/// A thread or a queue that has used borrowed memory. With neither, it stands for all.
+struct borrow_users {
+  std::uint32_t thread = 0;
+  const queue* on = nullptr;
+};
+
+/// Gives the owners of borrowed memory and mapped files the results of those users. It throws nothing. Null until a
+/// device has had any.
+extern constinit std::atomic<void (*)(const borrow_users&)> hand_back_borrows;
+
 backend& host_backend();
 backend& simulator_backend();
 

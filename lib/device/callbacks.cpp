@@ -44,7 +44,7 @@ void run_callback(callback& next) noexcept {
     this_thread().wait_for_own_work();
     throw_failure_of_thread(this_thread().id);
   } catch (...) {
-    log_failure(next.at, next.thread, std::current_exception());
+    log_failure(next.at, {next.thread}, std::current_exception());
   }
 }
 

@@ -59,6 +59,7 @@ void synchronize() {
   detail::thread_state& me = detail::this_thread();
   me.wait_for_own_work();
   detail::wait_for_callbacks_of(me.id);
+  if (auto* const hand_back = detail::hand_back_borrows.load()) hand_back({.thread = me.id});
   detail::throw_failure_of_thread(me.id);
 }
 
@@ -96,6 +97,10 @@ void stream::synchronize() const {
   const detail::mark tail = queue_->advance();
   queue_->wait();
   detail::wait_for_callbacks_on(*queue_);
+  // Under par::automatic() the work has gone to other queues.
+  const auto users = queue_->that_chooses() != nullptr ? detail::borrow_users{.thread = detail::this_thread().id}
+                                                       : detail::borrow_users{.on = queue_.get()};
+  if (auto* const hand_back = detail::hand_back_borrows.load()) hand_back(users);
   detail::throw_failure_behind(tail);
 }
 

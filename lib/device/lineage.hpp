@@ -1,7 +1,6 @@
 // The queued work that some values come from, so that whoever reads them hears of its failure, and nobody else.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -16,26 +15,29 @@ struct mark {
   std::uint64_t sequence = 0;
 };
 
-/// The last point on each queue that the values depend on.
+/// The points of one queue from `first` to `last`.
+struct interval {
+  queue* on = nullptr;
+  std::uint64_t first = 0, last = 0;
+
+  static interval up_to(mark point) { return {point.on, 0, point.sequence}; }
+  bool overlaps(const interval& other) const { return on == other.on && first <= other.last && other.first <= last; }
+};
+
+/// Lists only work that can fail, so it is empty for most programs on a GPU.
 class lineage {
  public:
-  /// Every launch comes here several times, and most programs have one queue.
-  void add(mark point) {
-    if (points_.empty()) return points_.push_back(point);
-    if (points_[0].on != point.on) return add_elsewhere(point);
-    points_[0].sequence = std::max(points_[0].sequence, point.sequence);
-  }
+  void add(interval work);
   /// Leaves out work that has ended well.
   void add(const lineage& other);
-  void clear() { points_.clear(); }
-  std::span<const mark> points() const { return points_; }
-  bool reaches(mark point) const;
+  void clear() { intervals_.clear(); }
+
+  std::span<const interval> intervals() const { return intervals_; }
+  bool reaches(const interval& work) const;
 
  private:
-  void add_elsewhere(mark point);
-
-  /// In the order of their queues' addresses.
-  std::vector<mark> points_;
+  /// Sorted by queue and then by sequence. No two touch.
+  std::vector<interval> intervals_;
 };
 
 }  // namespace par::detail

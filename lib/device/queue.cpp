@@ -32,10 +32,10 @@ void queue::order_after(mark earlier) {
 }
 
 void queue::note_sources(const lineage& work) {
-  for (const mark point : work.points()) {
-    if (point.on == this) continue;
+  for (const interval& each : work.intervals()) {
+    if (each.on == this) continue;
     const std::scoped_lock lock(bookkeeping());
-    sources_.add(point);
+    sources_.add(each);
     sources_needed_by_ = next_sequence();
   }
 }

@@ -69,6 +69,11 @@ class queue {
   std::uint64_t next_sequence() const { return submitted_.load(std::memory_order_acquire) + 1; }
   bool has_finished(std::uint64_t sequence) const { return sequence <= finished_.load(std::memory_order_acquire); }
 
+  /// The work that is being queued has a check that can fail.
+  void note_fallible() { last_fallible_.store(next_sequence(), std::memory_order_release); }
+  /// The sequence of the latest such work. 0 before the first.
+  std::uint64_t last_fallible() const { return last_fallible_.load(std::memory_order_acquire); }
+
   /// Waits for everything queued so far. Its failures go to the log.
   void wait();
   /// For a caller that has waited in another way. Other queues then need not follow that work.
@@ -92,7 +97,6 @@ class queue {
   queue_lease hold();
 
  protected:
-  std::uint64_t first_unfinished() const { return finished_.load(std::memory_order_acquire) + 1; }
   virtual void drain() {}
   /// Makes later work wait for all that `other` holds now.
   virtual void follow(queue& /*other*/) {}
@@ -102,7 +106,7 @@ class queue {
 
   backend& owner_;
   std::atomic<int> users_{0};
-  std::atomic<std::uint64_t> submitted_{0}, finished_{0};
+  std::atomic<std::uint64_t> submitted_{0}, finished_{0}, last_fallible_{0};
   std::mutex followed_mutex_;
   /// How far it has followed each other queue.
   std::unordered_map<const queue*, std::uint64_t> followed_;

@@ -78,6 +78,6 @@ struct loop_node {
   std::array<std::uint64_t, 26> unused{};
 };
 
-inline constexpr int pointer_device_address = 3, dynamic_shared_limit = 8;
+inline constexpr int pointer_memory_type = 2, dynamic_shared_limit = 8;
 
 }  // namespace par::detail::gpu::cuda

@@ -85,10 +85,11 @@ class cuda_driver final : public driver {
   }
 
   bool knows_address(const void* address) override {
-    void* on_device = nullptr;
+    // Where the GPU can read pageable memory, every host address has a device address, but no memory type.
+    unsigned type = 0;
     // The form that takes a list does not call an unknown address an error, which tools would report.
-    void* answer = static_cast<void*>(&on_device);
-    return pointer_attributes_(1, &cuda::pointer_device_address, &answer, address) == success && on_device != nullptr;
+    void* answer = &type;
+    return pointer_attributes_(1, &cuda::pointer_memory_type, &answer, address) == success && type != 0;
   }
 
   status describe(function_handle function, kernel_facts& facts) override {

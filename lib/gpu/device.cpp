@@ -17,6 +17,8 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <sstream>
+#include <string_view>
 #include <utility>
 
 namespace par::detail::gpu {
@@ -33,6 +35,17 @@ bool ruins_the_device(status result) {
 }
 
 constexpr status driver_too_old = 35;
+
+/// `card` is like "sm_86", and `built` like "750,900". Machine code serves only its own major version, and a later
+/// card needs PTX. That cannot be seen here, but par's builds include it.
+bool can_run_any(const std::string& card, const char* built) {
+  const long own = 10 * std::strtol(card.c_str() + std::string_view("sm_").size(), nullptr, 10);
+  std::istringstream list(built);
+  for (long each = 0; list >> each; list.ignore()) {
+    if (each <= own) return true;
+  }
+  return false;
+}
 
 /// Static destructors may still read this much, at the price of copying it out when the program ends.
 constexpr std::size_t rescued_bytes = std::size_t{256} << 20;
@@ -162,11 +175,11 @@ kernel device::load(const task& what, const void* entry, int own_shared_bytes) {
     throw no_device(
         text("par: the driver of ", facts.name, " is older than the toolkit that built this program; update it"));
   }
-  if (result == unknown_function && facts.gpu == gpu_vendor::cuda) {
-    throw no_device(
-        text("par: nvcc made no kernel for the loop at ", place_text(what.where),
-             ". It loses one whose lambda uses a name that the lambda around it captured as [name = value]. "
-             "Make that a local variable, and capture it with [=]"));
+  if (result == unknown_function && facts.gpu == gpu_vendor::cuda &&
+      can_run_any(facts.architecture, what.body->toolchain->architectures)) {
+    throw error(text("par: nvcc made no kernel for the loop at ", place_text(what.where),
+                     ". It loses one whose lambda uses a name that the lambda around it captured as [name = value]. "
+                     "Make that a local variable, and capture it with [=]"));
   }
   if (is_unloadable_code(result)) {
     throw no_device(text("par: ", facts.name, " is ", facts.architecture, ", and the loop at ", place_text(what.where),
@@ -240,9 +253,9 @@ void device::free(std::byte* block, stream_handle stream) {
   check(api.free(block), "freeing memory");
 }
 
-std::byte* device::allocate_host(std::size_t bytes) {
+std::byte* device::allocate_host(std::size_t bytes, unsigned flags) {
   void* block = nullptr;
-  const status result = api.allocate_host(&block, bytes, driver::host_memory_mapped_everywhere);
+  const status result = api.allocate_host(&block, bytes, driver::host_memory_mapped_everywhere | flags);
   if (result == no_memory) return nullptr;
   check(result, "pinning host memory");
   return static_cast<std::byte*>(block);
@@ -259,7 +272,8 @@ std::byte* device::allocate_unified(std::size_t bytes) {
 }
 
 std::byte* device::share(std::byte* start, std::size_t bytes) {
-  if (api.register_host(start, bytes, driver::host_memory_mapped_everywhere) != success) return nullptr;
+  if (api.register_host(start, bytes, driver::host_memory_mapped_everywhere | api.registered_array_flags) != success)
+    return nullptr;
   void* address = nullptr;
   if (api.address_on_device(&address, start, 0) == success) return static_cast<std::byte*>(address);
   unshare(start);

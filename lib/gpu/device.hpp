@@ -65,7 +65,7 @@ class device final : public backend {
   std::byte* allocate(std::size_t bytes, stream_handle stream);
   void free(std::byte* block, stream_handle stream);
   /// Pinned, and mapped at the same address on the device. Null if there is no room.
-  std::byte* allocate_host(std::size_t bytes);
+  std::byte* allocate_host(std::size_t bytes, unsigned flags = 0);
   /// Managed memory. Null if there is no room.
   std::byte* allocate_unified(std::size_t bytes);
   /// The device's address for ordinary host memory. Null if the driver will not map it.

@@ -99,6 +99,7 @@ class driver {
   virtual status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) = 0;
   /// Both sides have the same pitch. The pitch and the count must each fit in an int.
   virtual status copy_rows(void* to, const void* from, const row_layout& rows, stream_handle stream) = 0;
+  /// Whether the driver has allocated or pinned it.
   virtual bool knows_address(const void* address) = 0;
 
   virtual status describe(function_handle function, kernel_facts& facts) = 0;
@@ -121,6 +122,9 @@ class driver {
   static constexpr unsigned stream_apart_from_default = 1, event_without_timing = 2, host_memory_mapped_everywhere = 3;
   static constexpr unsigned managed_for_every_stream = 1;
   static constexpr int capture_without_restrictions = 2, advise_accessed_by = 5, ordinal_of_host = -1;
+
+  /// More flags for host memory that holds an array, whose elements may be the targets of atomics.
+  unsigned host_array_flags = 0, registered_array_flags = 0;
 
   status (*synchronize_device)() = nullptr;
   status (*memory_info)(std::size_t* free, std::size_t* total) = nullptr;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <new>
 
 namespace par::detail::gpu {
@@ -23,37 +24,55 @@ std::string cause_of(const fault_record& record) {
                      std::span(bounds.extent).first(bounds.rank), bounds.axis, bounds.index);
 }
 
-std::string message_of(const fault_record& record) {
-  const std::string place = text(record.launch.file, ':', record.launch.line);
+std::string message_of(const fault_record& record, const std::string& place) {
   if (record.rank == rank_of_algorithm) return text(cause_of(record), "\n  in the algorithm at ", place);
   return cause_of(record) + (record.rank == rank_of_kernel
                                  ? kernel_position_text(record.thread, place)
                                  : loop_position_text(std::span(record.index).first(record.rank), place));
 }
 
+int entry_state(fault_entry& entry) {
+  return std::atomic_ref(const_cast<int&>(entry.state)).load(std::memory_order_acquire);
+}
+
 }  // namespace
 
 fault_channel::fault_channel(device& on, stream_handle stream) : device_(on), stream_(stream) {
-  std::byte* const mapped = on.allocate_host(sizeof(fault_record));
-  claimed_ = reinterpret_cast<unsigned*>(on.allocate(launch_tag::device_bytes + sizeof(loop_state), stream));
-  on.check(mapped != nullptr && claimed_ != nullptr ? success : no_memory, preparing);
-  record_ = new (mapped) fault_record{};
-  on.check(on.api.set_bytes(claimed_, 0, launch_tag::device_bytes, stream), preparing);
+  std::byte* const mapped = on.allocate_host(sizeof(fault_log));
+  counters_ = reinterpret_cast<stream_counters*>(on.allocate(sizeof(stream_counters) + sizeof(loop_state), stream));
+  on.check(mapped != nullptr && counters_ != nullptr ? success : no_memory, preparing);
+  log_ = new (mapped) fault_log{};
+  on.check(on.api.set_bytes(counters_, 0, sizeof(stream_counters), stream), preparing);
 }
 
 launch_tag fault_channel::tag(const std::source_location& where, std::uint64_t sequence) const {
-  return {record_, claimed_, where.file_name(), sequence, where.line(), this_thread().id};
+  return {log_, counters_, where.file_name(), sequence, where.line(), this_thread().id};
 }
 
-void fault_channel::collect(queue& owner, std::uint64_t unfinished) {
-  const device::scope active(device_);
+void fault_channel::begin_replay(std::uint64_t sequence) const {
+  // The driver has taken its copy of ordinary memory by the time that it returns.
+  const stream_counters fresh{0, sequence, 0, 0};
+  device_.check(device_.api.copy(counters_, &fresh, offsetof(stream_counters, failures), stream_), "starting a replay");
+}
+
+void fault_channel::collect(queue& owner) {
+  if (entry_state(next_entry()) == fault_entry::vacant) return;
   const std::scoped_lock lock(collecting_);
-  if (std::atomic_ref(const_cast<int&>(record_->complete)).load(std::memory_order_acquire) == 0) return;
-  // A graph's tags are those of its first launch, so they may be too early.
-  const mark at{&owner, std::max(record_->launch.sequence, unfinished)};
-  log_failure(at, record_->launch.thread, std::make_exception_ptr(kernel_error(message_of(*record_))));
-  record_->complete = 0;
-  device_.check(device_.api.set_bytes(claimed_, 0, launch_tag::device_bytes, stream_), preparing);
+  for (; entry_state(next_entry()) != fault_entry::vacant; ++collected_) {
+    fault_entry& entry = next_entry();
+    const std::string place = text(entry.file, ':', entry.line);
+    std::string message = text("par: a check failed in the loop at ", place,
+                               ". So many loops failed at once that only the first have their details");
+    if (entry.state == fault_entry::with_record) {
+      fault_record& record = log_->records[collected_ % fault_log::record_count];
+      message = message_of(record, place);
+      record.entry = nullptr;
+    }
+    log_failure({&owner, entry.sequence}, {entry.thread, entry.file, entry.line},
+                std::make_exception_ptr(kernel_error(message)));
+    // Another thread that finds the entry vacant takes its failure to be logged.
+    std::atomic_ref(const_cast<int&>(entry.state)).store(fault_entry::vacant, std::memory_order_release);
+  }
 }
 
 }  // namespace par::detail::gpu

@@ -1,4 +1,4 @@
-// The host's end of a stream's fault record.
+// The host's end of a stream's fault log.
 #pragma once
 
 #include "device/queue.hpp"
@@ -6,6 +6,7 @@
 
 #include <par/detail/device/fault.hpp>
 
+#include <atomic>
 #include <mutex>
 #include <source_location>
 
@@ -18,19 +19,25 @@ class fault_channel {
 
   launch_tag tag(const std::source_location& where, std::uint64_t sequence) const;
 
-  /// Device memory for the stream's one loop_state, which lies after the words of its tags.
-  std::byte* loop_room() const { return reinterpret_cast<std::byte*>(claimed_) + launch_tag::device_bytes; }
+  /// In device memory.
+  stream_counters* counters() const { return counters_; }
+  /// Device memory for the stream's one loop_state.
+  std::byte* loop_room() const { return reinterpret_cast<std::byte*>(counters_ + 1); }
 
-  bool has_news() const { return record_->complete != 0; }
-  /// Logs the record if a thread has filled it in, and opens it again. `unfinished` is the first work of `owner`
-  /// that is not known to be done.
-  void collect(queue& owner, std::uint64_t unfinished);
+  /// Before a graph whose kernels can fail: any failure in it belongs to the work with that sequence.
+  void begin_replay(std::uint64_t sequence) const;
+
+  /// Logs the failures that the device has written down so far.
+  void collect(queue& owner);
 
  private:
+  fault_entry& next_entry() const { return log_->entries[collected_ % fault_log::entry_count]; }
+
   device& device_;
   stream_handle stream_;
-  fault_record* record_ = nullptr;
-  unsigned* claimed_ = nullptr;
+  fault_log* log_ = nullptr;
+  stream_counters* counters_ = nullptr;
+  std::atomic<unsigned> collected_{0};
   std::mutex collecting_;
 };
 

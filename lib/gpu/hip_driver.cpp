@@ -50,6 +50,10 @@ class hip_driver final : public driver {
     symbols_.find(error_text_, "hipGetErrorString");
     find_shared_calls();
     find_own_calls();
+    if (hip_on_nvidia != nullptr) return;
+    // Atomics on AMD's default, coherent host memory cross the bus, which silently drops some kinds of them.
+    host_array_flags = hip::host_memory_non_coherent;
+    registered_array_flags = hip::registered_coarse_grained;
   }
 
   status count_devices(int& count) override {

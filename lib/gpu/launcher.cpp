@@ -8,8 +8,10 @@ namespace par::detail::gpu {
 launcher::launcher(stream_queue& owner, stream_handle stream)
     : owner(owner), device(owner.gpu()), stream(stream), capturing(stream != owner.native()) {}
 
-launch_tag launcher::tag(const std::source_location& where) const {
-  return owner.faults().tag(where, owner.next_sequence());
+launch_tag launcher::tag(const std::source_location& where, bool can_fail) const {
+  has_captured_check |= capturing && can_fail;
+  if (can_fail && !capturing) owner.prepare_for_failure();
+  return owner.faults().tag(where, capturing ? launch_tag::in_replay : owner.next_sequence());
 }
 
 const std::byte* bind_for_gpu(binding& closure) {

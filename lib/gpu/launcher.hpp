@@ -17,7 +17,7 @@ class launcher {
   /// `stream` is the queue's own, or one that captures a graph for it.
   launcher(stream_queue& owner, stream_handle stream);
 
-  launch_tag tag(const std::source_location& where) const;
+  launch_tag tag(const std::source_location& where, bool can_fail) const;
 
   stream_queue& owner;
   gpu::device& device;
@@ -26,6 +26,8 @@ class launcher {
   /// Known only inside a graph. Any other kernel may have read-only loads, which a compiler is free to move ahead of
   /// the wait, so it must not start while the one before it still writes.
   bool small_loop_follows = false;
+  /// Some kernel of the graph has a check.
+  mutable bool has_captured_check = false;
 };
 
 /// Binds the closure, and marks the handles that are not regular.

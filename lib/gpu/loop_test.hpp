@@ -12,7 +12,7 @@ struct loop_state {
   std::int64_t rounds_left;
 };
 
-/// Takes the graph's condition, the state, and the word that says that a body has failed.
+/// Takes the graph's condition, the state, and a word that is not 0 once a body of this replay has failed.
 inline constexpr const char* loop_test_ptx = R"(
 .version 8.3
 .target sm_60

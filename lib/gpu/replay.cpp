@@ -69,6 +69,7 @@ class graph_cache final : public replay_cache {
     const index_t rounds = is_long ? long_rounds : 1;
     if (graph == nullptr) graph = capture(on, steps, rounds);
     if (graph == nullptr) return 0;
+    if (can_fail_) begin_fallible_replay(on);
     device_.check(device_.api.launch_graph(graph, static_cast<stream_handle>(on.native())), "launching a graph");
     return rounds;
   }
@@ -78,6 +79,7 @@ class graph_cache final : public replay_cache {
     if (!has_tried_loop_ && device_.loop_test() != nullptr) loop_graph_ = capture_loop(on, steps);
     has_tried_loop_ = true;
     if (loop_graph_ == nullptr) return 0;
+    begin_fallible_replay(on);
     on.upload(on.faults().loop_room(), &state, sizeof state);
     device_.check(device_.api.launch_graph(loop_graph_, static_cast<stream_handle>(on.native())), "launching a graph");
     loop_state after{};
@@ -86,6 +88,11 @@ class graph_cache final : public replay_cache {
   }
 
  private:
+  static void begin_fallible_replay(stream_queue& on) {
+    on.prepare_for_failure();
+    on.faults().begin_replay(on.next_sequence());
+  }
+
   /// Null if the driver refuses, as it does a body that allocates.
   executable_handle capture_loop(stream_queue& on, std::span<const replay_step> steps) {
     driver& api = device_.api;
@@ -96,8 +103,8 @@ class graph_cache final : public replay_cache {
     status result = api.begin_loop(device_.context(), side_stream, whole, condition);
     if (result == success) {
       const std::byte* state = on.faults().loop_room();
-      const unsigned* claimed = capturing.tag({}).claimed;
-      std::array<void*, 3> parameters{&condition, static_cast<void*>(&state), static_cast<void*>(&claimed)};
+      const void* failed = &on.faults().counters()->last_failed;
+      std::array<void*, 3> parameters{&condition, static_cast<void*>(&state), static_cast<void*>(&failed)};
       try {
         capture_rounds(capturing, steps, 1);
         result = api.launch(device_.loop_test(), {}, side_stream, parameters.data());
@@ -128,6 +135,7 @@ class graph_cache final : public replay_cache {
       if (ending == capture_ruined) return nullptr;
       throw;
     }
+    can_fail_ |= capturing.has_captured_check;
     const status ending = api.end_capture(side_stream, &graph);
     if (ending == capture_ruined) return nullptr;
     device_.check(ending, building);
@@ -148,7 +156,7 @@ class graph_cache final : public replay_cache {
   device& device_;
   std::vector<std::uint64_t> frozen_, latest_;
   executable_handle single_graph_ = nullptr, long_graph_ = nullptr, loop_graph_ = nullptr;
-  bool has_tried_loop_ = false;
+  bool has_tried_loop_ = false, can_fail_ = false;
 };
 
 }  // namespace

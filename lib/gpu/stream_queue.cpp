@@ -48,8 +48,12 @@ void stream_queue::order_streams(stream_handle first, stream_handle second) {
 }
 
 void stream_queue::collect_failures() {
-  if (!device_.has_shut_down && !device_.was_reset() && faults_->has_news())
-    faults_->collect(*this, first_unfinished());
+  if (!device_.has_shut_down && !device_.was_reset()) faults_->collect(*this);
+}
+
+void stream_queue::prepare_for_failure() {
+  faults_->collect(*this);
+  note_fallible();
 }
 
 bool stream_queue::is_idle() {
@@ -60,7 +64,8 @@ bool stream_queue::is_idle() {
 std::byte* stream_queue::allocate(std::size_t bytes, region where) {
   const gpu::device::scope active(device_);
   if (where == region::unified) return device_.allocate_unified(bytes);
-  return where == region::device ? device_.allocate(bytes, stream_) : device_.allocate_host(bytes);
+  return where == region::device ? device_.allocate(bytes, stream_)
+                                 : device_.allocate_host(bytes, device_.api.host_array_flags);
 }
 
 void stream_queue::free(std::byte* block, std::size_t /*bytes*/, region where) {

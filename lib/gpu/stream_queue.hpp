@@ -6,6 +6,7 @@
 #include "gpu/fault_channel.hpp"
 #include "gpu/workspace.hpp"
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -17,6 +18,15 @@ class stream_queue final : public device_queue {
 
   gpu::device& gpu() const { return device_; }
   const fault_channel& faults() const { return *faults_; }
+  /// Before a launch that has a check. Needs a device::scope.
+  void prepare_for_failure();
+
+  /// Another library's kernel may let the next one start before it has stored its results, as CUB's merge sort does.
+  /// So the launch after it does not overlap with it.
+  void note_foreign_kernel() { follows_foreign_kernel_.store(true, std::memory_order_relaxed); }
+  bool may_overlap_next_launch() {
+    return !follows_foreign_kernel_.load(std::memory_order_relaxed) || !follows_foreign_kernel_.exchange(false);
+  }
 
   void run(const work& job, binding& closure) override;
   std::unique_ptr<stamp> now() override;
@@ -31,6 +41,7 @@ class stream_queue final : public device_queue {
   std::byte* share(std::byte* start, std::size_t bytes) override;
   void unshare(std::byte* start) override;
   void migrate(std::byte* block, std::size_t bytes, direction way) override;
+  void expose(std::byte* /*block*/, std::size_t /*bytes*/) override { note_foreign_kernel(); }
   void zero(std::byte* to, std::size_t bytes) override;
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override;
   bool is_pinned(const void* address) override;
@@ -59,6 +70,7 @@ class stream_queue final : public device_queue {
   /// Recorded on other streams, for this one to wait on. order_after() holds a lock around its use.
   event_handle leader_event_ = nullptr;
   std::unique_ptr<fault_channel> faults_;
+  std::atomic<bool> follows_foreign_kernel_{false};
 };
 
 }  // namespace par::detail::gpu

@@ -2,6 +2,8 @@
 
 #include "base/settings.hpp"
 #include "launch/overlap.hpp"
+#include "memory/allocation.hpp"
+#include "os/modules.hpp"
 #include "os/os.hpp"
 
 #include <par/detail/base/once.hpp>
@@ -26,6 +28,9 @@ vector_set allowed_vectors() {
                                                                                             : vector_set::baseline);
 }
 
+/// A body may reach a borrowed global by its name too, which a compiler takes to lie apart from every restrict word.
+bool has_a_name(const use& handle) { return handle.array->is_borrowed() && os::is_in_static_storage(handle.address); }
+
 }  // namespace
 
 vector_set widest_vectors() {
@@ -37,7 +42,8 @@ void host::limit_vectors(vector_set widest) { vector_limit = widest; }
 vector_set host::vectors_for(binding& closure, const std::byte* bound) {
   const vector_set widest = widest_vectors();
   const bool lie_apart = widest != vector_set::none && closure.what().body->closure.size <= largest_rebuilt_closure &&
-                         handles_are_independent(closure) && !may_hold_pointer(closure, bound, os::is_mapped);
+                         handles_are_independent(closure) && !may_hold_pointer(closure, bound, os::is_mapped) &&
+                         std::ranges::none_of(closure.uses(), has_a_name);
   return lie_apart ? widest : vector_set::none;
 }
 

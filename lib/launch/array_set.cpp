@@ -63,9 +63,10 @@ void array_set::place(device_queue& on, const std::source_location& where) {
   }
 }
 
-void array_set::commit(device_queue& on, bool succeeded) {
+void array_set::commit(device_queue& on, std::uint64_t first, bool succeeded) {
   on.note_sources(sources_);
   const mark use = on.advance();
+  if (on.last_fallible() >= first) sources_.add(interval{&on, first, use.sequence});
   for (std::size_t k = 0; k < arrays_.size(); ++k) {
     replica& copy = *members_[k].copy;
     // Part of a failed launch may have run. A copy that was never filled must not take the place of the real one.

@@ -4,6 +4,7 @@
 #include "launch/binding.hpp"
 #include "memory/allocation.hpp"
 
+#include <algorithm>
 #include <source_location>
 #include <vector>
 
@@ -24,14 +25,19 @@ class array_set {
   void run_on(device_queue& on, const std::source_location& where, const Enqueue& enqueue) {
     const locked_scope scope(*this);
     place(on, where);
+    // It starts right after the last work that can fail, so that the intervals of a chain of launches join up.
+    const std::uint64_t first = std::min(on.last_fallible() + 1, on.next_sequence());
     try {
       enqueue();
     } catch (...) {
-      commit(on, false);
+      commit(on, first, false);
       throw;
     }
-    commit(on, true);
+    commit(on, first, true);
   }
+
+  /// After run_on(): the work that the results come from, this launch included.
+  const lineage& sources() const { return sources_; }
 
   /// Gives each use its address, once the arrays are in place.
   void address(binding& closure) const;
@@ -51,7 +57,7 @@ class array_set {
   };
 
   void place(device_queue& on, const std::source_location& where);
-  void commit(device_queue& on, bool succeeded);
+  void commit(device_queue& on, std::uint64_t first, bool succeeded);
 
   /// In address order, which is the order of locking.
   std::vector<allocation*> arrays_;

@@ -2,6 +2,8 @@
 
 #include "memory/allocation.hpp"
 
+#include <par/detail/launch/task.hpp>
+
 #include <algorithm>
 #include <cstring>
 #include <memory>
@@ -62,6 +64,20 @@ void closure_buffer::copy(const closure_type& type, const void* from) {
 
 void closure_buffer::clear() noexcept {
   if (live_ != nullptr) std::exchange(live_, nullptr)->destroy(start_);
+}
+
+bool holds_twice(const closure_type& type, const void* closure, reference handle, const layout& shape) {
+  const body_type body{type, nullptr, nullptr, nullptr, nullptr};
+  const task what{&body, closure, {}};
+  binding found;
+  found.find(what);
+  const use sought = describe_use(handle, shape);
+  return std::ranges::count_if(found.uses(), [&](const use& each) {
+           if (each.array == sought.array) return each.begin < sought.end && sought.begin < each.end;
+           // Only borrowed memory can be another allocation's too.
+           const bool may_alias = sought.array != nullptr && (each.array->is_borrowed() || sought.array->is_borrowed());
+           return may_alias && share_memory({nullptr, each.array}, handle);
+         }) > 1;
 }
 
 void binding::only_read(word_set words) {
@@ -126,8 +142,10 @@ void binding::add(reference& copy, const layout& shape) noexcept {
 
 void binding::add(promises made) noexcept {
   if (binding_) return;
+  // No one of several launches writes every element.
+  if (mode.splits_call) made.overwrites = 0;
   uses_.back().promised = made;
-  has_promises_ = true;
+  has_promises_ |= made.only_adds == 0;
 }
 
 }  // namespace par::detail

@@ -123,7 +123,8 @@ queue& queue_for(const task& what, queue& wanted) {
 
 bool can_run(const task& what, const backend& on) {
   if (!on.facts.gpu) return what.body->host_signature != nullptr;
-  return what.body->toolchain != nullptr && what.body->toolchain->vendor == *on.facts.gpu;
+  return what.body->needs_no_kernel ||
+         (what.body->toolchain != nullptr && what.body->toolchain->vendor == *on.facts.gpu);
 }
 
 void check_indices(const index_space& space, const signature& body, const std::source_location& where) {
@@ -186,6 +187,7 @@ mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_
   };
   if (device != nullptr) {
     arrays.run_on(*device, job.what.where, run);
+    if (job.result_sources != nullptr) *job.result_sources = arrays.sources();
   } else {
     arrays.open_on_host(job.what.where);
     run();

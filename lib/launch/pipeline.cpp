@@ -27,6 +27,22 @@ std::size_t in_buffer(const byte_span& touched, std::size_t byte) {
 
 std::size_t buffer_bytes(std::size_t window) { return (window / kept_alignment + 2) * kept_alignment; }
 
+/// Where the device has no room left, the buffer lies in host memory, as any other array would.
+allocation_ptr make_buffer(const std::string& name, std::size_t bytes, device_queue& on) {
+  const auto place_as = [&](memory kind) {
+    allocation_ptr buffer(new allocation(bytes, contents::undefined, kind));
+    buffer->set_name(name);
+    const std::scoped_lock lock(buffer->mutex);
+    buffer->place(on, intent::overwrite);
+    return buffer;
+  };
+  try {
+    return place_as(memory::device);
+  } catch (const out_of_memory&) {
+    return place_as(memory::mirrored);
+  }
+}
+
 }  // namespace
 
 /// Pinning takes longer than a piece does, so it is kept for the next launch.
@@ -85,11 +101,7 @@ void pipeline::make_slots() {
   slots_.resize(std::min(pieces_, pieces_in_flight));
   for (slot& each : slots_) {
     for (const streamed_array& moved : plan_.arrays) {
-      allocation_ptr buffer(new allocation(buffer_bytes(plan_.window_of(moved)), contents::undefined, memory::device));
-      buffer->set_name(moved.array->name());
-      const std::scoped_lock lock(buffer->mutex);
-      buffer->place(kit_->up, intent::overwrite);
-      each.berths.push_back({std::move(buffer)});
+      each.berths.push_back({make_buffer(moved.array->name(), buffer_bytes(plan_.window_of(moved)), kit_->up)});
     }
   }
 }
@@ -149,7 +161,7 @@ void pipeline::empty(slot& used) {
   for (const mark past : {used.uploaded, used.launched, used.downloaded}) {
     if (past.on != nullptr) past.on->note_finished(past.sequence);
   }
-  throw_failure_behind(used.launched);
+  throw_failure_in(used.sources);
   for (std::size_t k = 0; k < hosts_.size(); ++k) {
     const berth& each = used.berths[k];
     if (each.going != nullptr) add_copy(hosts_[k].start + each.own.begin, each.going, each.own.size());
@@ -229,6 +241,7 @@ void pipeline::launch(slot& filled, const work& piece, binding& closure, std::sp
     on_.run(piece, closure);
   });
   filled.launched = {&on_, on_.next_sequence() - 1};
+  filled.sources = arrays.sources();
 }
 
 void pipeline::download(slot& launched) {

@@ -44,6 +44,7 @@ class pipeline {
   struct slot {
     std::vector<berth> berths;
     mark uploaded, launched, downloaded;
+    lineage sources;
     /// Null while it is free.
     std::unique_ptr<stamp> done;
   };

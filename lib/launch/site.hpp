@@ -2,7 +2,9 @@
 #pragma once
 
 #include "launch/speeds.hpp"
+#include "os/modules.hpp"
 
+#include <par/detail/base/mode.hpp>
 #include <par/detail/launch/task.hpp>
 
 #include <array>
@@ -41,6 +43,9 @@ inline site_state& state_of(const task& what) {
   std::atomic<site_state*>& slot = what.body->memory->state;
   site_state* known = slot.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
+  // Queued work, recordings and the profile keep pointers into the module that holds the body. A worker must not wait
+  // for the loader's lock, which its own caller may hold.
+  if (!mode.in_host_body) os::keep_loaded(reinterpret_cast<const void*>(what.body->closure.copy));
   auto fresh = std::make_unique<site_state>();
   return slot.compare_exchange_strong(known, fresh.get(), std::memory_order_acq_rel) ? *fresh.release() : *known;
 }

@@ -11,6 +11,7 @@ namespace par::detail {
 
 class backend;
 class binding;
+class lineage;
 namespace sim {
 class context;
 }
@@ -68,6 +69,8 @@ class work {
   virtual index_t plain_indices() const { return 0; }
 
   task what;
+  /// For a caller that waits for a result outside the arrays: gets the queued work that the result comes from.
+  lineage* result_sources = nullptr;
 };
 
 /// Throws if an index of `space` does not fit the body's parameter for its axis.

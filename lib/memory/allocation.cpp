@@ -7,10 +7,13 @@
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
 #include "memory/borrow_registry.hpp"
+#include "memory/file.hpp"
+#include "memory/hand_back.hpp"
 
 #include <par/error.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace par::detail {
@@ -34,6 +37,13 @@ void allocation::last_one_loop(bool is_writable) {
   if (is_writable) writable.store(host_.get(), std::memory_order_relaxed);
 }
 
+void allocation::start_with(std::span<const std::byte> element) {
+  const std::scoped_lock lock(mutex);
+  std::byte* const host = fetch(intent::overwrite);
+  for (std::size_t at = 0; at < bytes_; at += element.size()) std::memcpy(host + at, element.data(), element.size());
+  contents_ = contents::written;
+}
+
 void allocation::end() noexcept {
   // Another thread may be moving it out to make room.
   const std::scoped_lock lock(mutex);
@@ -46,7 +56,9 @@ void allocation::end() noexcept {
     }
   }
   for (replica& copy : replicas_) free(copy);
-  if (is_borrowed() && !habit.lasts_one_loop) forget_borrow(*this);
+  if (!is_borrowed() || habit.lasts_one_loop) return;
+  forget_borrow_users(*this);
+  host_.is_file() ? forget_file(*this) : forget_borrow(*this);
 }
 
 allocation_ptr allocation::try_retain() noexcept {
@@ -107,6 +119,7 @@ std::byte* allocation::open_on_host(intent purpose) {
   if (purpose != intent::overwrite) throw_failure_in(sources_);
   sources_.clear();
   launches_since_host_ = 0;
+  if (host_.is_repacked()) note_user(nullptr);
   if (writing) {
     contents_ = contents::written;
     for (replica& copy : replicas_) copy.current = false;
@@ -145,10 +158,9 @@ void allocation::guard_host(bool loop_writes, const std::source_location& where)
   // Handles must now come through fetch(), which lifts the guard.
   loop_writes ? close_host() : close_for_writing();
   if (is_borrowed()) {
-    return host_.watch(allowed, where,
-                       text("par: the owner of ", describe(), loop_writes ? " used" : " changed",
-                            " it after the loop at ", place_text(where), ", while a view still held it. Call flush() ",
-                            "on the view first, or let it end; par::synchronize() moves nothing"));
+    return host_.watch(allowed, text("par: the owner of ", describe(), loop_writes ? " used" : " changed",
+                                     " it after the loop at ", place_text(where), ", while a view still held it. Call ",
+                                     "par::synchronize() or the view's flush() first, or let the view end"));
   }
   host_.guard(allowed, text("par: a pointer, reference or iterator into ", describe(), " was kept across the loop at ",
                             place_text(where), " and then ", loop_writes ? "used" : "written through",
@@ -158,10 +170,9 @@ void allocation::guard_host(bool loop_writes, const std::source_location& where)
 void allocation::watch_host(const backend& device, bool device_writes, const char* operation) {
   const os::page_access allowed = device_writes ? os::page_access::none : os::page_access::read;
   if (device.facts.gpu || !host_.allows_more_than(allowed) || in_place() != nullptr) return;
-  host_.watch(
-      allowed, std::source_location::current(),
-      text("par: a pointer or reference into ", describe(), " was kept across ", operation, " and then ",
-           device_writes ? "used" : "written through", ", which the device does not see; take it again afterwards"));
+  host_.watch(allowed, text("par: a pointer or reference into ", describe(), " was kept across ", operation,
+                            " and then ", device_writes ? "used" : "written through",
+                            ", which the device does not see; take it again afterwards"));
 }
 
 bool allocation::overlaps(const allocation& other) const {

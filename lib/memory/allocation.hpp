@@ -45,6 +45,8 @@ class allocation final : public control, public profile::traced_array {
   // Each of these comes before any other use.
   /// Takes managed memory, if the host could use it safely beside that queue's device.
   void take_unified_memory(device_queue& on);
+  /// Starts on the host, as copies of one element.
+  void start_with(std::span<const std::byte> element);
   /// Lives in the caller's `block`, and nowhere else.
   void take_device_memory(device_queue& on, std::byte* block);
   /// For a loop's vector. It starts open, so that a loop on the CPU takes none of its locks.
@@ -77,6 +79,8 @@ class allocation final : public control, public profile::traced_array {
   /// Hands the values to the host, to their owner or to their file. Those that stay on a device are waited for.
   void flush();
 
+  /// Counts a host write of one element. True once moving each alone has cost as much as moving the whole would.
+  bool is_worth_opening();
   /// Tells the system that those bytes of the host's copy will be read soon.
   void read_ahead(const std::byte* start, std::size_t bytes) const { host_.read_ahead(start, bytes); }
 
@@ -91,8 +95,14 @@ class allocation final : public control, public profile::traced_array {
   replica& place(device_queue& on, intent purpose);
   /// Records work that was queued on a placed copy. If it wrote, its values come from `written_from`.
   void commit(replica& copy, mark use, const lineage* written_from);
+  /// Null unless the host has the latest values. A guard may lie on them.
+  const std::byte* current_on_host() const { return host_current_ ? host_.address() : nullptr; }
   const lineage& sources() const { return sources_; }
   void prefetch(device_queue& on);
+  /// For borrowed memory: the owner gets the values, and may change them before the next loop.
+  void hand_back();
+  /// For a file that was mapped read-only.
+  void allow_writes(const std::filesystem::path& file) { host_.allow_writes(file); }
   /// Makes the simulator report a host pointer from before the loop at `where`, if it is used wrongly now.
   void guard_host(bool loop_writes, const std::source_location& where);
   /// Makes it current on that queue's device for the caller's own code.
@@ -126,9 +136,11 @@ class allocation final : public control, public profile::traced_array {
   void end() noexcept;
   /// Host pointers may be in use.
   bool is_open() const { return readable.load(std::memory_order_relaxed) != nullptr; }
+  /// For a borrow that outlasts one loop. `on` is null for the host.
+  void note_user(const queue* on);
   /// Keeps the host from changing it unseen.
   void close_for_writing();
-  /// Makes the simulator warn if the host uses it in ways that `operation` has ended.
+  /// Makes the simulator report it if the host uses it in ways that `operation` has ended.
   void watch_host(const backend& device, bool device_writes, const char* operation);
   void copy_through_host(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes);
   std::byte* fetch(intent purpose);
@@ -161,6 +173,7 @@ class allocation final : public control, public profile::traced_array {
   /// It outlives the replicas, so that no failure is missed.
   lineage sources_;
   int launches_since_host_ = 0;
+  std::size_t single_writes_ = 0;
 };
 
 /// Later than any array's last use.

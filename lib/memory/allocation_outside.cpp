@@ -2,7 +2,9 @@
 #include "base/text.hpp"
 #include "device/backend.hpp"
 #include "device/failures.hpp"
+#include "device/thread_state.hpp"
 #include "memory/allocation.hpp"
+#include "memory/hand_back.hpp"
 
 #include <par/error.hpp>
 
@@ -43,6 +45,19 @@ std::byte* allocation::expose(device_queue& on, bool writing) {
   watch_host(on.device(), writing, "device_data()");
   on.expose(copy.data, bytes_);
   return copy.data;
+}
+
+void allocation::note_user(const queue* on) {
+  if (is_borrowed() && !habit.lasts_one_loop && !is_device_only()) note_borrow_user(*this, {this_thread().id, on});
+}
+
+void allocation::hand_back() {
+  fetch(intent::write);
+  contents_ = contents::written;
+  for (replica& copy : replicas_) copy.current = false;
+  if (host_.is_repacked()) close_host();
+  host_.give_back();
+  forget_borrow_users(*this);
 }
 
 void allocation::flush() {

@@ -26,6 +26,7 @@ void allocation::read(std::size_t offset, void* to, std::size_t bytes) {
 }
 
 void allocation::write(std::size_t offset, const void* from, std::size_t bytes) {
+  if (host_.is_repacked()) note_user(nullptr);
   if (!host_current_ && any_current() == nullptr) {
     // It is nowhere yet. Starting on the host would make the next loop upload all of it.
     device_queue* const on = this_thread().current_queue().with_memory();
@@ -52,6 +53,14 @@ void allocation::write(std::size_t offset, const void* from, std::size_t bytes) 
   }
   if (host_current_) std::memmove(host_.get() + offset, from, bytes);
   contents_ = contents::written;
+}
+
+bool allocation::is_worth_opening() {
+  // About what the link carries in the time that one small transfer takes.
+  constexpr std::size_t bytes_of_one_transfer = std::size_t{64} << 10;
+  const std::scoped_lock lock(mutex);
+  const bool is_on_cpu = replicas_.empty() && this_thread().current_queue().with_memory() == nullptr;
+  return is_on_cpu || ++single_writes_ * bytes_of_one_transfer >= bytes_;
 }
 
 void allocation::copy_from(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes) {

@@ -80,6 +80,8 @@ replica& allocation::place(device_queue& on, intent purpose, placement& launch) 
   copy->order(on, purpose != intent::read);
   if (copy->where == region::host) profile::note_spill(*this);
   last_use_.store(next_use_time(), std::memory_order_relaxed);
+  single_writes_ = 0;
+  note_user(&on);
   return *copy;
 }
 
@@ -97,7 +99,6 @@ void allocation::commit(replica& copy, mark use, const lineage* written_from) {
   contents_ = contents::written;
   host_current_ = false;
   sources_ = *written_from;
-  sources_.add(use);
   close_host();
 }
 

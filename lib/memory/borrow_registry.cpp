@@ -177,18 +177,24 @@ void forget_borrow(const allocation& ended) noexcept {
 
 reference borrow_from_host(borrowed_memory wanted) { return join_or_borrow(std::move(wanted), true); }
 
-void open_loans(loan* loans, std::size_t count) {
-  require_host_access("a loop with a std::vector or std::span argument");
+void refuse_vector_in_recording() { require_host_access("a loop over a std::vector or a std::span"); }
+
+void open_loans(loan* loans, std::size_t count, bool lasting) {
+  refuse_vector_in_recording();
   const std::span all(loans, count);
-  for (const loan& first : all) {
+  for (loan& first : all) {
+    // Without an allocation, nothing would check an empty vector's indices. Without a byte in it, the call would not
+    // wait.
+    if (first.is_lent && first.bytes == 0)
+      first.lent = {nullptr, new allocation(first.writable ? 1 : 0, contents::zero)};
     if (first.bytes == 0 || first.lent.owner != nullptr) continue;
     const address_range group = with_overlapping(range_of(first.start, first.bytes, first.writable), all);
     const reference whole = join_or_borrow({.start = reference::as_data(group.begin),
                                             .rows = row_layout::packed(group.end - group.begin),
                                             .writable = group.writable},
-                                           false);
+                                           lasting);
     const allocation_ptr array(static_cast<allocation*>(whole.owner));
-    array->history.lent = true;
+    if (!lasting) array->history.lent = true;
     for (loan& member : all) {
       const address_range addresses = range_of(member.start, member.bytes, member.writable);
       if (member.bytes == 0 || !group.contains(addresses)) continue;

@@ -1,4 +1,6 @@
 // Checks a file, and makes an allocation of it.
+#include "memory/file.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
 #include "memory/allocation.hpp"
@@ -8,8 +10,12 @@
 #include <par/file.hpp>
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <system_error>
+#include <thread>
 #include <utility>
+#include <vector>
 
 namespace par::detail {
 namespace {
@@ -45,17 +51,70 @@ std::uint64_t checked_file_size(const fs::path& path, bool writable) {
   return fs::file_size(path);
 }
 
+struct file_claim {
+  std::pair<std::uint64_t, std::uint64_t> file;
+  std::uint64_t begin, end;
+  bool writable;
+};
+
+/// Under bookkeeping().
+using file_claims = std::map<allocation*, file_claim, std::less<>>;
+
+/// A window on the allocation that holds those bytes already, or else on `fresh`. Nothing while a view of them is
+/// ending on another thread, with its results on their way.
+std::optional<reference> try_claim(const fs::path& path, const file_claim& wanted, allocation_ptr& fresh) {
+  auto& claims = immortal<file_claims>();
+  const std::scoped_lock lock(bookkeeping());
+  std::vector<file_claims::value_type*> others;
+  bool is_written = wanted.writable;
+  for (auto& each : claims) {
+    const auto& [array, held] = each;
+    if (held.file != wanted.file || held.end <= wanted.begin || wanted.end <= held.begin) continue;
+    if (array->is_ending()) return {};
+    others.push_back(&each);
+    is_written |= held.writable;
+  }
+  if (others.size() == 1 && others[0]->second.begin <= wanted.begin && wanted.end <= others[0]->second.end) {
+    auto& [array, held] = *others[0];
+    allocation_ptr joined = array->try_retain();
+    if (!joined) return {};
+    held.writable = is_written;
+    return reference{reference::as_data(wanted.begin - held.begin), joined.release()};
+  }
+  if (is_written && !others.empty()) {
+    refuse_file("map", path,
+                "another view holds only some of those bytes, so a write to one would not reach the other. ",
+                "Map the whole once and take slices of it, or let the other view end first");
+  }
+  claims.emplace(fresh.get(), wanted);
+  return reference{nullptr, fresh.release()};
+}
+
 reference map_bytes(const fs::path& path, std::uint64_t offset, std::size_t bytes, bool writable, contents initial) {
   if (bytes == 0) return {nullptr, new allocation(0, contents::zero)};
   auto file = std::make_unique<os::mapped_file>(path, offset, bytes, writable);
+  const file_claim wanted{file->identity(), offset, offset + bytes, writable};
   std::byte* const start = file->start();
-  allocation_ptr array(new allocation(
+  allocation_ptr fresh(new allocation(
       {.start = start, .rows = row_layout::packed(bytes), .writable = writable, .file = std::move(file)}, initial));
-  array->set_name(path_text(path));
-  return {nullptr, array.release()};
+  fresh->set_name(path_text(path));
+  std::optional<reference> first;
+  while (!(first = try_claim(path, wanted, fresh))) std::this_thread::yield();
+  allocation_ptr array(allocation_of(*first));
+  if (writable) {
+    const std::scoped_lock lock(array->mutex);
+    array->allow_writes(path);
+  }
+  return {first->data, array.release()};
 }
 
 }  // namespace
+
+void forget_file(const allocation& ended) noexcept {
+  auto& claims = immortal<file_claims>();
+  const std::scoped_lock lock(bookkeeping());
+  if (const auto found = claims.find(&ended); found != claims.end()) claims.erase(found);
+}
 
 file_elements open_file(const file_name& name, const range* part, std::size_t element_size, bool writable) try {
   const fs::path path = path_of(name);

@@ -2,12 +2,12 @@
 
 #include "base/settings.hpp"
 #include "base/text.hpp"
-#include "base/warnings.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
 #include "os/os.hpp"
 
 #include <par/detail/base/once.hpp>
+#include <par/error.hpp>
 
 #include <atomic>
 #include <cstring>
@@ -105,25 +105,20 @@ void host_block::guard(os::page_access allowed, std::string message) {
   allowed_ = allowed;
 }
 
-void host_block::watch(os::page_access allowed, const std::source_location& where, std::string warning) {
+void host_block::watch(os::page_access allowed, std::string message) {
   lift_guard();
   // The pages at each end of borrowed memory hold other things too.
   const std::size_t page = os::page_bytes(), lead = (0 - reinterpret_cast<std::uintptr_t>(start_)) % page;
   guard_ = std::make_unique<os::page_guard>(start_ + lead, mapped_ ? bytes_ : (bytes_ - lead) / page * page, allowed);
   allowed_ = allowed;
-  watched_since_ = where;
-  warning_ = std::move(warning);
+  watch_message_ = std::move(message);
 }
 
 void host_block::lift_guard() noexcept {
   const bool was_crossed = guard_ && guard_->was_crossed();
   guard_.reset();
   allowed_ = os::page_access::all;
-  try {
-    if (was_crossed) warn(watched_since_, warning_);
-  } catch (...) {
-    log_unless_seen(std::current_exception());
-  }
+  if (was_crossed) log_unless_seen(std::make_exception_ptr(kernel_error(watch_message_)));
 }
 
 host_block::~host_block() {

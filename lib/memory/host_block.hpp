@@ -7,7 +7,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <source_location>
 #include <string>
 
 namespace par::detail {
@@ -33,14 +32,21 @@ class host_block {
 
   /// Lifts any guard.
   std::byte* get();
+  /// Null until it has memory.
+  const std::byte* address() const { return start_; }
   std::size_t bytes() const { return bytes_; }
   /// The parts of get() that may be touched.
   row_layout rows() const { return is_borrowed() && !is_repacked() ? borrowed_.rows : row_layout::packed(bytes_); }
 
   bool is_borrowed() const { return borrowed_.start != nullptr; }
+  bool is_file() const { return borrowed_.file != nullptr; }
   bool is_repacked() const { return borrowed_.repacked; }
   /// Hands a repacked copy's values to the owner. The next get() takes them again.
   void give_back();
+  void allow_writes(const std::filesystem::path& file) {
+    if (!borrowed_.writable) borrowed_.file->allow_writes(file);
+    borrowed_.writable = true;
+  }
   /// Returns once a file's changes are on disk.
   void save() const;
 
@@ -62,8 +68,8 @@ class host_block {
   bool allows_more_than(os::page_access allowed) const;
   /// Until the next get(), any other access stops the program with `message`.
   void guard(os::page_access allowed, std::string message);
-  /// The same, but the program goes on, and has the warning when the guard ends.
-  void watch(os::page_access allowed, const std::source_location& where, std::string warning);
+  /// The same, but the program goes on, and `message` is logged as an error when the guard ends.
+  void watch(os::page_access allowed, std::string message);
 
  private:
   void allocate();
@@ -77,8 +83,7 @@ class host_block {
   bool mapped_ = false;
   os::page_access allowed_ = os::page_access::all;
   std::unique_ptr<os::page_guard> guard_;
-  std::source_location watched_since_;
-  std::string warning_;
+  std::string watch_message_;
 };
 
 }  // namespace par::detail

@@ -100,6 +100,11 @@ void write_bytes(reference to, const void* from, std::size_t bytes) {
   move_part(*array, "a host write", "writing", bytes, [&] { array->write(to.offset(), from, bytes); });
 }
 
+bool should_write_alone(reference array) {
+  allocation* const whole = allocation_of(array);
+  return whole != nullptr && whole->writable.load(std::memory_order_acquire) == nullptr && !whole->is_worth_opening();
+}
+
 void copy_bytes(reference from, reference to, std::size_t bytes) {
   allocation* const source = allocation_of(from);
   allocation* const target = allocation_of(to);

@@ -1,4 +1,4 @@
-// The memory that Linux's control groups let a process have. Past it, the process is killed and not refused.
+// What Linux's control groups let a process have. Past its memory, the process is killed and not refused.
 #pragma once
 
 #include <cstddef>
@@ -13,5 +13,7 @@ struct memory_allowance {
 
 /// The tightest among the process's group and those around it. `root` holds proc and sys.
 memory_allowance cgroup_memory(const std::filesystem::path& root = "/");
+/// Likewise the tightest CPU quota, in whole cores. LONG_MAX if there is none.
+long cgroup_cores(const std::filesystem::path& root = "/");
 
 }  // namespace par::detail::os

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <utility>
 
 namespace par::detail::os {
 
@@ -17,6 +18,10 @@ class mapped_file {
   mapped_file& operator=(const mapped_file&) = delete;
 
   std::byte* start() const { return pages_ + lead_; }
+  /// The same for every name of one file.
+  std::pair<std::uint64_t, std::uint64_t> identity() const { return identity_; }
+  /// For a mapping that was made read-only. Its address stays the same.
+  void allow_writes(const std::filesystem::path& path);
   /// Returns once the changes are on the disk.
   void save() const;
 
@@ -27,9 +32,14 @@ class mapped_file {
   static void create(const std::filesystem::path& path, std::uint64_t bytes);
 
  private:
+  /// At `pages_`, if that is set.
+  void map(const std::filesystem::path& path, bool writable);
+
   /// A mapping starts on a boundary of the system's, this far before the bytes asked for.
   std::size_t lead_;
   std::size_t length_;
+  std::uint64_t first_page_;
+  std::pair<std::uint64_t, std::uint64_t> identity_;
   std::byte* pages_ = nullptr;
 #ifdef _WIN32
   /// It saves through the open file.

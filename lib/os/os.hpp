@@ -25,9 +25,13 @@ std::vector<address_span> readable_memory();
 // Both are capped by the limit of the process's container.
 std::size_t memory_total() noexcept;
 std::size_t memory_available() noexcept;
+/// In bytes. Writing past it kills the process.
+std::uint64_t largest_file() noexcept;
+
 /// The cores that this process may use: its affinity, capped by its container's quota.
 int usable_cores() noexcept;
-/// The numbers of the cores in this thread's affinity. Empty if the system does not say.
+/// The numbers of the cores in the process's affinity, whether or not this thread is pinned. Empty if the system does
+/// not say.
 std::vector<int> allowed_cores();
 /// Keeps this thread on those cores, if the system can.
 void stay_on(const std::vector<int>& cores) noexcept;

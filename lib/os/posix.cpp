@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <link.h>
@@ -16,6 +17,13 @@
 #include <filesystem>
 #include <fstream>
 #include <thread>
+
+#ifdef __linux__
+// Null unless the program is linked with OpenMP.
+extern "C" __attribute__((weak)) int omp_get_num_places();
+extern "C" __attribute__((weak)) int omp_get_place_num_procs(int place);
+extern "C" __attribute__((weak)) void omp_get_place_proc_ids(int place, int* ids);
+#endif
 
 namespace par::detail::os {
 namespace {
@@ -31,15 +39,18 @@ std::string field_of(const char* path, const std::string& key) {
   return {};
 }
 
-/// 0 if there is none.
-long core_quota() {
-  long quota = 0, period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+#ifdef __linux__
+/// With OMP_PROC_BIND, OpenMP pins the main thread to one core before main starts. Its places hold the other cores.
+void add_openmp_places(cpu_set_t& cores) {
+  if (omp_get_num_places == nullptr || CPU_COUNT(&cores) >= static_cast<int>(std::thread::hardware_concurrency()))
+    return;
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> members(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, members.data());
+    for (const int core : members) CPU_SET(core, &cores);
   }
-  return quota > 0 && period > 0 ? (quota + period - 1) / period : 0;
 }
+#endif
 
 constinit std::atomic<void (*)()> last_act{nullptr};
 
@@ -91,13 +102,9 @@ std::size_t memory_available() noexcept {
 }
 
 int usable_cores() noexcept {
-  long cores = std::thread::hardware_concurrency();
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
-#endif
-  if (const long quota = core_quota()) cores = std::min(cores, quota);
-  return static_cast<int>(std::max(cores, 1L));
+  const auto allowed = std::ssize(allowed_cores());
+  const long cores = allowed > 0 ? allowed : std::thread::hardware_concurrency();
+  return static_cast<int>(std::clamp(cgroup_cores(), 1L, std::max(cores, 1L)));
 }
 
 std::size_t core_cache_bytes() noexcept {
@@ -111,8 +118,11 @@ std::size_t core_cache_bytes() noexcept {
 std::vector<int> allowed_cores() {
   std::vector<int> cores;
 #ifdef __linux__
-  cpu_set_t allowed;
+  // The calling thread may have been pinned, and the main thread's affinity stands for the process's.
+  cpu_set_t allowed, of_main;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {};
+  if (sched_getaffinity(getpid(), sizeof of_main, &of_main) == 0) CPU_OR(&allowed, &allowed, &of_main);
+  add_openmp_places(allowed);
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &allowed)) cores.push_back(core);
   }
@@ -127,6 +137,11 @@ void stay_on([[maybe_unused]] const std::vector<int>& cores) noexcept {
   for (const int core : cores) CPU_SET(core, &wanted);
   sched_setaffinity(0, sizeof wanted, &wanted);
 #endif
+}
+
+std::uint64_t largest_file() noexcept {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX : limit.rlim_cur;
 }
 
 std::string processor_name() { return field_of("/proc/cpuinfo", "model name"); }

@@ -1,7 +1,9 @@
 #include "os/mapped_file.hpp"
+#include "os/os.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -36,13 +38,25 @@ int reserve(const descriptor& file, off_t bytes) {
 }  // namespace
 
 mapped_file::mapped_file(const std::filesystem::path& path, std::uint64_t offset, std::size_t bytes, bool writable)
-    : lead_(offset % static_cast<std::size_t>(sysconf(_SC_PAGESIZE))), length_(lead_ + bytes) {
+    : lead_(offset % static_cast<std::size_t>(sysconf(_SC_PAGESIZE))),
+      length_(lead_ + bytes),
+      first_page_(offset - lead_) {
+  map(path, writable);
+}
+
+void mapped_file::map(const std::filesystem::path& path, bool writable) {
   const descriptor file(path, writable ? O_RDWR : O_RDONLY);
-  void* const pages = mmap(nullptr, length_, writable ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, file.number,
-                           static_cast<off_t>(offset - lead_));
+  struct stat facts{};
+  if (fstat(file.number, &facts) != 0) throw_code(errno);
+  void* const pages =
+      mmap(pages_, length_, writable ? PROT_READ | PROT_WRITE : PROT_READ,
+           pages_ != nullptr ? MAP_SHARED | MAP_FIXED : MAP_SHARED, file.number, static_cast<off_t>(first_page_));
   if (pages == MAP_FAILED) throw_code(errno);
   pages_ = static_cast<std::byte*>(pages);
+  identity_ = {facts.st_dev, facts.st_ino};
 }
+
+void mapped_file::allow_writes(const std::filesystem::path& path) { map(path, true); }
 
 mapped_file::~mapped_file() { munmap(pages_, length_); }
 
@@ -56,6 +70,7 @@ void mapped_file::read_ahead(const std::byte* start, std::size_t bytes) noexcept
 }
 
 void mapped_file::create(const std::filesystem::path& path, std::uint64_t bytes) {
+  if (bytes > largest_file()) throw_code(EFBIG);
   const descriptor file(path, O_RDWR | O_CREAT | O_EXCL);
   if (const int reason = bytes > 0 ? reserve(file, static_cast<off_t>(bytes)) : 0) {
     unlink(path.c_str());

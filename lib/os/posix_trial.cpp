@@ -1,3 +1,4 @@
+#include "os/os.hpp"
 #include "os/trial.hpp"
 
 #include <fcntl.h>
@@ -5,8 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
+#include <fstream>
+#include <string>
+#include <vector>
 
 namespace par::detail::os {
 namespace {
@@ -20,12 +26,43 @@ trial_result* verdict = nullptr;
   for (;;) raise(SIGKILL);
 }
 
+/// A fork shares these mappings with the original process, so the copy makes them read-only and copies each page that
+/// it writes.
+std::vector<address_span>* shared_mappings = nullptr;
+
+void protect_shared_mappings() {
+  shared_mappings = new std::vector<address_span>;
+  std::ifstream maps("/proc/self/maps");
+  char dash = 0;
+  std::string rights;
+  for (address_span each{}; maps >> std::hex >> each.begin >> dash >> each.end >> rights; maps.ignore(8192, '\n')) {
+    if (rights == "rw-s" && each.begin != reinterpret_cast<std::uintptr_t>(verdict)) shared_mappings->push_back(each);
+  }
+  for (const auto [begin, end] : *shared_mappings) mprotect(reinterpret_cast<void*>(begin), end - begin, PROT_READ);
+}
+
+/// False unless the fault was a write to a shared mapping.
+bool copy_on_write(std::uintptr_t address) {
+  const auto holds_it = [&](const address_span& each) { return each.begin <= address && address < each.end; };
+  if (std::ranges::none_of(*shared_mappings, holds_it)) return false;
+  const std::size_t bytes = page_bytes();
+  void* const page = reinterpret_cast<void*>(address / bytes * bytes);
+  void* const copy = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (copy == MAP_FAILED) hand_in({trial_result::kind::lost});
+  std::memcpy(copy, page, bytes);
+  if (mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, page) == MAP_FAILED)
+    hand_in({trial_result::kind::lost});
+  return true;
+}
+
 void isolate(unsigned most_seconds) {
+  protect_shared_mappings();
   const int nowhere = open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
   struct sigaction action{};
   action.sa_flags = SA_SIGINFO;
   action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
+    if (signal == SIGSEGV && copy_on_write(reinterpret_cast<std::uintptr_t>(info->si_addr))) return;
     const bool is_fault = signal == SIGSEGV || signal == SIGBUS;
     hand_in(is_fault ? trial_result{trial_result::kind::faulted, reinterpret_cast<std::uintptr_t>(info->si_addr)}
                      : trial_result{trial_result::kind::lost});

@@ -86,6 +86,8 @@ std::size_t core_cache_bytes() noexcept { return 0; }
 std::vector<int> allowed_cores() { return {}; }
 void stay_on(const std::vector<int>& /*cores*/) noexcept {}
 
+std::uint64_t largest_file() noexcept { return UINT64_MAX; }
+
 std::string processor_name() {
   std::array<char, 256> name{};
   auto size = static_cast<DWORD>(name.size());

@@ -31,14 +31,27 @@ std::size_t mapping_boundary() {
 }  // namespace
 
 mapped_file::mapped_file(const std::filesystem::path& path, std::uint64_t offset, std::size_t bytes, bool writable)
-    : lead_(offset % mapping_boundary()), length_(lead_ + bytes) {
+    : lead_(offset % mapping_boundary()), length_(lead_ + bytes), first_page_(offset - lead_) {
+  map(path, writable);
+}
+
+void mapped_file::allow_writes(const std::filesystem::path& path) { map(path, true); }
+
+void mapped_file::map(const std::filesystem::path& path, bool writable) {
   file_handle file = open_handle(path, writable, OPEN_EXISTING);
+  BY_HANDLE_FILE_INFORMATION facts;
+  if (!GetFileInformationByHandle(file.get(), &facts)) throw_code(GetLastError());
+  identity_ = {facts.dwVolumeSerialNumber, std::uint64_t{facts.nFileIndexHigh} << 32 | facts.nFileIndexLow};
   const file_handle mapping(
       CreateFileMappingW(file.get(), nullptr, writable ? PAGE_READWRITE : PAGE_READONLY, 0, 0, nullptr));
   if (!mapping) throw_code(GetLastError());
-  const std::uint64_t first = offset - lead_;
-  pages_ = static_cast<std::byte*>(MapViewOfFile(mapping.get(), writable ? FILE_MAP_WRITE : FILE_MAP_READ,
-                                                 static_cast<DWORD>(first >> 32), static_cast<DWORD>(first), length_));
+  if (pages_ != nullptr) {
+    UnmapViewOfFile(pages_);
+    CloseHandle(std::exchange(file_, nullptr));
+  }
+  pages_ = static_cast<std::byte*>(MapViewOfFileEx(mapping.get(), writable ? FILE_MAP_WRITE : FILE_MAP_READ,
+                                                   static_cast<DWORD>(first_page_ >> 32),
+                                                   static_cast<DWORD>(first_page_), length_, pages_));
   if (pages_ == nullptr) throw_code(GetLastError());
   file_ = file.release();
 }

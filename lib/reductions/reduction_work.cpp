@@ -22,13 +22,17 @@ index_t first_look(const task& what) {
 void run_and_wait(const task& what, const reduction_code& code, const index_space& whole, const index_space& part,
                   void* value) {
   reduction_state state{value};
-  const mark launched = submit(reduction_work(what, code, whole, part, state));
+  lineage sources;
+  reduction_work job(what, code, whole, part, state);
+  job.result_sources = &sources;
+  const mark launched = submit(job);
   const gpu::mailbox::lease& mailbox = state.mailbox;
   if (launched.on->with_memory() == nullptr) return;
   if (!mailbox) launched.on->wait();
   const bool arrived = !mailbox || mailbox->receive(*launched.on, value, code.value_size);
-  throw_failure_behind(launched);
-  // A stream reports one failure at a time, and another thread has had this one.
+  throw_failure_in(sources);
+  launched.on->forget_sources(launched.sequence);
+  // Another thread that shares the stream has had the failure.
   if (!arrived) throw kernel_error(text("par: a body failed in the reduction at ", place_text(what.where)));
 }
 
@@ -68,6 +72,8 @@ void launch_reduction(const task& what, const reduction_code& code, const index_
   if (size == 0) return;
   if (code.is_final == nullptr) return run_and_wait(what, code, space, space, value);
 
+  // A search may also stop before it has written every element.
+  const mode_scope in_parts(mode.splits_call);
   const range& outermost = space.axes[0];
   index_t count = std::max<index_t>(first_look(what) / (size / outermost.size()), 1);
   for (index_t done = 0; done < outermost.size() && !code.is_final(value);) {

@@ -192,6 +192,15 @@ void launch_lines(const task& what, const line_code& code, const index_space& sp
   submit(line_work(what, code, space, axis));
 }
 
+void require_output_holds(const range& indices, index_t lowest, index_t highest, const std::source_location& where) {
+  const index_t size = indices.size();
+  for (const index_t end : {size > 0 ? indices.first() : -1, size > 0 ? indices[size - 1] : -1}) {
+    if (end >= lowest && end <= highest) continue;
+    throw error(text("par: the reduction at ", place_text(where), " can give the index ", end,
+                     ", but its output holds only ", lowest, " to ", highest, "; give it an array of par::index_t"));
+  }
+}
+
 void require_output_shape(const index_space& out, const index_space& results, const std::source_location& where) {
   const auto extents = [](const index_space& of) {
     std::vector<index_t> all;

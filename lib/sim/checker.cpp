@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 namespace par::detail {
 namespace sim {
@@ -42,13 +43,14 @@ checker::scope::scope(checker& checks, const cast_list& names) : checks_(checks)
 }
 
 checker::scope::~scope() {
-  if (checks_.trial_ == trial_kind::member) os::end_trial(0);
+  if (checks_.trial_ == trial_kind::member || checks_.trial_ == trial_kind::lending) os::end_trial(0);
   for (const open_element& element : checks_.open_) *element.slot = element.earlier;
   checks_.open_.clear();
   checks_.suspects_.clear();
   checks_.leaks_.clear();
   checks_.shared.clear();
   checks_.names_ = nullptr;
+  checks_.members = nullptr;
   running_checker = nullptr;
 }
 
@@ -86,7 +88,10 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
   const int shift = wanted.scalar ? std::countr_zero(size) : 0;
   cell& slot = memory.history->cells(shift)[(address - memory.start) >> shift];
   if (slot.open != 0) {
-    ++open_[slot.time].plain_uses;
+    open_element& known = open_[slot.time];
+    ++known.plain_uses;
+    if (members != nullptr)
+      members->note_reuse({const_cast<std::byte*>(address), known.size}, &saved_[known.saved_at], known.scalar);
     return;
   }
   if (memory.history->blank != unwritten::none) check_written(memory, address, wanted);
@@ -124,14 +129,35 @@ void checker::check_written(watched_memory& memory, const std::byte* address, co
   report_unwritten(name_of(memory, wanted), order.stamp(0, 0));
 }
 
-void checker::note_atomic(const std::byte* address, std::size_t bytes) {
+void checker::note_atomic(const std::byte* address, std::size_t bytes) { claim_for_atomic(address, bytes); }
+
+void checker::note_atomic_after(const std::function<void()>& pause, const std::byte* address, std::size_t bytes) {
+  const open_element* const claimed = claim_for_atomic(address, bytes);
+  if (claimed == nullptr) return pause();
+  open_element element = *claimed;
+  pause();
+  const own_allocations of_the_checks;
+  std::memcpy(saved_.data(), element.address, element.size);
+  saved_bytes_ = element.size;
+  element.saved_at = 0;
+  element.plain_uses = 1;
+  element.earlier = std::exchange(*element.slot, {1, 0, 0, 0, 0});
+  open_.assign(1, element);
+  claim_for_atomic(address, bytes);
+}
+
+checker::open_element* checker::claim_for_atomic(const std::byte* address, std::size_t bytes) {
   const own_allocations of_the_checks;
   order.note_atomic();
+  for (watched_variable& each : variables_)
+    each.has_atomics |= address >= each.start && address < each.start + each.latest.size();
+  open_element* claimed = nullptr;
   const auto claim = [&](const cell& slot) {
     if (slot.open == 0) return false;
     open_element& element = open_[slot.time];
     if (address >= element.address + element.size) return false;
     --element.plain_uses;
+    claimed = &element;
     return element.atomic = true;
   };
   const auto look_in = [&](watched_memory& memory) {
@@ -149,6 +175,7 @@ void checker::note_atomic(const std::byte* address, std::size_t bytes) {
   };
   for (watched_memory& array : arrays) look_in(array);
   for (watched_memory* const memory : shared) look_in(*memory);
+  return claimed;
 }
 
 bool checker::has_new_value(const open_element& element) const {
@@ -162,13 +189,11 @@ bool checker::has_new_value(const open_element& element) const {
   return false;
 }
 
-std::optional<std::pair<std::string, bool>> checker::first_change(bool any_byte) const {
+std::optional<std::string> checker::first_change(bool any_byte) const {
   if (trial_ != trial_kind::none) return {};
   for (const open_element& element : open_) {
     if (std::memcmp(&saved_[element.saved_at], element.address, element.size) == 0) continue;
-    if (any_byte || element.scalar || element.atomic || has_new_value(element)) {
-      return std::pair(element.name.text(), element.atomic);
-    }
+    if (any_byte || element.scalar || has_new_value(element)) return element.name.text();
   }
   return {};
 }
@@ -183,6 +208,7 @@ std::optional<std::string> checker::first_use(
 
 void checker::settle() {
   if (trial_ == trial_kind::member) end_member_trial();
+  if (trial_ == trial_kind::variables) settle_variables();
   if (has_allocated && !mistake) {
     note_mistake(
         "par: the body allocates memory, as new or a local std::vector does, and a GPU cannot use the host's heap. Use "
@@ -210,7 +236,7 @@ void checker::settle_element(const open_element& element) {
   const bool changed =
       with_known_size(element.size, [&](auto bytes) { return std::memcmp(before, element.address, bytes) != 0; });
   if (trial_ != trial_kind::none) {
-    if (trial_ == trial_kind::overwriting && !memory.is_shared) {
+    if ((trial_ == trial_kind::overwriting || trial_ == trial_kind::lending) && !memory.is_shared) {
       used_in_trial_.push_back({element.address, element.size, element.scalar, element.mark_value_bits});
     }
     if (trial_ == trial_kind::filler && changed && holds(element.address, element.size, sought_)) os::end_trial(1);
@@ -329,8 +355,14 @@ void checker::judge_unwritten(bool shared_only) {
 
 }  // namespace sim
 
-void note_atomic(const void* address, std::size_t bytes) {
-  if (sim::running_checker != nullptr) sim::running_checker->note_atomic(static_cast<const std::byte*>(address), bytes);
+bool check_atomic(const void* address, std::size_t bytes, void* result) {
+  if (mode.in_stencil) throw body_fault(atomic_in_stencil_text);
+  sim::checker* const checks = sim::running_checker;
+  if (checks == nullptr) return false;
+  const auto* const target = static_cast<const std::byte*>(address);
+  if (checks->members != nullptr) return checks->members->share_atomic(target, bytes, result);
+  checks->note_atomic(target, bytes);
+  return false;
 }
 
 }  // namespace par::detail

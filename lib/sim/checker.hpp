@@ -4,6 +4,7 @@
 
 #include "os/trial.hpp"
 #include "sim/other_readers.hpp"
+#include "sim/static_snapshot.hpp"
 #include "sim/timeline.hpp"
 #include "sim/watched_memory.hpp"
 
@@ -44,6 +45,20 @@ struct overwritten_elements {
   /// `first` is the number of the one at `start`.
   index_t first, count;
   std::size_t size;
+  /// What the host had in them. Empty if that is not known.
+  std::vector<std::byte> old_values;
+};
+
+/// A team whose members are running the code between its inner loops.
+class team_members {
+ public:
+  /// As check_atomic.
+  virtual bool share_atomic(const std::byte* address, std::size_t bytes, void* result) = 0;
+  /// The running member names an element again. `found` is what it held when the member first named it.
+  virtual void note_reuse(std::span<std::byte> element, const std::byte* found, bool is_scalar) = 0;
+
+ protected:
+  ~team_members() = default;
 };
 
 class checker {
@@ -70,10 +85,12 @@ class checker {
 
   void note_use(watched_memory& memory, const access& wanted);
   void note_atomic(const std::byte* address, std::size_t bytes);
+  /// Calls `pause()`, which settles, between naming an element and the atomic that changes it.
+  void note_atomic_after(const std::function<void()>& pause, const std::byte* address, std::size_t bytes);
 
-  /// The first element that the running thread has changed so far, in words, and whether by an atomic. Storing the same
+  /// The first element that the running thread has changed so far, in words. Storing the same
   /// struct again may change its padding, so unless `any_byte` counts, a struct whose padding is unknown does not.
-  std::optional<std::pair<std::string, bool>> first_change(bool any_byte = false) const;
+  std::optional<std::string> first_change(bool any_byte = false) const;
   /// The first element that it has used, of those that can change and whose bytes `is_sought`.
   std::optional<std::string> first_use(const std::function<bool(const std::byte*, std::size_t)>& is_sought) const;
 
@@ -82,6 +99,17 @@ class checker {
   /// Throws for an element that was used while unwritten, and still is. Until the end of a block or a phase,
   /// a reference to it could be waiting for its value.
   void judge_unwritten(bool shared_only);
+
+  void end_index() {
+    if (trial_ == trial_kind::lending) end_trial_with_digest();
+  }
+
+  // In trials.cpp
+  /// Notes a mistake if it matters which member of a team lends its captures to the inner loops of the running index.
+  /// In a trial it returns the member to try.
+  std::optional<int> try_lenders();
+  /// After the launch: the variable that several indices or threads change without atomics, or null.
+  const changed_variable* find_contested(std::span<const changed_variable> changed);
 
   // In overwriting.cpp
   /// Before the launch: looks for an element whose old value matters. Whoever then uses it fails.
@@ -105,6 +133,7 @@ class checker {
   std::span<const std::byte> result;
 
   timeline order;
+  team_members* members = nullptr;
   std::deque<watched_memory> arrays;
   /// The running block's.
   std::vector<watched_memory*> shared;
@@ -140,13 +169,20 @@ class checker {
     cell user;
   };
 
-  enum class trial_kind : std::uint8_t { none, unjudged, member, filler, overwriting };
+  enum class trial_kind : std::uint8_t { none, unjudged, member, filler, overwriting, lending, variables };
 
   struct used_element {
     const std::byte* address;
     std::size_t size;
     bool scalar;
     void (*mark_value_bits)(void* room);
+  };
+
+  struct watched_variable {
+    std::byte* start;
+    std::vector<std::byte> latest;
+    std::vector<cell> writers;
+    bool has_atomics = false;
   };
 
   struct stale_element {
@@ -156,6 +192,8 @@ class checker {
   };
 
   static element_name name_of(watched_memory& memory, const access& wanted);
+  /// Null if the address is in no watched memory.
+  open_element* claim_for_atomic(const std::byte* address, std::size_t bytes);
   void check_written(watched_memory& memory, const std::byte* address, const access& wanted);
   bool has_new_value(const open_element& element) const;
   void settle_element(const open_element& element);
@@ -171,11 +209,14 @@ class checker {
   [[noreturn]] void end_member_trial() const;
   /// Whether the body stores that word by itself, so that finding it says nothing.
   bool stores_filler(filler sought);
+  void settle_variables();
 
   // In overwriting.cpp
-  /// The launch, with the first `count` elements made of that byte and the others 0.
-  os::trial_result try_old_values(const overwritten_elements& promised, index_t count, int old_byte);
-  [[noreturn]] void end_overwriting_trial(const overwritten_elements& promised);
+  /// The launch, with the first `count` elements taken from `old_values` and the others 0.
+  os::trial_result try_old_values(const overwritten_elements& promised, index_t count,
+                                  std::span<const std::byte> old_values);
+  /// Hands in a digest of the elements that the trial has used.
+  [[noreturn]] void end_trial_with_digest();
   void add_to_digest(std::span<const std::byte> bytes);
   [[noreturn]] void report_stale_use(watched_memory& memory, const access& wanted) const;
 
@@ -205,6 +246,7 @@ class checker {
   std::vector<used_element> used_in_trial_;
   std::uint64_t digest_ = 1;
   stale_element stale_;
+  std::vector<watched_variable> variables_;
 };
 
 }  // namespace par::detail::sim

@@ -2,11 +2,12 @@
 
 #include "base/assertion.hpp"
 #include "base/text.hpp"
-#include "base/warnings.hpp"
 #include "memory/allocation.hpp"
+#include "os/modules.hpp"
 #include "sim/host_pointers.hpp"
 #include "sim/machine.hpp"
 #include "sim/shuffle.hpp"
+#include "sim/static_snapshot.hpp"
 
 #include <algorithm>
 #include <array>
@@ -54,7 +55,9 @@ context::context(machine& on, binding& closure)
       where_(closure.what().where),
       only_moves_(closure.what().only_moves),
       pointer_doubts_(on.trials.count_for(doubt::host_pointer, closure.what().body, where_)),
-      overwrite_doubts_(on.trials.count_for(doubt::overwrite, closure.what().body, where_)) {
+      overwrite_doubts_(on.trials.count_for(doubt::overwrite, closure.what().body, where_)),
+      variable_doubts_(on.trials.count_for(doubt::static_variable, closure.what().body, where_)),
+      body_code_(reinterpret_cast<const void*>(closure.what().body->closure.copy)) {
   const task& what = closure.what();
   std::vector<const allocation*> watched;
   for (use& each : closure.uses()) {
@@ -80,13 +83,20 @@ context::context(machine& on, binding& closure)
 
 void context::watch_promises(use& promised, watched_memory& memory, bool is_part) {
   if (promised.address == nullptr) return;
+  if (promised.promised.only_adds != 0) promised.owner = &table_watches_.emplace_back(memory);
   if (promised.promised.keeps_to_rows != 0) promised.owner = &row_watches_.emplace_back(promised, memory, running_row_);
   // A part of a launch makes use of that promise only for its own rows.
   if (promised.promised.overwrites == 0 || (is_part && !promised.is_piece)) return;
   const auto size = static_cast<index_t>(promised.element_size), begin = static_cast<index_t>(promised.begin);
-  const overwritten_elements all{&memory, memory.start + begin, (begin - promised.first_row()) / size,
-                                 (static_cast<index_t>(promised.end) - begin) / size, promised.element_size};
-  if (std::ranges::count(promised_, all.start, &overwritten_elements::start) == 0) promised_.push_back(all);
+  if (std::ranges::count(promised_, memory.start + begin, &overwritten_elements::start) > 0) return;
+  std::vector<std::byte> old_values;
+  if (const std::byte* const host = promised.array->current_on_host()) {
+    old_values.resize(promised.end - promised.begin);
+    if (!os::peek(host + begin, old_values)) old_values.clear();
+  }
+  promised_.push_back({&memory, memory.start + begin, (begin - promised.first_row()) / size,
+                       (static_cast<index_t>(promised.end) - begin) / size, promised.element_size,
+                       std::move(old_values)});
 }
 
 void context::check_overwriting() {
@@ -109,14 +119,30 @@ void context::run(const std::function<void()>& simulate) {
   if (has_doubt && !only_moves_ && trial_budget::grants(pointer_doubts_)) {
     if (const auto found = find_host_pointer(machine_, checks, captured_addresses_)) {
       checks.note_mistake(text(*found, "\n  in the loop at ", place_text(where_)));
-      // Where it is an error, it is one at every launch.
-      if (is_strict()) pointer_doubts_ = 0;
+      // The next launch has to fail too.
+      pointer_doubts_ = 0;
     }
   }
   check_overwriting();
+  std::optional<static_snapshot> variables;
+  if (!only_moves_ && trial_budget::grants(variable_doubts_)) variables.emplace(body_code_);
   simulate();
   checks.judge_overwriting(where_);
-  if (checks.mistake) warn(where_, *checks.mistake);
+  if (variables && !checks.mistake) check_variables(*variables);
+  if (checks.mistake) throw kernel_error(*checks.mistake);
+}
+
+void context::check_variables(const static_snapshot& before) {
+  std::vector<changed_variable> changed = before.changes();
+  // A borrowed variable is watched as an array is.
+  std::erase_if(changed, [&](const changed_variable& each) { return machine_.owns(each.start); });
+  const changed_variable* const contested = checks.find_contested(changed);
+  if (contested == nullptr) return;
+  checks.note_mistake(
+      text("par: a race on the variable ", contested->name, ": several indices or threads change it, in no ",
+           "fixed order. Keep it in a par::array and use atomics, or get a total from par::sum\n  in the loop at ",
+           place_text(where_)));
+  variable_doubts_ = 0;
 }
 
 void context::for_each_position(const index_space& space, index_t begin, index_t end,
@@ -140,6 +166,7 @@ void context::for_each_position(const index_space& space, index_t begin, index_t
         for (row_watch& each : row_watches_) each.settle();
         checks.note_result();
         checks.settle();
+        checks.end_index();
       }
     });
   } catch (const body_fault&) {

@@ -4,6 +4,7 @@
 #include "launch/binding.hpp"
 #include "sim/checker.hpp"
 #include "sim/row_watch.hpp"
+#include "sim/table_watch.hpp"
 
 #include <par/space.hpp>
 
@@ -13,6 +14,7 @@
 namespace par::detail::sim {
 
 class machine;
+class static_snapshot;
 
 class context {
  public:
@@ -21,7 +23,7 @@ class context {
 
   const void* closure() const { return closure_.get(); }
 
-  /// Calls `simulate`, which does the whole launch, and then warns of any mistake that it went past.
+  /// Calls `simulate`, which does the whole launch, and then throws for any mistake that it went past.
   void run(const std::function<void()>& simulate);
 
   /// Calls `visit(position, index)` once for each index of `space`, in no order, with the checks on.
@@ -43,13 +45,16 @@ class context {
  private:
   void watch_promises(use& promised, watched_memory& memory, bool is_part);
   void check_overwriting();
+  void check_variables(const static_snapshot& before);
 
   machine& machine_;
   const std::source_location where_;
   const bool only_moves_;
-  std::uint64_t &pointer_doubts_, &overwrite_doubts_;
+  std::uint64_t &pointer_doubts_, &overwrite_doubts_, &variable_doubts_;
+  const void* const body_code_;
   index_t running_row_ = 0;
   std::deque<row_watch> row_watches_;
+  std::deque<table_watch> table_watches_;
   std::vector<overwritten_elements> promised_;
   closure_buffer closure_;
   watched_memory* overwritten_ = nullptr;

@@ -67,12 +67,14 @@ void deferred_queue::run(const work& job, binding& closure) {
   lock.unlock();
   const std::shared_ptr<const work> kept = job.clone();
   const mark at{this, next_sequence()};
-  defer([this, checks, kept, at, thread = this_thread().id] {
+  const work_origin origin{this_thread().id, job.what.where.file_name(), job.what.where.line()};
+  note_fallible();
+  defer([this, checks, kept, at, origin] {
     const host_bar outer = std::exchange(mode.barred, host_bar::simulating);
     try {
       checks->run([&, launch = checks.get()] { kept->simulate(launch->closure(), *launch); });
     } catch (...) {
-      log_failure(at, thread, std::current_exception());
+      log_failure(at, origin, std::current_exception());
     }
     mode.barred = outer;
     machine_.managed.note_finish();

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "launch/overlap.hpp"
+#include "os/modules.hpp"
 #include "os/os.hpp"
 #include "sim/machine.hpp"
 
@@ -63,6 +64,26 @@ std::optional<bool> follows_any(checker& checks, const std::vector<std::byte*>& 
   return verdict.how == outcome::faulted && verdict.value - forbidden < room;
 }
 
+/// nvcc's wrapper runs a PAR_FN lambda from a second copy of its captures, on the heap, which a word of the wrapper
+/// points to. Adds the words there that repeat the first `count` of `words`.
+void add_heap_copies(const std::byte* bound_word, const std::byte* original_word, std::size_t bytes, std::size_t count,
+                     int depth, std::vector<std::byte*>& words) {
+  const std::uintptr_t bound = word_value(bound_word), original = word_value(original_word);
+  if (depth == 0 || bound == original || !could_be_address(bound) || !could_be_address(original)) return;
+  std::vector<std::byte> own(bytes), first(bytes);
+  auto* const start = reinterpret_cast<std::byte*>(bound);
+  if (!os::peek(start, own) || !os::peek(reinterpret_cast<const std::byte*>(original), first)) return;
+  for (std::size_t at = 0; at + word_bytes <= bytes; at += word_bytes) {
+    const std::uintptr_t value = word_value(&own[at]);
+    const auto has_it = [&](const std::byte* word) { return word_value(word) == value; };
+    if (value != word_value(&first[at])) {
+      add_heap_copies(&own[at], &first[at], bytes, count, depth - 1, words);
+    } else if (std::ranges::any_of(std::span(words).first(count), has_it)) {
+      words.push_back(start + at);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::byte*> captured_addresses(binding& closure, std::byte* bound) {
@@ -76,6 +97,15 @@ std::vector<std::byte*> captured_addresses(binding& closure, std::byte* bound) {
     if ((harmless & word_at(byte)) == 0 && could_be_address(value) && value == word_value(original + byte)) {
       words.push_back(bound + byte);
     }
+  }
+  if (words.empty() || closure.what().body->toolchain == nullptr) return words;
+  word_set of_handles = 0;
+  for (const use& each : closure.uses()) of_handles |= each.words;
+  constexpr int deepest_lambda = 2;
+  const std::size_t count = words.size();
+  for (std::size_t byte = 0; byte + word_bytes <= type.size; byte += word_bytes) {
+    if ((of_handles & word_at(byte)) == 0)
+      add_heap_copies(bound + byte, original + byte, type.size, count, deepest_lambda, words);
   }
   return words;
 }

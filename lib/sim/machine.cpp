@@ -2,7 +2,6 @@
 
 #include "base/process.hpp"
 #include "base/settings.hpp"
-#include "base/warnings.hpp"
 #include "os/os.hpp"
 #include "sim/deferred_queue.hpp"
 #include "sim/faults.hpp"
@@ -55,9 +54,7 @@ void renew_machine_lock() { new (&machine_lock()) std::recursive_mutex; }
 machine::machine()
     : backend(describe_simulator()),
       seed(settings::read_number("PAR_SIM_SEED", 0, INT64_MAX).value_or(0)),
-      mutex(machine_lock()) {
-  is_strict();  // a bad value is reported now, and not at the first mistake
-}
+      mutex(machine_lock()) {}
 
 std::byte* machine::allocate(std::size_t bytes, region where) {
   const std::scoped_lock lock(mutex);

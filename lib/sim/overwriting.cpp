@@ -14,8 +14,9 @@
 namespace par::detail::sim {
 namespace {
 
-/// As numbers of any type they are large and positive, large and negative, odd and even. The first trial has zeros.
-constexpr std::array other_old_bytes{0x4B, 0xCA};
+/// As numbers of any type they are large and positive, large and negative, odd and even, and the ends of
+/// their range. The first trial has zeros.
+constexpr std::array<std::uint8_t, 5> other_old_bytes{0x4B, 0xCA, 0x7F, 0x80, 0xFF};
 constexpr unsigned seconds_for_a_trial = 60;
 /// A longer number may end in padding.
 constexpr std::size_t longest_plain_number = 8;
@@ -31,9 +32,7 @@ void checker::note_result() {
   if (trial_ == trial_kind::overwriting) add_to_digest(result.first(std::min<std::size_t>(result.size(), 1)));
 }
 
-void checker::end_overwriting_trial(const overwritten_elements& promised) {
-  // Padding keeps its old bytes, and no element starts with it.
-  for (index_t k = 0; k < promised.count; ++k) add_to_digest({promised.start + k * promised.size, 1});
+void checker::end_trial_with_digest() {
   for (const used_element& each : used_in_trial_) {
     if (each.mark_value_bits == nullptr) {
       add_to_digest({each.address, each.scalar ? std::min(each.size, longest_plain_number) : 1});
@@ -47,36 +46,45 @@ void checker::end_overwriting_trial(const overwritten_elements& promised) {
   os::end_trial(digest_);
 }
 
-os::trial_result checker::try_old_values(const overwritten_elements& promised, index_t count, int old_byte) {
+os::trial_result checker::try_old_values(const overwritten_elements& promised, index_t count,
+                                         std::span<const std::byte> old_values) {
   const os::trial_result outcome = os::begin_trial(seconds_for_a_trial);
   if (outcome.how != os::trial_result::kind::running) return outcome;
   trial_ = trial_kind::overwriting;
   std::memset(promised.start, 0, promised.count * promised.size);
-  std::memset(promised.start, old_byte, count * promised.size);
+  std::ranges::copy(old_values.first(count * promised.size), promised.start);
   try {
     rerun();
   } catch (...) {
     os::end_trial(0);
   }
-  end_overwriting_trial(promised);
+  // Padding keeps its old bytes, and no element starts with it.
+  for (index_t k = 0; k < promised.count; ++k) add_to_digest({promised.start + k * promised.size, 1});
+  end_trial_with_digest();
 }
 
 void checker::find_broken_overwrite(const overwritten_elements& promised) {
-  const os::trial_result usual = try_old_values(promised, 0, 0);
+  const os::trial_result usual = try_old_values(promised, 0, {});
   // A launch that fails anyway has its own report.
   if (usual.how != os::trial_result::kind::ended || usual.value == 0) return;
-  for (const int old_byte : other_old_bytes) {
-    if (try_old_values(promised, promised.count, old_byte) == usual) continue;
+  const auto matter = [&](std::span<const std::byte> old_values) {
+    if (old_values.empty() || try_old_values(promised, promised.count, old_values) == usual) return false;
     // The body may not repeat itself at all.
-    if (try_old_values(promised, 0, 0) != usual) return;
+    if (try_old_values(promised, 0, {}) != usual) return true;
     index_t harmless = 0, harmful = promised.count;
     while (harmful - harmless > 1) {
       const index_t middle = std::midpoint(harmless, harmful);
-      (try_old_values(promised, middle, old_byte) == usual ? harmless : harmful) = middle;
+      (try_old_values(promised, middle, old_values) == usual ? harmless : harmful) = middle;
     }
     stale_ = {promised.memory, promised.start + harmless * promised.size, promised.first + harmless};
-    return;
+    return true;
+  };
+  const std::size_t bytes = promised.count * promised.size;
+  for (const std::uint8_t old_byte : other_old_bytes) {
+    if (matter(std::vector(bytes, std::byte{old_byte}))) return;
   }
+  // A body that looks for one value shows only with the real ones, which are on the host or still on the device.
+  matter(promised.old_values.empty() ? std::vector(promised.start, promised.start + bytes) : promised.old_values);
 }
 
 void checker::report_stale_use(watched_memory& memory, const access& wanted) const {

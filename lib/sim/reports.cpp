@@ -34,9 +34,10 @@ std::string checker::race_text(const element_name& name, cell other, unsigned us
       same_block ? names_->cure_inside_group()
                  : ", in no fixed order. Make both uses atomic, as par::atomic_add is, or read from one array and "
                    "write to another";
-  return text("par: a race on ", name.text(), ": ", who(other), ' ',
-              verb_for(same_block ? other.uses : other.block_uses), " and ", who(order.stamp(uses, uses)), ' ',
-              verb_for(uses), cure,
+  const std::string own = who(order.stamp(uses, uses));
+  // Inner indices share the numbers of threads.
+  return text("par: a race on ", name.text(), ": ", who(other) == own ? "another inner index" : who(other), ' ',
+              verb_for(same_block ? other.uses : other.block_uses), " and ", own, ' ', verb_for(uses), cure,
               order.seems_ordered(other)
                   ? ". A warp's sync orders only its own lanes, and a fence hands data on only if an atomic follows "
                     "it; between blocks it has to be t.fence()"
@@ -49,7 +50,8 @@ std::string checker::race_text(const element_name& name, cell other, unsigned us
 
 void checker::report_unwritten(const element_name& name, cell user) const {
   throw kernel_error(text("par: ", name.text(), " is read, but nothing has written it. ",
-                          name.memory->is_scratch() ? "Scratch starts without values for each index: write it first"
+                          name.memory->is_scratch()
+                              ? "With par::uninitialized, scratch starts without values for each index: write it first"
                           : name.memory->is_shared
                               ? "Shared memory starts without values: write it, then call t.sync()"
                               : "par::empty leaves an array without values: write it first, or make it with "
@@ -61,7 +63,8 @@ void checker::report_leak(const suspect& stored) const {
   throw kernel_error(
       text("par: ", stored.name.text(),
            shared.front()->is_scratch()
-               ? " is given a value from scratch that nothing had written. Scratch starts without values "
+               ? " is given a value from scratch that nothing had written. With par::uninitialized, scratch starts "
+                 "without values "
                  "for each index: write it first"
                : " is given a value from shared memory that no thread had written yet. Put t.sync() between "
                  "one thread's write and another's read, and write every element that is read",

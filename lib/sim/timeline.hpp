@@ -36,6 +36,8 @@ class timeline {
   void begin_index() { group_start_ = barrier_ = ++now_; }
   void begin_block(int warp_size);
   void switch_to(int thread) { thread_ = thread; }
+  /// A new thread, which may have the number of one that has ended.
+  void begin_thread() { thread_start_ = ++now_; }
   void pass_barrier();
   /// These lanes have exchanged values. With `orders_memory`, it was a sync.
   void meet_in_warp(int number, std::uint64_t lanes, bool orders_memory);
@@ -52,7 +54,7 @@ class timeline {
     if (use.time < group_start_) return relation::other_group;
     const auto thread = static_cast<int>(use.thread);
     if (use.time < barrier_ || use.time < last_sync_with(thread)) return relation::earlier_in_block;
-    return thread == thread_ ? relation::same_thread : relation::other_thread;
+    return thread == thread_ && use.time >= thread_start_ ? relation::same_thread : relation::other_thread;
   }
 
   /// For a use that is not ordered: whether a fence or a warp's sync came after it all the same.
@@ -95,7 +97,7 @@ class timeline {
   const block_times& block_of(cell use) const { return is_of_this_group(use) ? blocks_.back() : blocks_[turn_of(use)]; }
 
   std::uint64_t& now_;
-  std::uint64_t phase_start_ = 0, group_start_ = 0, barrier_ = 0;
+  std::uint64_t phase_start_ = 0, group_start_ = 0, barrier_ = 0, thread_start_ = 0;
   std::array<warp_times, most_warps> warps_;
   std::vector<block_times> blocks_;
   hand_overs to_block_;

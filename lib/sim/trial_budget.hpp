@@ -9,7 +9,7 @@
 
 namespace par::detail::sim {
 
-enum class doubt : std::uint8_t { host_pointer, struct_member, overwrite };
+enum class doubt : std::uint8_t { host_pointer, struct_member, overwrite, static_variable };
 
 class trial_budget {
  public:

@@ -1,10 +1,10 @@
 // What the checker cannot see by comparing bytes, it tries out in a copy of the process.
-#include "base/warnings.hpp"
 #include "sim/checker.hpp"
 #include "sim/trial_budget.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace par::detail::sim {
 namespace {
@@ -49,7 +49,27 @@ void checker::try_members(watched_memory& memory, std::byte* address, const cell
   }
   if (results[0] != results[2]) return;
   note_mistake(race_text(name_of(memory, wanted), *writer, plain_read) + position());
-  if (is_strict()) member_doubts_ = 0;
+  member_doubts_ = 0;
+}
+
+std::optional<int> checker::try_lenders() {
+  if (trial_ != trial_kind::none || mistake || !trial_budget::grants(member_doubts_)) return {};
+  std::array<os::trial_result, 3> results{};
+  for (int round = 0; round < std::ssize(results); ++round) {
+    results.at(round) = os::begin_trial(seconds_for_an_index);
+    if (results.at(round).how == outcome::running) {
+      trial_ = trial_kind::lending;
+      return round % 2;
+    }
+    if (results.at(round).how != outcome::ended || (round == 1 && results[0] == results[1])) return {};
+  }
+  if (results[0] != results[2]) return {};
+  note_mistake(
+      "par: the members of a team bring different values to an inner loop: one has read an element that another had "
+      "changed by then. Every member runs the code between inner loops, so read and change it in one t.once" +
+      position());
+  member_doubts_ = 0;
+  return {};
 }
 
 void checker::end_member_trial() const {
@@ -63,6 +83,38 @@ void checker::end_member_trial() const {
     }
   }
   os::end_trial(digest);
+}
+
+// Only this thread lives on in a trial, so whatever changes there is the body's doing.
+const changed_variable* checker::find_contested(std::span<const changed_variable> changed) {
+  if (changed.empty()) return nullptr;
+  const os::trial_result verdict = os::begin_trial(seconds_for_an_index);
+  if (verdict.how == outcome::running) {
+    trial_ = trial_kind::variables;
+    for (const changed_variable& each : changed) {
+      std::ranges::copy(each.before, each.start);
+      variables_.push_back({each.start, each.before, std::vector<cell>(each.before.size())});
+    }
+    try {
+      rerun();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the arrays have changed since the real launch, so it may well fail
+    }
+    os::end_trial(0);
+  }
+  return verdict.how == outcome::ended && verdict.value != 0 ? &changed[verdict.value - 1] : nullptr;
+}
+
+void checker::settle_variables() {
+  using enum timeline::relation;
+  for (watched_variable& each : variables_) {
+    if (each.has_atomics || std::memcmp(each.latest.data(), each.start, each.latest.size()) == 0) continue;
+    for (std::size_t byte = 0; byte < each.latest.size(); ++byte) {
+      if (std::exchange(each.latest[byte], each.start[byte]) == each.start[byte]) continue;
+      const timeline::relation relation =
+          order.relation_to(std::exchange(each.writers[byte], order.stamp(plain_write, plain_write)));
+      if (relation == other_group || relation == other_thread) os::end_trial(&each - variables_.data() + 1);
+    }
+  }
 }
 
 // The launch runs again with another filler. If the old one still turns up, the body made it.

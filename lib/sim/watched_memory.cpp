@@ -1,12 +1,13 @@
 #include "sim/watched_memory.hpp"
 
 #include "base/assertion.hpp"
+#include "base/text.hpp"
 #include "sim/allocations.hpp"
 #include "sim/checker.hpp"
 
 namespace par::detail::sim {
 
-std::byte* watched_memory::reach(const access& wanted) {
+std::byte* watched_memory::reach_as(role used, const access& wanted) {
   const own_allocations of_the_checks;
   if (wanted.rank == 0) {
     if (is_shared) expose();
@@ -15,6 +16,16 @@ std::byte* watched_memory::reach(const access& wanted) {
   for (int axis = 0; axis < wanted.rank; ++axis) {
     if (wanted.index[axis] >= 0 && wanted.index[axis] < wanted.extent[axis]) continue;
     throw body_fault(bounds_text(noun(), std::span(wanted.extent).first(wanted.rank), axis, wanted.index[axis]));
+  }
+  if (!roles_.empty()) {
+    role& known = roles_[wanted.data + wanted.element * static_cast<index_t>(wanted.element_size) - start];
+    if (known != role::unused && known != used) {
+      throw body_fault(text("par: the loop accumulates into element ",
+                            index_text(std::span(wanted.index).first(wanted.rank)), " of ", noun(),
+                            " and uses it in another way too, but the additions arrive only as the loop ",
+                            "ends. Use it in a later loop, or add with par::atomic_add"));
+    }
+    known = used;
   }
   if (may_change || history->blank != unwritten::none) checks_.note_use(*this, wanted);
   return wanted.data;

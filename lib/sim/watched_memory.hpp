@@ -27,7 +27,14 @@ class watched_memory final : public control {
         checks_(checks),
         name_(std::move(array_name)) {}
 
-  std::byte* reach(const access& wanted) override;
+  /// What a launch has used an element as.
+  enum class role : std::uint8_t { unused, element, bin };
+
+  std::byte* reach(const access& wanted) override { return reach_as(role::element, wanted); }
+  std::byte* reach_as(role used, const access& wanted);
+  /// An accumulator adds to it. From now on, an element that gets both roles is a mistake.
+  void track_roles() { roles_.resize(history->bytes()); }
+
   std::string name() const override { return name_; }
   std::string noun() const override;
 
@@ -59,6 +66,8 @@ class watched_memory final : public control {
  private:
   checker& checks_;
   std::string name_;
+  /// At the first byte of each element.
+  std::vector<role> roles_;
 };
 
 }  // namespace par::detail::sim

@@ -47,12 +47,20 @@ stencil_pass box_between(const byte_cells& from, const byte_cells& to, const tri
           nullptr};
 }
 
-unsigned long long change_between(const stencil_code& code, const byte_cells& before, const byte_cells& after,
-                                  const triple& extent) {
+unsigned long long change_between(const stencil_code& code, const stencil_pass& pass, const byte_cells& before,
+                                  const byte_cells& after, const triple& first, triple extent) {
+  triple skipped{};
+  for (int axis = 0; axis < 3 && pass.rule == edge_rule::keep; ++axis) {
+    const index_t reach = reach_along(code.rank, code.radius, axis);
+    skipped[axis] = std::max<index_t>(reach - first[axis], 0);
+    extent[axis] = std::min(extent[axis], pass.extent[axis] - reach - first[axis]) - skipped[axis];
+    if (extent[axis] <= 0) return 0;
+  }
   unsigned long long most = 0;
-  for_each_run(before, after, extent, [&](const std::byte* old, const std::byte* fresh, index_t count) {
-    most = std::max(most, code.largest_change(old, fresh, count));
-  });
+  for_each_run(before.from(skipped), after.from(skipped), extent,
+               [&](const std::byte* old, const std::byte* fresh, index_t count) {
+                 most = std::max(most, code.largest_change(old, fresh, count));
+               });
   return most;
 }
 

@@ -29,7 +29,8 @@ byte_cells outside_of(const stencil_code& code, const void* closure);
 void copy_cells(const byte_cells& from, const byte_cells& to, const triple& extent);
 /// For stencil_code::run_box.
 stencil_pass box_between(const byte_cells& from, const byte_cells& to, const triple& extent);
-unsigned long long change_between(const stencil_code& code, const byte_cells& before, const byte_cells& after,
-                                  const triple& extent);
+/// Among the cells from `first` in the grid. A kept border is no part of it, even if it holds a NaN.
+unsigned long long change_between(const stencil_code& code, const stencil_pass& pass, const byte_cells& before,
+                                  const byte_cells& after, const triple& first, triple extent);
 
 }  // namespace par::detail

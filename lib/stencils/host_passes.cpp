@@ -38,6 +38,7 @@ triple extents_of(const stencil_pass& pass) { return std::to_array(pass.extent);
 template <class Run>
 void host_passes::located(const Run& run) const {
   run_located(space_, 0, space_.size(), where_, [&](index_t& position) {
+    const mode_scope refuses_atomics(mode.in_stencil);
     triple failed{};
     try {
       run(failed);

@@ -41,7 +41,7 @@ unsigned long long host_rows::run(index_t begin, index_t end) {
     }
     pass_.steps > 0 ? run_part(first, size) : copy_cells(source(first), target(first), size);
     if (pass_.steps > 0 && pass_.change != nullptr) {
-      change = std::max(change, change_between(code_, source(first), target(first), size));
+      change = std::max(change, change_between(code_, pass_, source(first), target(first), first, size));
     }
     begin += volume_of(size);
   }

@@ -141,7 +141,8 @@ unsigned long long host_tile::run(triple& failed) const {
     if (!is_direct) fill_edges(whole, step);
   }
   if (!is_direct) copy_cells(buffer(pass_.steps, own_.first), target, own_.size());
-  return pass_.change != nullptr ? change_between(code_, buffer(pass_.steps - 1, own_.first), target, own_.size()) : 0;
+  if (pass_.change == nullptr) return 0;
+  return change_between(code_, pass_, buffer(pass_.steps - 1, own_.first), target, own_.first, own_.size());
 }
 
 }  // namespace par::detail

@@ -7,10 +7,12 @@
 #include "launch/launch.hpp"
 #include "launch/site.hpp"
 #include "sim/context.hpp"
+#include "stencils/byte_cells.hpp"
 #include "stencils/host_passes.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include <par/error.hpp>
 
 namespace par::detail {
 namespace {
@@ -48,6 +50,7 @@ void stencil_work::run_on_host(const void* closure) const {
 }
 
 void stencil_work::simulate(const void* closure, sim::context& checks) const {
+  const mode_scope refuses_atomics(mode.in_stencil);
   const aligned_room value(1, code_->to_size);
   std::byte* const home = code_->first_pass(closure).from;
   const std::function<bool(const std::byte*, std::size_t)> is_of_u = [&](const std::byte* address, std::size_t bytes) {
@@ -59,12 +62,11 @@ void stencil_work::simulate(const void* closure, sim::context& checks) const {
     into_value.to = value.at(0);
     std::ranges::fill(into_value.to_stride, 0);
     checks.for_each_index(space, [&](index_t /*position*/, const index_t* index) {
-      std::array<index_t, 3> at{};
+      triple at{};
       for (int axis = 0; axis < space.rank; ++axis) at.at(grid_axis(space.rank, axis)) = index[axis];
-      const index_t centre = std::inner_product(at.begin(), at.end(), pass.from_stride, index_t{0});
-      code_->run_carefully(closure, into_value, at.data(), 1);
+      code_->run_carefully(closure, into_value, triple(at).data(), 1);
       if (const auto change = checks.checks.first_change(true)) {
-        throw body_fault(text("par: a stencil's body writes ", change->first,
+        throw body_fault(text("par: a stencil's body writes ", *change,
                               ", but it may run more than once for an element. Return the new value, with a struct "
                               "for several, or use par::for_each"));
       }
@@ -74,13 +76,21 @@ void stencil_work::simulate(const void* closure, sim::context& checks) const {
                               "through the window, or capture a clone()"));
       }
       if (pass.change != nullptr) {
-        const std::byte* const before = pass.from + centre * static_cast<index_t>(code_->from_size);
-        *pass.change = std::max(*pass.change, code_->largest_change(before, value.at(0), 1));
+        const byte_cells before = byte_cells(pass.from, code_->from_size, pass.from_stride).from(at);
+        const byte_cells after(value.at(0), code_->to_size, into_value.to_stride);
+        *pass.change = std::max(*pass.change, change_between(*code_, pass, before, after, at, {1, 1, 1}));
       }
       code_->store_watched(closure, pass.to == home, index, value.at(0));
     });
   };
   for_each_pass(closure, [](int /*left*/, bool /*is_home*/) { return 1; }, step);
+}
+
+std::vector<gpu::kernel> stencil_work::load_kernels(gpu::device& on) const {
+  std::vector<gpu::kernel> kernels = load_each(on, code_->kernels);
+  // What a check needs comes to just over a multiple of the marker.
+  if (kernels[plain_step].facts.static_shared_bytes % failure_marker_bytes < team_note_bytes) return kernels;
+  throw kernel_error(text(atomic_in_stencil_text, "\n  in the stencil at ", place_text(what.where)));
 }
 
 void launch_stencil(const task& what, const stencil_code& code, const stencil_array& from, const stencil_array& to) {
@@ -117,6 +127,12 @@ void check_until(double tolerance, index_t most, index_t every, const std::sourc
   if (tolerance >= 0 && most >= 0 && every > 0) return;
   fail(text("par: iterate at ", place_text(where), " has until{", tolerance, ", ", most, ", ", every,
             "}; the tolerance and the most steps must be 0 or more, and the steps between checks 1 or more"));
+}
+
+void refuse_constant(long double value) {
+  fail(text("par: edge::constant is ", static_cast<double>(value),
+            ", which the elements of the stencil's source cannot hold; ",
+            "give one that they can, or convert the source with par::map"));
 }
 
 void refuse_keep(const std::source_location& where) {

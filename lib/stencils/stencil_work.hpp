@@ -50,7 +50,7 @@ class stencil_work final : public gpu::planned_work {
   static int even_share(int left, bool is_home, int most);
 
   // stencil_plans.cpp
-  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override { return load_each(on, code_->kernels); }
+  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override;
   std::optional<gpu::plan> only_plan(gpu::attempt& launch) const override;
   std::vector<gpu::plan> candidates(gpu::attempt& launch) const override;
   unsigned variant(gpu::attempt& launch) const override;

@@ -1,16 +1,19 @@
-// Teams on the simulator. A team has two members, which take turns between inner loops: whatever the second changes, a
-// GPU would do once for each member. Each inner index is a thread of its own.
+// Teams on the simulator. A team has two members, which take turns between inner loops and atomics: whatever the second
+// changes, a GPU would do once for each member. Each inner index is a thread of its own.
 #include "base/assertion.hpp"
 #include "base/text.hpp"
 #include "os/fiber.hpp"
+#include "sim/allocations.hpp"
 #include "sim/context.hpp"
 #include "sim/shuffle.hpp"
+#include "teams/member_values.hpp"
 #include "teams/team_work.hpp"
 
 #include <array>
 #include <cstring>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace par::detail {
 namespace {
@@ -38,14 +41,39 @@ class watched_scratch {
   sim::watched_memory memory_;
 };
 
-class simulated_team final : public team_helper {
+/// Reads the gaps between the variables too, which a sanitizer would object to.
+__attribute__((no_sanitize("address"))) std::uint64_t digest_of_stack(const void* innermost, const void* outermost) {
+  std::uint64_t digest = 1;
+  for (const auto* word = static_cast<const volatile std::uintptr_t*>(innermost); word < outermost; ++word) {
+    digest = (digest ^ *word) * 0x100000001b3;
+  }
+  return digest;
+}
+
+/// Where a member waits for the other: at an inner loop, at an atomic, or with neither at the end of the body.
+struct meeting_point {
+  const inner_loop* loop = nullptr;
+  const std::byte* atomic = nullptr;
+
+  bool is_end() const { return loop == nullptr && atomic == nullptr; }
+  bool is_same_as(const meeting_point& other) const {
+    if (loop == nullptr || other.loop == nullptr) return loop == other.loop && atomic == other.atomic;
+    return loop->run_one == other.loop->run_one && std::ranges::equal(loop->space.axes, other.loop->space.axes);
+  }
+  std::string name() const {
+    if (loop != nullptr) return text("an inner loop of ", loop->space.size(), " indices");
+    return atomic != nullptr ? "an atomic" : "the end of the body";
+  }
+};
+
+class simulated_team final : public team_helper, sim::team_members {
  public:
   simulated_team(const team_code& code, const void* closure, sim::context& simulated)
       : code_(code), closure_(closure), simulated_(simulated), checks_(simulated.checks), second_(serve, this) {}
 
   ~simulated_team() {
     is_abandoned_ = true;
-    if (seconds_loop_ != nullptr) switch_members();
+    if (!seconds_point_.is_end()) switch_members();
   }
   simulated_team(const simulated_team&) = delete;
   simulated_team& operator=(const simulated_team&) = delete;
@@ -56,8 +84,10 @@ class simulated_team final : public team_helper {
     state_.scratch = scratch.renew();
     index_ = index;
     loops_done_ = 0;
+    first_has_written_ = false;
+    checks_.members = this;
     code_.run_index(closure_, state_, index);
-    meet(nullptr);
+    meet({});
   }
 
   void share(const inner_loop& loop, void* root) override {
@@ -67,20 +97,33 @@ class simulated_team final : public team_helper {
           "plain for loop there, or one par::ndrange for both");
     }
     if (is_second_running_) {
-      seconds_loop_ = &loop;
-      seconds_root_ = root;
-      switch_members();
-      if (is_abandoned_) throw body_fault("par: the team's other member has failed");
-      return;
+      seconds_innermost_frame_ = __builtin_frame_address(0);
+      return wait_for_first({.loop = &loop}, root);
     }
-    meet(&loop);
+    meet({.loop = &loop});
     checks_.pass_barrier();
     run_items(loop, root);
-    if (loop.space.size() > 0) std::memcpy(seconds_root_, root, loop.value_size);
+    if (loop.space.size() > 0) std::memcpy(seconds_result_, root, loop.value_size);
     checks_.settle();
     checks_.pass_barrier();
     checks_.resume(0);
     ++loops_done_;
+  }
+
+  bool share_atomic(const std::byte* address, std::size_t bytes, void* result) override {
+    if (is_abandoned_) return false;
+    if (is_second_running_) {
+      checks_.note_atomic(address, bytes);
+      wait_for_first({.atomic = address}, result);
+      return true;
+    }
+    checks_.note_atomic_after([this, address] { meet({.atomic = address}); }, address, bytes);
+    std::memcpy(seconds_result_, address, bytes);
+    return false;
+  }
+
+  void note_reuse(std::span<std::byte> element, const std::byte* found, bool is_scalar) override {
+    is_second_running_ ? values_.let_first_overtake(element, found, is_scalar) : values_.note(element, is_scalar);
   }
 
   std::string name_inner(int thread) const {
@@ -98,13 +141,14 @@ class simulated_team final : public team_helper {
 
   [[noreturn]] static void serve(void* erased) {
     auto& team = *static_cast<simulated_team*>(erased);
+    team.seconds_outermost_frame_ = __builtin_frame_address(0);
     for (;;) {
       try {
         os::call_with_escape([&] { team.code_.run_index(team.closure_, team.state_, team.index_); });
       } catch (...) {
         team.seconds_failure_ = std::current_exception();
       }
-      team.seconds_loop_ = nullptr;
+      team.seconds_point_ = {};
       team.switch_members();
     }
   }
@@ -115,48 +159,53 @@ class simulated_team final : public team_helper {
     is_second_running_ ? first_.switch_to(second_) : second_.switch_to(first_);
   }
 
-  static std::string step_text(const inner_loop* loop) {
-    return loop != nullptr ? text("one of ", loop->space.size(), " indices") : "the end of the body";
+  void wait_for_first(const meeting_point& point, void* result) {
+    seconds_point_ = point;
+    seconds_result_ = result;
+    switch_members();
+    if (is_abandoned_) throw body_fault("par: the team's other member has failed");
   }
 
-  /// The first member has reached that loop, or its end. The second catches up.
-  void meet(const inner_loop* loop) {
+  /// The first member has reached that point. The second catches up.
+  void meet(const meeting_point& point) {
+    if (!first_has_written_) {
+      const sim::own_allocations of_the_checks;
+      first_has_written_ = checks_.first_change(true).has_value();
+    }
     checks_.settle();
     switch_members();
     if (seconds_failure_) std::rethrow_exception(seconds_failure_);
     if (const auto change = checks_.first_change()) {
-      throw body_fault(
-          change->second
-              ? text("par: every member of a team repeats an atomic, a += or a push_back on ", change->first,
-                     ". Put it in t.once, or in an inner loop")
-              : text("par: the members of a team store different values in ", change->first,
-                     ". Every member runs the code between inner loops, so a += there goes in t.once. Locals are each "
-                     "member's own, so add values up with t.sum"));
+      throw body_fault(text("par: the members of a team store different values in ", *change,
+                            ". Every member runs the code between inner loops, each at its own pace, so a += there "
+                            "goes in t.once. Locals are each member's own, so add values up with t.sum"));
     }
     checks_.settle();
-    const inner_loop* const other = seconds_loop_;
-    if (loop == nullptr && other == nullptr) return;
-    if (loop != nullptr && other != nullptr && loop->run_one == other->run_one &&
-        std::ranges::equal(loop->space.axes, other->space.axes)) {
-      return;
-    }
-    throw body_fault(text("par: the members of a team take different inner loops: after ", loops_done_,
-                          " together, one member reaches ", step_text(loop), " and another ", step_text(other),
+    values_.clear();
+    if (point.is_same_as(seconds_point_)) return;
+    throw body_fault(text("par: the members of a team go different ways: after ", loops_done_,
+                          " inner loops together, one member reaches ", point.name(), " and another ",
+                          seconds_point_.name() == point.name() ? "a different one" : seconds_point_.name(),
                           ". Choose by values that the whole team has, such as the results of t.sum or t.once"));
   }
 
   void run_items(const inner_loop& loop, void* root) {
     const index_t size = loop.space.size();
     const aligned_room values(size, std::max<std::size_t>(loop.value_size, 1));
+    const inner_loop& seconds = *seconds_point_.loop;
+    if (first_has_written_ && size > 0 && std::memcmp(loop.items, seconds.items, loop.items_size) != 0) {
+      lender_ = checks_.try_lenders().value_or(lender_);
+    }
+    const std::uint64_t locals = digest_of_stack(seconds_innermost_frame_, seconds_outermost_frame_);
     order_.emplace(size, simulated_.seed);
     running_ = loop;
-    // Each member lends its captures to half of the indices.
-    const std::array members{&loop, seconds_loop_};
+    checks_.members = nullptr;
     for (turn_ = 0; turn_ < size; ++turn_) {
       const index_t position = (*order_)[turn_];
+      checks_.order.begin_thread();
       checks_.resume(thread_of(turn_));
       checks_.result = {values.at(position), loop.value_size};
-      loop.run_one(members.at(position % 2)->items, position, values.at(position));
+      loop.run_one((lender_ == 0 ? loop : seconds).items, position, values.at(position));
       checks_.settle();
     }
     checks_.result = {};
@@ -165,7 +214,13 @@ class simulated_team final : public team_helper {
     running_.reset();
     checks_.pass_barrier();
     checks_.resume(0);
+    if (digest_of_stack(seconds_innermost_frame_, seconds_outermost_frame_) != locals) {
+      throw body_fault(
+          "par: an inner loop or t.once changes a local variable through [&]. Each member of a team has its own, and "
+          "runs only some of the indices. Add values up with t.sum, return the value from t.once, or use par::scratch");
+    }
     join_nodes(loop, values, size, root);
+    checks_.members = this;
   }
 
   const team_code& code_;
@@ -178,9 +233,14 @@ class simulated_team final : public team_helper {
 
   os::fiber first_, second_;
   bool is_second_running_ = false, is_abandoned_ = false;
-  /// Where the second member waits. Null at the end of the body.
-  const inner_loop* seconds_loop_ = nullptr;
-  void* seconds_root_ = nullptr;
+  bool first_has_written_ = false;
+  member_values values_;
+  /// The member whose captures the inner indices get. It is the second, whose stack then lies still, so that a change
+  /// to its locals shows.
+  int lender_ = 1;
+  const void *seconds_innermost_frame_ = nullptr, *seconds_outermost_frame_ = nullptr;
+  meeting_point seconds_point_;
+  void* seconds_result_ = nullptr;
   std::exception_ptr seconds_failure_;
 
   /// A copy, since a failure is worded after the loop's own frame has gone.

@@ -1,5 +1,5 @@
 # One program, because Thrust and CUB cost more to compile than the tests that use them.
-set(sources algorithms.cpp broadcast.cpp checks.cpp keys.cpp standard_views.cpp)
+set(sources algorithms.cpp broadcast.cpp checks.cpp extremes.cpp keys.cpp standard_views.cpp)
 set(libraries "")
 
 if(TARGET range-v3::range-v3)

@@ -171,4 +171,19 @@ TEST_CASE("a kernel runs inside a CPU loop", "[cpu]") {
 }
 #endif
 
+TEST_CASE("a cooperative for_all that is cut short has to stride") {
+  constexpr int n = 1 << 20;
+  const par::array<int> marks(n);
+  const auto one_each = par::cooperative_kernel([=] __device__(par::thread t) {
+    if (const auto i = t.global_idx().x; i < n) marks[i] = 1;
+  });
+  CHECK_THAT(failure_of<par::kernel_error>([&] { one_each.for_all(n)(); }), mentions("t.grid_stride(n)"));
+  CHECK(failure_of([&] { one_each.for_all(1000)(); }).empty());
+  const auto striding = par::cooperative_kernel([=] __device__(par::thread t) {
+    for (const auto i : t.grid_stride(n)) marks[i] = 2;
+  });
+  striding.for_all(n)();
+  CHECK(par::sum<int>(marks) == 2 * n);
+}
+
 }  // namespace launches

@@ -9,7 +9,7 @@ list(FILTER flags INCLUDE REGEX "^-stdlib=")
 list(APPEND par_check_with_host ${flags})
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   list(TRANSFORM CMAKE_CUDA_HOST_COMPILER PREPEND -ccbin= OUTPUT_VARIABLE host)
-  set(par_check_with_gpu ${CMAKE_CUDA_COMPILER} ${host} -x cu -arch=sm_75 -c ${PAR_NVCC_FLAGS})
+  set(par_check_with_gpu ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/ParCheckedNvcc.cmake -- ${CMAKE_CUDA_COMPILER} ${host} -x cu -arch=sm_75 -c ${PAR_NVCC_FLAGS})
 elseif(PAR_CHOSEN_LANGUAGE STREQUAL "CUDA")
   set(par_check_with_gpu ${CMAKE_CUDA_COMPILER} -x cuda -std=c++20 -c --cuda-gpu-arch=sm_75 -Wno-unknown-cuda-version
                          --cuda-path=${CMAKE_CUDA_COMPILER_LIBRARY_ROOT} ${PAR_CLANG_GPU_FLAGS})

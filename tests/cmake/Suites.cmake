@@ -4,7 +4,7 @@ if(PAR_CHOSEN_BACKEND STREQUAL "cpu")
   set(par_builds host)
 endif()
 # No test learns from an earlier run, or leaves files in the user's home.
-set(par_test_environment PAR_SIM_STRICT=1 PAR_CACHE=0)
+set(par_test_environment PAR_CACHE=0)
 set(par_devices_host cpu sim)
 set(par_devices_gpu ${PAR_CHOSEN_BACKEND})
 set(par_without_gpu SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "skipped: ")

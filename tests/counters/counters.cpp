@@ -3,6 +3,8 @@
 
 #include "support/support.hpp"
 
+#include <par/half.hpp>
+
 namespace counters {
 
 int rounds() { return par::current_device().is_gpu() ? 6 : 1; }
@@ -46,6 +48,38 @@ TEST_CASE("a table may be a vector or have gaps, and the loop may be recorded") 
   CHECK(u.to_vector() == std::vector<float>{0, 918, 0, 900});
 }
 
+struct add_one {
+  template <class T>
+  PAR_FN void operator()(int i, par::accumulator<T> table) const {
+    ++table[i % 2];
+  }
+};
+
+TEST_CASE("totals of floats and halves keep growing") {
+  const auto floats = par::full<float>(2, 0x1p24F);
+  par::for_each(20'000, add_one{}, par::accumulate(floats));
+  CHECK(floats[1] == 0x1p24F + 10'000);
+  const par::array<par::half> halves(2);
+  par::for_each(20'000, add_one{}, par::accumulate(halves));
+  CHECK(static_cast<float>(halves[0]) == 10'000);
+  const int many = on_simulator() ? 1 << 10 : 1 << 26;
+  floats.fill(0);
+  par::for_each(many, add_one{}, par::accumulate(floats));
+  CHECK(floats[0] == static_cast<float>(many) / 2);
+}
+
+TEST_CASE("one push_back from the host moves one item", "[device]") {
+  const par::append_buffer<int> queue(1 << 22);
+  for (int search = 0; search < 2; ++search) {
+    const auto moved = transfers_of([&] {
+      queue.clear();
+      queue.push_back(7 + search);
+      CHECK(par::sum<int>(queue.items()) == 7 + search);
+    });
+    CHECK(moved.bytes_to_device + moved.bytes_to_host < 1000);
+  }
+}
+
 TEST_CASE("a float that every index adds to gives each a different value from before") {
   const par::array<float> total(1), before(1000);
   par::for_each(1000, [=] __device__(int i) { before[i] = par::atomic_add(total[0], 2); });
@@ -86,7 +120,8 @@ TEST_CASE("the simulator names a bin out of bounds, and a table that is read mea
   };
   CHECK_THAT(report([](int i, par::accumulator<int> counts) { ++counts[i]; }),
              mentions("out of bounds") && mentions("index 4"));
-  CHECK_THAT(report([=](int, par::accumulator<int> counts) { counts[0] += table[0] + 1; }), mentions("a race"));
+  CHECK_THAT(report([=](int, par::accumulator<int> counts) { counts[0] += table[0] + 1; }),
+             mentions("in another way too"));
 }
 #endif
 

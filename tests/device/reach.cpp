@@ -66,7 +66,39 @@ TEST_CASE("a queue forgets the streams that it has taken values from", "[device]
     }
     CHECK(par::sum<int>(part) == 4);
   }
-  CHECK(par::detail::this_thread().current_queue().sources().points().size() <= 2);
+  CHECK(par::detail::this_thread().current_queue().sources().intervals().size() <= 2);
+}
+
+struct fill_but {
+  int refused;
+  PAR_FN void operator()(int i, par::view<int> values) const {
+    PAR_ASSERT(i != refused, "refused");
+    values[i] = 1;
+  }
+};
+
+TEST_CASE("each failed loop is reported to whoever reads its results, and to nobody else", "[device]") {
+  const par::array<int> first(100), second(100), copied(100), sound(100);
+  par::for_each(100, fill_but{50}, first);
+  par::for_each(100, fill_but{60}, second);
+  par::for_each(100, [=] __device__(int i) { copied[i] = second[i]; });
+  par::for_each(100, fill_but{-1}, sound);
+  int total = 0;
+  std::thread([&, on = par::current_device()] {
+    const auto guard = par::use(on);
+    total = par::sum<int>(sound);
+  }).join();
+  CHECK((total == 100 && sound.get(99) == 1));
+  CHECK_THROWS_WITH(par::sum<int>(copied), mentions("at index 60"));
+  CHECK_THROWS_WITH(first.to_vector(), mentions("at index 50"));
+  CHECK_NOTHROW(par::synchronize());
+}
+
+TEST_CASE("a line that fails in every step is reported once", "[device]") {
+  const par::array<int> values(100);
+  for (int step = 0; step < 3000; ++step) par::for_each(100, fill_but{step % 100}, values);
+  CHECK_THAT(failure_of([] {}), mentions("at index 0 "));
+  CHECK_NOTHROW(par::synchronize());
 }
 
 PAR_FN int checked(int x) noexcept {

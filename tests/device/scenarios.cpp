@@ -1,8 +1,11 @@
 // One program for each way that a process can start, fork and end. Its argument picks one.
+#include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <functional>
 #include <iostream>
 #include <map>
+#include <par/file.hpp>
 #include <par/par.hpp>
 #include <string>
 #include <thread>
@@ -148,6 +151,15 @@ const std::map<std::string, std::function<void()>> all{
      [] {
        std::vector<int> values(1024);
        for (int round = 0; round < 5; ++round) par::for_each(values.size(), bump{}, values);
+     }},
+    {"exit_with_a_file",
+     [] {
+       // It is registered before par's own handler, and so runs after it.
+       std::atexit([] { std::cout << "the file holds " << std::ifstream("kept.bin").get() << '\n'; });
+       std::remove("kept.bin");
+       const auto file = par::create_file<int>("kept.bin", 1);
+       par::for_each(1, bump{}, file);
+       std::exit(0);
      }},
     {"loaded_libraries",
      [] {

@@ -38,7 +38,7 @@ static_assert(same(function_attribute::local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE
 static_assert(same(function_attribute::registers, CU_FUNC_ATTRIBUTE_NUM_REGS));
 static_assert(same(function_attribute::ptx_version, CU_FUNC_ATTRIBUTE_PTX_VERSION));
 static_assert(same(dynamic_shared_limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
-static_assert(same(pointer_device_address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER));
+static_assert(same(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE));
 
 static_assert(same(launch_attribute::cooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE));
 static_assert(same(launch_attribute::overlapping, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION));

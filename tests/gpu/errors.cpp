@@ -19,8 +19,13 @@ TEST_CASE("a build for another architecture names the GPU, what was built and th
 TEST_CASE("a kernel that nvcc lost is not blamed on the architecture") {
   const auto guard = par::use(fake::new_gpu());
   state.load_result = 98;
-  CHECK_THAT(failure_of<par::no_device>([] { fake::for_each(1, arrays()); }),
-             mentions("errors.cpp:") && mentions("[name = value]") && !mentions("ARCHITECTURES"));
+  try {
+    fake::for_each(1, arrays());
+    FAIL("it was launched");
+  } catch (const par::error& lost) {
+    CHECK_THAT(lost.what(), mentions("errors.cpp:") && mentions("[name = value]") && !mentions("ARCHITECTURES"));
+    CHECK(dynamic_cast<const par::no_device*>(&lost) == nullptr);
+  }
 }
 
 TEST_CASE("a launch that the driver refuses names its line, and loses nothing") {

@@ -47,6 +47,8 @@ static_assert(gpu::is_unloadable_code(hipErrorInvalidDeviceFunction) && gpu::is_
 static_assert(same(gpu::driver::stream_apart_from_default, hipStreamNonBlocking));
 static_assert(same(gpu::driver::event_without_timing, hipEventDisableTiming));
 static_assert(same(gpu::driver::host_memory_mapped_everywhere, hipHostMallocPortable | hipHostMallocMapped));
+static_assert(gpu::hip::host_memory_non_coherent == hipHostMallocNonCoherent &&
+              gpu::hip::registered_coarse_grained == hipExtHostRegisterCoarseGrained);
 static_assert(same(gpu::driver::capture_without_restrictions, hipStreamCaptureModeRelaxed));
 static_assert(same(gpu::driver::managed_for_every_stream, hipMemAttachGlobal));
 static_assert(same(gpu::driver::advise_accessed_by, hipMemAdviseSetAccessedBy));

@@ -129,4 +129,21 @@ TEST_CASE("a body may call an opaque function, throw, and fail a check", "[cpu]"
   });
 }
 
+#if !PAR_DETAIL_GPU_COMPILER
+int table[1000];
+
+TEST_CASE("a borrowed global is the same memory as its name", "[cpu]") {
+  const auto same = par::borrow(table, 1000);
+  const par::array<int> out(1000);
+  par::for_each(1000, [=](int i) {
+    same[i] = 1;
+    table[i] += i;
+    out[i] = same[i];
+    same[i] += 2;
+    out[i] += table[i];
+  });
+  CHECK(out[100] == 204);
+}
+#endif
+
 }  // namespace clones

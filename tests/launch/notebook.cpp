@@ -7,6 +7,10 @@
 #include "support/scratch_file.hpp"
 #include "support/support.hpp"
 
+#ifdef __linux__
+#include <sys/resource.h>
+#endif
+
 namespace notes {
 
 namespace fs = std::filesystem;
@@ -75,5 +79,23 @@ TEST_CASE("the tuner starts from an earlier run's plan, unless that is not on of
   CHECK(untaught.best().kernel == 0);
   CHECK(untaught.wanted_trial());
 }
+
+#ifdef __linux__
+TEST_CASE("the cache keeps within the process's limit on files, and never lies under a relative path") {
+  const shelf cache;
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit none{0, usual.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &none);
+  cache.keep("loop", {1});
+  setrlimit(RLIMIT_FSIZE, &usual);
+  CHECK((!fs::exists(cache.place.path) || fs::is_empty(cache.place.path)));
+
+  setenv("PAR_CACHE", "1", 1), unsetenv("PAR_CACHE_DIR");
+  setenv("XDG_CACHE_HOME", "relative", 1), setenv("HOME", "/home/someone", 1);
+  CHECK(par::detail::cache_folder() == fs::path("/home/someone/.cache/par"));
+  setenv("PAR_CACHE", "0", 1);
+}
+#endif
 
 }  // namespace notes

@@ -1,4 +1,4 @@
-// Code that nvcc drops without a word.
+// Built without the check for dropped code, as by a plain nvcc.
 #include "support/support.hpp"
 
 namespace dropped_body {

@@ -1,5 +1,7 @@
 // The functions of math.hpp, against the standard library's in more digits.
+#include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <limits>
 #include <par/math.hpp>
 #include <random>
@@ -134,6 +136,27 @@ TEST_CASE("integers count as doubles") {
   STATIC_REQUIRE(std::is_same_v<decltype(par::pow(2.0F, 3)), double>);
   CHECK(par::pow(2, 10) == 1024);
   CHECK(par::exp(0) == 1);
+}
+
+TEST_CASE("every index of a loop rounds as its caller does, and the functions stay near", "[cpu]") {
+  constexpr int n = 1 << 16;
+  const par::array<double> x(n), third(n), sines(n), powers(n);
+  par::for_each(n, [=] __device__(int i) { x[i] = i * 1e-3; });
+  for (const int rounding : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+    std::fesetround(rounding);
+    par::for_each(n, [=] __device__(int i) {
+      third[i] = 1 / (3 + x[0] * x[i]);
+      sines[i] = par::sin(x[i]);
+      powers[i] = par::exp(-x[i]);
+    });
+    std::fesetround(FE_TONEAREST);
+    double worst = 0;
+    for (int i = 0; i < n; ++i) {
+      worst = std::max({worst, std::abs(sines[i] - std::sin(x[i])), std::abs(powers[i] / std::exp(-x[i]) - 1)});
+    }
+    CHECK(worst < 2e-15);
+    CHECK(std::ranges::count(third.to_vector(), rounding == FE_UPWARD ? std::nextafter(1.0 / 3, 1.0) : 1.0 / 3) == n);
+  }
 }
 
 }  // namespace functions

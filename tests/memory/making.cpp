@@ -70,4 +70,20 @@ TEST_CASE("bad sizes and windows name the array and the cause, and change nothin
   CHECK(a.to_vector() == ints{0, 1, 2, 3, 4, 5});
 }
 
+struct particle {
+  float mass = 1.5F;
+  int links[2] = {-1, -1};
+};
+
+TEST_CASE("a new array's elements start as T{}, in each replay of a recording too") {
+  const par::array<particle, 2> all(3, 500);
+  CHECK(par::all_of(all.shape(),
+                    [=] __device__(int y, int x) { return all(y, x).mass == 1.5F && all(y, x).links[1] == -1; }));
+  const par::array<float> seen(1);
+  const auto grow = []
+      __device__(int, par::view<particle> fresh, par::view<float> out) { out[0] = fresh[0].mass += 1; };
+  par::record([&] { par::for_each(1, grow, par::array<particle>(1), seen); }).replay(3);
+  CHECK(seen[0] == 2.5F);
+}
+
 }  // namespace making

@@ -1,4 +1,4 @@
-par_test_suite(memory SOURCES kinds.cpp borrowing.cpp device_pointers.cpp files.cpp)
+par_test_suite(memory SOURCES kinds.cpp borrowing.cpp device_pointers.cpp files.cpp handing_back.cpp)
 par_on_other_systems(memory)
 par_long_test(memory large_file cpu)
 

@@ -7,6 +7,10 @@
 #include "support/scratch_file.hpp"
 #include "support/support.hpp"
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 namespace nodes {
 
 namespace os = par::detail::os;
@@ -23,12 +27,13 @@ TEST_CASE("the allowed cores are grouped by their nodes", "[cpu]") {
 }
 
 #ifdef __linux__
-TEST_CASE("a thread stays on the cores that it is given", "[cpu]") {
+TEST_CASE("a thread stays on the cores that it is given, and still knows of the others", "[cpu]") {
   const std::vector<int> all = os::allowed_cores(), last{all.back()};
   std::vector<int> seen;
-  std::thread([&] { os::stay_on(last), seen = os::allowed_cores(); }).join();
-  CHECK(seen == last);
-  CHECK(os::allowed_cores() == all);
+  cpu_set_t own;
+  std::thread([&] { os::stay_on(last), sched_getaffinity(0, sizeof own, &own), seen = os::allowed_cores(); }).join();
+  CHECK((CPU_COUNT(&own) == 1 && CPU_ISSET(last[0], &own)));
+  CHECK(seen == all);
 }
 #endif
 

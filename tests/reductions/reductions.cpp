@@ -146,7 +146,9 @@ TEST_CASE("a failed body gives an error with its index, and the next reduction i
 }
 
 TEST_CASE("a result throws the failure of the loop that it depends on") {
-  CHECK_THROWS_AS((par::for_each(9, all_but{3}), (void)par::sum<int>(9, all_but{-1})), par::kernel_error);
+  const par::array<int> ones(9);
+  const auto fill = [=] __device__(int i) { ones[i] = all_but{3}(i); };
+  CHECK_THROWS_AS((par::for_each(9, fill), (void)par::sum<int>(ones)), par::kernel_error);
 }
 
 TEST_CASE("a reduction refuses an index that its body cannot take, and a recording") {

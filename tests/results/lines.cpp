@@ -2,6 +2,8 @@
 #include "support/support.hpp"
 #include "support/trees.hpp"
 
+#include <span>
+
 namespace lines {
 
 using trees::affine;
@@ -107,12 +109,27 @@ TEST_CASE("a wrong output, axis or value is named, and the next result is right"
   CHECK(out[0] == 15'000);
 }
 
-#if !PAR_DETAIL_GPU_COMPILER
-TEST_CASE("the simulator names a body that reads the output", "[sim]") {
-  const auto x = par::full<int>(4, 1).named("x");
-  CHECK_THAT(failure_of([&] { par::sum_into(x, par::along(1, par::ndrange(4, 4)), [=](int, int k) { return x[k]; }); }),
-             mentions("a race") && mentions("\"x\""));
+struct element_at {
+  PAR_FN int operator()(int /*row*/, int k, par::view<const int> values) const { return values[k]; }
+};
+
+TEST_CASE("a body reads the output as it was before the call") {
+  const int n = on_simulator() ? 20 : 300;
+  const par::ndrange square(n, n);
+  const auto x = par::full<int>(n, 1);
+  const auto step = [=] { par::sum_into(x, par::along(1, square), element_at{}, x); };
+  step();
+  CHECK(x.to_vector() == std::vector<int>(n, n));
+  par::record(step).replay(2);
+  CHECK(x.to_vector() == std::vector<int>(n, n * n * n));
+
+  std::vector<int> mine(n + 1, 1);
+  par::sum_into(std::span(mine).first(n), par::along(1, square), element_at{}, std::span(mine).last(n));
+  CHECK((mine.front() == n && mine[n - 1] == n && mine.back() == 1));
+
+  const par::array<int> offsets{0, 2, 3}, captured{1, 2};
+  par::sum_into(captured, par::segments(offsets), [=] __device__(int, int k) { return captured[k % 2] * 10; });
+  CHECK(captured.to_vector() == std::vector{30, 10});
 }
-#endif
 
 }  // namespace lines

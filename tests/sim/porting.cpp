@@ -9,6 +9,12 @@
 
 #include "support/support.hpp"
 
+#ifdef __linux__
+#include <sys/mman.h>
+
+#include "os/trial.hpp"
+#endif
+
 namespace porting {
 
 // Windows cannot copy a process, so the simulator makes no trials there.
@@ -162,7 +168,6 @@ TEST_CASE("the owner of borrowed memory is told to flush it, and a reference not
   const auto bump = [=] { par::for_each(1, [=](int) { borrowed[50000] += 1; }); };
   CHECK_THAT(failure_of([&] {
                bump();
-               par::synchronize();
                CHECK(mine[50000] == 0);
                borrowed.flush();
              }),
@@ -187,5 +192,24 @@ TEST_CASE("the advice fits the mistake") {
   CHECK_THAT(report_on_loop(3, [=, b = a](int i) { a[i] = b[i + 1] + 1; }), mentions("2 handles of this one array"));
   CHECK_THAT(report_on_loop(3, [=](int i) { a[i] = a[i + 1] + 7; }), mentions("race") && !mentions("handles"));
 }
+
+#ifdef __linux__
+int calls = 0, atomic_calls = 0, squares[100];
+
+TEST_CASE("a race on a global is named, and its sound uses are not") {
+  CHECK_THAT(report_on_loop(100, [](int) { ++calls; }), mentions("a race on the variable porting::calls"));
+  CHECK(report_on_loop(100, [](int i) { par::atomic_add(atomic_calls, 1), squares[i] = i * i; }).empty());
+  CHECK((atomic_calls == 100 && squares[9] == 81));
+}
+
+TEST_CASE("a trial leaves shared pages alone") {
+  void* const pages = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const auto trial = par::detail::os::begin_trial(5);
+  if (trial.how == par::detail::os::trial_result::kind::running)
+    par::detail::os::end_trial(*static_cast<int*>(pages) += 7);
+  CHECK((trial.value == 7 && *static_cast<int*>(pages) == 0));
+  munmap(pages, 4096);
+}
+#endif
 
 }  // namespace porting

@@ -72,4 +72,18 @@ TEST_CASE("a struct is overwritten once each member is, whatever its padding") {
 }
 #endif
 
+#ifndef _WIN32
+TEST_CASE("an overwritten element that is only compared is read too") {
+  std::vector<unsigned char> pixels(100, 255);
+  const auto report = [&](const auto& body) {
+    return failure_of([&] { par::for_each(100, body, par::overwrite(pixels)); });
+  };
+  CHECK_THAT(report([](int i, par::view<unsigned char> x) { x[i] = x[i] > 240 ? 255 : 0; }),
+             mentions("old value matters"));
+  pixels.assign(100, 7);
+  CHECK_THAT(report([](int i, par::view<unsigned char> x) { x[i] = x[i] == 7 ? 1 : 0; }),
+             mentions("old value matters"));
+}
+#endif
+
 }  // namespace promises

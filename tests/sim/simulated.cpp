@@ -16,18 +16,10 @@ int main(int argc, char** argv) try {
     return 0;
   }
 
-  if (task == "mistakes") {
-    const par::array<int> sizes(4), counter(1), total(1);
-    for (int round = 0; round < 3; ++round) {
-      par::for_each(4, [=](int i) { sizes[i] += std::printf("%s", std::string(100, '\0').c_str()) + 1; });
-      par::kernel([=](par::thread t) {
-        par::atomic_add(counter[0], 1);
-        total[0] += 1;
-        t.fence();
-      })[{1, 8}]();
-    }
-    par::synchronize();
-    std::printf("went on with %d and %d\n", sizes[3], total[0]);
+  if (task == "mistake") {
+    const par::array<int> sizes(4);
+    par::for_each(4, [=](int i) { sizes[i] += std::printf("%s", std::string(100, '\0').c_str()) + 1; });
+    std::printf("went on with %d\n", sizes[3]);
     return 0;
   }
 

@@ -7,11 +7,7 @@ par_expect(simulator.stale_read PROGRAM simulated ARGS read FAILS
            OUTPUT "before the loop" "array \"values\"" "kept across the loop at [^ ]*simulated.cpp" "then used")
 par_expect(simulator.stale_write PROGRAM simulated ARGS write FAILS OUTPUT "still reads 7" "then written through")
 par_expect(simulator.fresh_pointer PROGRAM simulated ARGS fresh OUTPUT "reads 8" ABSENT "kept across")
-par_expect(simulator.warning PROGRAM simulated ARGS mistakes ENV PAR_SIM_STRICT=0
-           OUTPUT "warning: the body allocates" "warning: a race" "PAR_SIM_STRICT=1" "went on with 3 and 24"
-           ABSENT "allocates.*allocates" "a race.*a race")
-par_expect(simulator.strict PROGRAM simulated ARGS mistakes FAILS OUTPUT "par: the body allocates" ABSENT "warning" "went on")
-par_expect(simulator.bad_strictness PROGRAM simulated ARGS order ENV PAR_SIM_STRICT=very FAILS OUTPUT "PAR_SIM_STRICT is")
+par_expect(simulator.mistake PROGRAM simulated ARGS mistake FAILS OUTPUT "par: the body allocates" ABSENT "went on")
 par_expect(simulator.seed PROGRAM simulated ARGS order ENV PAR_SIM_SEED=1 OUTPUT "order: 0 1 5 3 7 2 6 4")
 par_expect(simulator.other_seed PROGRAM simulated ARGS order ENV PAR_SIM_SEED=2 OUTPUT "order:" ABSENT "0 1 5 3 7 2 6 4")
 par_expect(simulator.bad_seed PROGRAM simulated ARGS order ENV PAR_SIM_SEED=x FAILS OUTPUT "PAR_SIM_SEED is \"x\"")

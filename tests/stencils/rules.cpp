@@ -140,13 +140,44 @@ TEST_CASE("the simulator names a body that writes, reads the array that it steps
   };
   CHECK_THAT(report([=] __device__(auto w) { return seen[w.index(0)] += 1; }),
              mentions("body writes") && mentions("seen"));
-  CHECK_THAT(report([=] __device__(auto w) { return par::atomic_add(seen[0], 1) + w(0); }), mentions("body writes"));
   CHECK_THAT(report([=] __device__(auto w) { return u[w.index(0)]; }), mentions("the array that it steps"));
   CHECK(report([=] __device__(auto w) { return w(1) + seen[w.index(0)] + static_cast<int>(u.size()); }).empty());
   CHECK_THAT(failure_of<par::kernel_error>([&] {
                par::stencil<1>(par::empty<int>(8), u, par::edge::wrap, [] __device__(auto w) { return w(0); });
              }),
              mentions("written"));
+}
+
+TEST_CASE("a body with an atomic is refused, since it may run more than once") {
+  const par::array<int, 2> u(70, 70), v(70, 70);
+  const par::array<int> calls(1);
+  const auto counting = [=] __device__(auto w) { return par::atomic_add(calls[0], 1) + w(0, 0); };
+  CHECK_THAT(failure_of([&] { par::iterate<1>(u, 16, par::edge::clamp, counting); }), mentions("uses an atomic"));
+  CHECK_THAT(failure_of([&] { par::stencil<1>(u, v, par::edge::wrap, counting); }), mentions("par::count_if"));
+  CHECK(calls[0] == 0);
+}
+
+struct left_one {
+  template <class T>
+  PAR_FN double operator()(par::window<T, 1, 1> w) const {
+    return w(-1);
+  }
+};
+
+template <class From, class Constant>
+double seen_outside(Constant value) {
+  const par::array<double> to(3);
+  par::stencil<1>(par::array<From>(3), to, par::edge::constant(value), left_one{});
+  return to[0];
+}
+
+TEST_CASE("an edge's constant is seen as it was given, or is refused") {
+  CHECK((seen_outside<std::uint8_t>(255) == 255 && seen_outside<std::uint8_t>(7.0) == 7));
+  CHECK((seen_outside<float>(0.1) == 0.1F && seen_outside<float>(INFINITY) == INFINITY));
+  for (const double beyond : {-1.0, 256.0, 0.5, double{NAN}, double{INFINITY}}) {
+    CHECK_THAT(failure_of([&] { seen_outside<std::uint8_t>(beyond); }), mentions("edge::constant is"));
+  }
+  CHECK_THAT(failure_of([] { seen_outside<float>(1e300); }), mentions("cannot hold"));
 }
 
 }  // namespace stencils

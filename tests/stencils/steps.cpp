@@ -218,6 +218,30 @@ TEST_CASE("until finds the last step's largest change, wherever it is") {
   });
 }
 
+struct halve_any {
+  template <int Rank>
+  PAR_FN float operator()(par::window<float, Rank, 1> w) const {
+    if constexpr (Rank == 2) return w(0, 0) / 2;
+    if constexpr (Rank == 3) return w(0, 0, 0) / 2;
+  }
+};
+
+TEST_CASE("until passes over a NaN in a kept border") {
+  const int side = on_simulator() ? 4 : 140;
+  const auto check = [](const auto& u) {
+    u.fill(NAN);
+    [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
+      u.slice(par::range(1, u.extent(Axes) - 1)...).fill(0x1p20F);
+    }(std::make_integer_sequence<int, std::remove_cvref_t<decltype(u)>::rank()>{});
+    const auto end = par::iterate<1>(u, par::until{1, 1000, 12}, par::edge::keep, halve_any{});
+    CHECK((end.steps == 24 && end.change == 0x1p-4));
+  };
+  in_every_way([&] {
+    check(par::array<float, 2>(side, 2 * side));
+    check(par::array<float, 3>(on_simulator() ? 3 : 40, side, side));
+  });
+}
+
 TEST_CASE("until measures integers exactly, and takes no step if none is allowed") {
   const par::array<std::int8_t> u{-128, 0, 127};
   const auto flip = [] __device__(auto w) { return ~w(0); };

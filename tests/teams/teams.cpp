@@ -2,6 +2,8 @@
 #include "support/support.hpp"
 #include "support/trees.hpp"
 
+#include <utility>
+
 namespace teams {
 
 using trees::affine;
@@ -100,13 +102,73 @@ TEST_CASE("scratch grows with the threads in flight, and what cannot fit is name
     out[i] = own[0] * own[own.size() - 1];
   };
   // All of them together would take 400 GB.
-  const par::graph recorded =
-      par::record([&] { par::for_each(n, body, par::scratch<int>(on_simulator() ? 100 : 1 << 20)); });
+  const par::graph recorded = par::record(
+      [&] { par::for_each(n, body, par::scratch<int>(on_simulator() ? 100 : 1 << 20, par::uninitialized)); });
   recorded.replay(2);
   CHECK((out[1] == 2 && out[n - 1] == 2 * (n - 1)));
-  CHECK_THAT(failure_of<par::out_of_memory>([&] { par::for_each(n, body, par::scratch<int>(1LL << 50)); }),
-             mentions("of scratch") && mentions("teams.cpp"));
+  CHECK_THAT(
+      failure_of<par::out_of_memory>([&] { par::for_each(n, body, par::scratch<int>(1LL << 50, par::uninitialized)); }),
+      mentions("of scratch") && mentions("teams.cpp"));
   CHECK_THAT(failure_of([] { static_cast<void>(par::scratch<int>(-3)); }), mentions("-3 elements"));
+}
+
+struct tally {
+  int count = 10;
+};
+
+TEST_CASE("scratch starts as T{} for each index") {
+  const int n = on_simulator() ? 20 : 3000;
+  const par::array<int> out(n);
+  par::for_each(
+      n,
+      [=] __device__(int i, par::view<int> zeros, par::view<tally> tens) { out[i] = ++zeros[i % 5] + ++tens[1].count; },
+      par::scratch<int>(5), par::scratch<tally>(2));
+  CHECK(out.to_vector() == std::vector<int>(n, 12));
+  for_each_team_size([&] {
+    par::for_each(
+        par::teams(n),
+        [=] __device__(par::team t, int y, par::view<int> own) {
+          t.for_each(own.size(), [=](int x) { own[x] += 1; });
+          out[y] = t.sum<int>(own.size(), [=](int x) { return own[own.size() - 1 - x]; });
+        },
+        par::scratch<int>(77));
+    REQUIRE(out.to_vector() == std::vector<int>(n, 77));
+  });
+}
+
+/// A call that stays one, so that the atomic cannot tell at compile time which kernel it is in.
+PAR_FN PAR_DETAIL_OUT_OF_LINE inline std::int64_t take_ticket(std::int64_t& next) { return par::atomic_add(next, 1); }
+
+TEST_CASE("between inner loops an atomic acts once for the team, and every member gets its result") {
+  constexpr int rows = 70, width = 100;
+  constexpr std::int64_t first = std::int64_t{1} << 40;
+  const par::array<std::int64_t> next(1);
+  const par::array<int> per_row(rows), per_item(1), owners(rows), disagree(rows), table(2);
+  const par::array<float> weight(1);
+  const par::append_buffer<int> list(rows);
+  for_each_team_size([&] {
+    next.fill(first), per_item.fill(0), owners.fill(0), table.fill(0), weight.fill(0), list.clear();
+    par::for_each(
+        par::teams(rows),
+        [=] __device__(par::team t, int y, par::accumulator<int> counts) {
+          per_row[y] = 5;
+          const int before = par::atomic_add(per_row[y], 1);
+          const std::int64_t ticket = take_ticket(next[0]);
+          t.for_each(width, [=](int) { par::atomic_add(per_item[0], 1); });
+          const int swapped = par::atomic_cas(owners[ticket - first], 0, y + 1);
+          disagree[y] =
+              t.count_if(width, [=](int) { return before != 5 || swapped != 0 || owners[ticket - first] != y + 1; });
+          par::atomic_add(weight[0], 0.5F);
+          list.push_back(y);
+          ++counts[y % 2];
+        },
+        par::accumulate(table));
+    REQUIRE((next[0] == first + rows && per_item[0] == rows * width && weight[0] == rows / 2.0F));
+    REQUIRE((per_row.to_vector() == std::vector<int>(rows, 6) && disagree.to_vector() == std::vector<int>(rows)));
+    REQUIRE((list.size() == rows && par::sum<int>(list.items()) == rows * (rows - 1) / 2 && table[1] == rows / 2));
+  });
+  par::for_each(1000, [=] __device__(int) { take_ticket(next[0]); });
+  CHECK(next[0] == first + rows + 1000);
 }
 
 TEST_CASE("a check in an inner loop names the team's index") {
@@ -117,6 +179,7 @@ TEST_CASE("a check in an inner loop names the team's index") {
         PAR_ASSERT(y != 2 || x != 4321, "unlucky");
         return x;
       });
+      par::atomic_add(out[y], 1);
     };
     CHECK_THAT(report_on_loop(par::teams(3), body), mentions("unlucky") && mentions("index 2 of the loop"));
   });
@@ -132,14 +195,17 @@ TEST_CASE("the simulator names a team that breaks a rule", "[sim]") {
   const par::array<row_results> rows(4);
   CHECK_THAT(report_on_loop(four, [=](par::team, int y) { rows[y].positive += 1; }), mentions("different values"));
 #endif
-  CHECK_THAT(report_on_loop(four, [=](par::team, int) { par::atomic_add(a[0], 1); }), mentions("repeats an atomic"));
+#ifndef __SANITIZE_ADDRESS__  // which may keep locals off the stack
   CHECK_THAT(report_on_loop(four,
-                            [](par::team t, int) {
+                            [=](par::team t, int y) {
                               int local = 0;
                               t.for_each(3, [&](int) { ++local; });
-                              t.for_each(local, [](int) {});
+                              a[y] = local;
                             }),
-             mentions("different inner loops") && mentions("2 indices") && mentions("1 indices"));
+             mentions("changes a local variable through [&]") && mentions("t.sum"));
+#endif
+  CHECK_THAT(report_on_loop(four, [=](par::team t, int y) { t.for_each(std::exchange(a[y], 9), [](int) {}); }),
+             mentions("go different ways") && mentions("9 indices"));
   CHECK_THAT(report_on_loop(four, [=](par::team t, int y) { t.for_each(2, [=](int x) { a[y] += x + 1; }); }),
              mentions("a race") && mentions("inner index 0") && mentions("inner index 1") && mentions("t.sum"));
   CHECK_THAT(report_on_loop(four, [=](par::team t, int y) { t.once([=] { a[0] += y + 1; }); }),
@@ -150,12 +216,57 @@ TEST_CASE("the simulator names a team that breaks a rule", "[sim]") {
              mentions("reaches index 299"));
 
   const auto with_scratch = [](const auto& body) {
-    return failure_of([&] { par::for_each(4, body, par::scratch<int>(2)); });
+    return failure_of([&] { par::for_each(4, body, par::scratch<int>(2, par::uninitialized)); });
   };
   CHECK_THAT(with_scratch([=](int i, par::view<int> own) { i == 3 ? a[i] = own[1] : own[1] = 5; }),
-             mentions("Scratch starts without values") && mentions("index 3"));
+             mentions("scratch starts without values") && mentions("index 3"));
   CHECK_THAT(with_scratch([](int i, par::view<int> own) { own[i] = 0; }),
              mentions("out of bounds") && mentions("scratch"));
+}
+
+TEST_CASE("the simulator names updates that each member starts afresh", "[sim]") {
+  const par::array<int> out(2), seen(2);
+  const par::teams two(2);
+  CHECK_THAT(report_on_loop(two,
+                            [=](par::team, int y) {
+                              out[y] = 0;
+                              for (int x = 0; x < 5; ++x) out[y] += x;
+                            }),
+             mentions("different values"));
+  const auto prefix_sum = [](par::team, int, par::view<int> own) {
+    for (int k = 0; k < 4; ++k) own[k] = 1;
+    for (int k = 1; k < 4; ++k) own[k] += own[k - 1];
+  };
+  CHECK_THAT(failure_of([&] { par::for_each(two, prefix_sum, par::scratch<int>(4)); }), mentions("of scratch"));
+#ifndef _WIN32
+  out.fill(7);
+  CHECK_THAT(report_on_loop(two,
+                            [=](par::team t, int y) {
+                              const int old = out[y];
+                              out[y] = 0;
+                              t.once([=] { seen[y] = old; });
+                            }),
+             mentions("bring different values"));
+#endif
+  CHECK(report_on_loop(two, [=](par::team t, int y) {
+          const int base = 3;
+          out[y] = 0;
+          out[y] = t.sum<int>(4, [&](int x) { return base + x; });
+          if (seen[y] != 5) seen[y] = 5;
+          t.once([&] { seen[y] += out[y]; });
+        }).empty());
+  CHECK(seen.to_vector() == std::vector{23, 23});
+}
+
+TEST_CASE("the simulator finds a race between any two inner indices", "[sim]") {
+  constexpr int count = 1100;
+  const par::array<int> total(1);
+  for (int other = 1; other < count; ++other) {
+    const auto body = [=](par::team t, int) {
+      t.for_each(count, [=](int x) { x == 0 || x == other ? total[0] += 1 : 0; });
+    };
+    REQUIRE_THAT(report_on_loop(par::teams(1), body), mentions("a race"));
+  }
 }
 #endif
 

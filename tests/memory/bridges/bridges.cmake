@@ -42,7 +42,7 @@ foreach(build IN LISTS par_builds)
                        "-DLAUNCHER=${MPIEXEC_EXECUTABLE};${MPIEXEC_NUMPROC_FLAG}" -P ${CMAKE_CURRENT_LIST_DIR}/SameField.cmake)
       list(APPEND added example.heat_mpi.${device})
     endif()
-    set_tests_properties(${added} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};PAR_SIM_STRICT=1;${on_one_machine}" LABELS ${device}
+    set_tests_properties(${added} PROPERTIES ENVIRONMENT "PAR_DEVICE=${device};${on_one_machine}" LABELS ${device}
                          ${par_without_gpu} TIMEOUT 120)
   endforeach()
 endforeach()

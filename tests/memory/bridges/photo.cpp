@@ -40,6 +40,30 @@ TEST_CASE("a JPEG is turned upright") {
   CHECK(upright(14, 4, 0) < 0.05F);
 }
 
+TEST_CASE("a PNG is turned upright, and keeps its gamma") {
+  const picture file = read_picture(sample_path("turned_linear.png"));
+  picture made = to_picture(to_image(file), file.white);
+  made.take_colours_of(file);
+  const scratch_file copy;
+  write_picture(copy.path.string(), made);
+  const picture again = read_picture(copy.path.string());
+  CHECK(std::vector{again.height, again.width, again.orientation} == std::vector{3, 2, 1});
+  CHECK(again.samples == samples{4, 1, 5, 2, 6, 3});
+  CHECK(again.colours.chunks.at("gAMA") == std::vector<unsigned char>{0, 1, 0x86, 0xA0});
+}
+
+TEST_CASE("a JPEG's colour profile goes with its grey version too") {
+  const picture file = read_picture(sample_path("profiled.jpg"));
+  REQUIRE(file.colours.icc_profile.size() > 128);
+  picture made = to_picture(grey(to_image(file)), file.white);
+  made.take_colours_of(file);
+  const scratch_file copy;
+  write_picture(copy.path.string(), made);
+  const picture again = read_picture(copy.path.string());
+  CHECK(again.colours == file.colours);
+  CHECK((again.channels == 3 && again.samples[0] == again.samples[2]));
+}
+
 TEST_CASE("a file that is cut short anywhere is refused by name") {
   const scratch_file cut;
   for (const char* name : {"palette.png", "turned.jpg"}) {

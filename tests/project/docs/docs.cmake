@@ -21,7 +21,7 @@ function(par_compile_snippets page build result_includes result_code result_call
     math(EXPR number "${number} + 1")
 
     if(notes MATCHES "<!-- needs: ([^\n]*) -->")
-      if(TARGET ${CMAKE_MATCH_1})
+      if(TARGET ${CMAKE_MATCH_1} AND (PAR_HAS_MPI OR NOT CMAKE_MATCH_1 STREQUAL "MPI::MPI_CXX"))
         list(APPEND ${result_libraries} ${CMAKE_MATCH_1})
       elseif(NOT (build STREQUAL "gpu" AND CMAKE_MATCH_1 STREQUAL PAR_CHOSEN_BACKEND))
         continue()

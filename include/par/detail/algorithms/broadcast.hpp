@@ -26,8 +26,6 @@ struct single_value {
 /// Sets the extents and strides with which `input` covers `output`. Throws if it cannot.
 void stretch(const layout& input, const layout& output, index_t* extents, index_t* strides);
 
-void refuse_vectors_in_recording();
-
 template <class T, int Rank, int OutputRank>
 view<const T, OutputRank> stretched(const view<const T, Rank>& input, const layout& output) {
   geometry<OutputRank, true> shape;
@@ -95,7 +93,6 @@ auto as_handle_or_value(Input& input) {
 
 template <class Output, class Function, class... Inputs>
 void map_to(const std::source_location& where, Output& output, const Function& function, Inputs&... inputs) {
-  if constexpr (!any_handle<Output> || (host_memory<Inputs> || ...)) refuse_vectors_in_recording();
   detail::with_handles(
       [&](const auto& all) {
         using handle = std::remove_cvref_t<decltype(all)>;

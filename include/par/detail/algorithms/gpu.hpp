@@ -40,7 +40,7 @@ __global__ void call_once(Function function, Result* result, const Values*... va
 }
 
 template <class Function, class Result, class... Values>
-bool holds_check(const gpu_access& gpu) {
+PAR_DETAIL_PER_MODULE bool holds_check(const gpu_access& gpu) {
   static const bool found = [&] {
     PAR_DETAIL_RUNTIME(FuncAttributes) attributes{};
     gpu.check(PAR_DETAIL_RUNTIME(FuncGetAttributes)(

@@ -49,7 +49,7 @@ struct returning {
   template <class... Values>
   __device__ Result operator()([[maybe_unused]] const Values&... values) const {
 #if PAR_DETAIL_DEVICE_PASS
-    return value_as<Result>(function(values...));
+    return combined_as<Result>(function(values...));
 #else
     __builtin_unreachable();
 #endif

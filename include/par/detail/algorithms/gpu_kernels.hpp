@@ -32,7 +32,7 @@ __global__ void count_bins(const T* __restrict__ values, index_t size, even_bins
     __syncthreads();
   }
   across_grid(size, [&](index_t i) {
-    const index_t bin = bins.bin_of(static_cast<double>(values[i]));
+    const index_t bin = bins.bin_of_element(values[i]);
     if (bin < 0) return;
     if constexpr (Shared) {
       atomicAdd(own_counts + bin, 1U);

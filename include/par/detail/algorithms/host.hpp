@@ -24,27 +24,36 @@ void scan_on(const host_team& team, const view<T>& values, const Initial& initia
   constexpr index_t block = 16384;
   T* const data = values.data();
   const index_t size = values.size(), blocks = (size - 1) / block + 1;
-  const auto join = [&](const T& left, const T& right) { return value_as<T>(operation(left, right)); };
+  // A float stops growing at 2^24 times what is added to it.
+  using total = std::conditional_t<real<T> && std::is_same_v<Operation, add>, double, T>;
+  const auto join = [&](const total& left, const total& right) { return combined_as<total>(operation(left, right)); };
 
   // A struct, because threads cannot share a vector of bools.
   struct carry {
-    T value;
+    total value;
   };
   std::vector<carry> before(static_cast<std::size_t>(blocks), {data[0]});
   team.in_parallel(blocks - 1, [&](index_t part) {
     const T* const first = data + part * block;
-    before[part + 1].value = std::accumulate(first + 1, first + block, *first, join);
+    before[part + 1].value = std::accumulate(first + 1, first + block, static_cast<total>(*first), join);
   });
   if constexpr (!inclusive) before[0].value = initial;
   for (index_t part = inclusive ? 2 : 1; part < blocks; ++part) {
     before[part].value = join(before[part - 1].value, before[part].value);
   }
   team.in_parallel(blocks, [&](index_t part) {
-    T running = before[part].value;
-    const index_t end = (std::min)(size, (part + 1) * block);
-    for (index_t i = std::max<index_t>(part * block, inclusive ? 1 : 0); i < end; ++i) {
-      const T next = join(running, data[i]);
-      data[i] = inclusive ? next : running;
+    const total& earlier = before[part].value;
+    const index_t begin = part * block, end = (std::min)(size, begin + block);
+    const bool has_earlier = !inclusive || part > 0;
+    // Whatever may round is joined inside its block first, so that a large total does not swallow each small value.
+    const bool joins_late = has_earlier && !std::is_integral_v<T> && !(real<T> && std::is_same_v<Operation, add>);
+    total running = has_earlier && !joins_late ? join(earlier, data[begin]) : total(data[begin]);
+    const auto so_far = [&] { return static_cast<T>(joins_late ? join(earlier, running) : running); };
+    data[begin] = inclusive ? so_far() : static_cast<T>(earlier);
+    for (index_t i = begin + 1; i < end; ++i) {
+      const total next = join(running, data[i]);
+      if constexpr (inclusive) running = next;
+      data[i] = so_far();
       running = next;
     }
   });
@@ -88,7 +97,7 @@ void histogram_on(const host_team& team, const view<const T>& values, const view
   team.in_parallel(parts.count(), [&, bins](index_t part) {
     std::vector<index_t> outside_then_bins(static_cast<std::size_t>(bins.count) + 1);
     for (index_t i = parts.edge(part), end = parts.edge(part + 1); i < end; ++i) {
-      ++outside_then_bins[bins.bin_of(static_cast<double>(from[i])) + 1];
+      ++outside_then_bins[bins.bin_of_element(from[i]) + 1];
     }
     own[part] = std::move(outside_then_bins);
   });

@@ -64,6 +64,14 @@ struct own_index {
   PAR_FN void operator()(index_t i, view<index_t> to) const { to[i] = i; }
 };
 
+/// NaNs with different bits would be sorted by those, and not keep their order.
+struct standardise_nans {
+  template <class T>
+  PAR_FN void operator()(index_t i, view<T> keys) const {
+    if (is_nan(keys[i])) keys[i] = with_standard_nan(keys[i]);
+  }
+};
+
 /// True at the start of each run of keys, and at the end of the last.
 template <class Same>
 struct starts_run {
@@ -128,7 +136,7 @@ inline namespace PAR_DETAIL_COMPILER {
 
 struct fit_check {
   template <class Closure>
-  void operator()(const space<1>& over, const Closure& closure) const {
+  PAR_DETAIL_PER_MODULE void operator()(const space<1>& over, const Closure& closure) const {
     static site memory;
     const body_type& body = once([] { return make_body_type<Closure, indices_of_rank<1>, 1>(memory); });
     require_indices_fit({&body, &closure, over.where}, over.indices);
@@ -140,6 +148,7 @@ template <bool Count, class Predicate, class... Arguments>
 array<index_t> list_indices(const space<1>& over, const Predicate& predicate, Arguments&... arguments) {
   const range& all = over.indices.axes[0];
   if (all.size() == 0) return par::empty<index_t>(0);
+  const mode_scope in_parts(mode.splits_call);
   lowering<space<1>>::run(over, fit_check{}, predicate, arguments...);
   const index_t whole = all.size() / mask_bits, rest = all.size() % mask_bits, words = whole + (rest > 0 ? 1 : 0);
   const auto masks = par::empty<std::uint32_t>(words);
@@ -179,6 +188,8 @@ template <class Key, class Less>
 array<index_t> sort_with_origins(const array<Key>& keys, const Less& less, const std::source_location& where) {
   const auto origins = par::empty<index_t>(keys.size());
   par::for_each(origins.size(), own_index{}, view(origins), where);
+  if constexpr (real<Key> && radix_sortable<Key, Less>)
+    par::for_each(keys.size(), standardise_nans{}, view(keys), where);
   if (keys.size() > 1) sort_packed(view(keys), view(origins), less, where);
   return origins;
 }

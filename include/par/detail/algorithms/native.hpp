@@ -69,7 +69,7 @@ inline namespace PAR_DETAIL_COMPILER {
 
 /// The closure's body is called with a host_team or a gpu_access, and then its arguments.
 template <class Closure, bool OnHost = Closure::runs_on_host>
-const native_code& compile_native() {
+PAR_DETAIL_PER_MODULE const native_code& compile_native() {
   static site memory;
   return once([] {
     native_code made{{closure_type_of<Closure>(), &memory, nullptr, nullptr, nullptr}, nullptr, nullptr};

@@ -26,7 +26,7 @@ struct restarting {
   PAR_FN PAR_DETAIL_PASSES_ON marked<T> operator()(const marked<T>& left, const marked<T>& right) const {
     // Only the device pass can see into a __device__ lambda.
     if constexpr (PAR_DETAIL_DEVICE_PASS || !is_device_lambda<Operation>) {
-      if (right.continues) return {value_as<T>(operation(left.value, right.value)), left.continues};
+      if (right.continues) return {combined_as<T>(operation(left.value, right.value)), left.continues};
     }
     return right;
   }
@@ -95,8 +95,8 @@ void scan_marked(index_t size, const Initial& initial, const Operation& operatio
 }
 
 template <class T, int Rank, class Initial, class Operation>
-void restarting_scan(const view<T, Rank>& values, const along<Rank>& lines, const Initial& initial,
-                     const Operation& operation, const std::source_location& where) {
+void scan_each(const view<T, Rank>& values, const along<Rank>& lines, const Initial& initial,
+               const Operation& operation, const std::source_location& where) {
   const index_space indices = erase_rank(lines.indices);
   if (indices.size() == 0) return;
   [&]<std::size_t... Axes>(std::index_sequence<Axes...> axes) {
@@ -115,11 +115,23 @@ void restarting_scan(const view<T, Rank>& values, const along<Rank>& lines, cons
 }
 
 template <class T, class Offset, class Initial, class Operation>
-void restarting_scan(const view<T>& values, const segments<Offset>& runs, const Initial& initial,
-                     const Operation& operation, const std::source_location& where) {
+void scan_each(const view<T>& values, const segments<Offset>& runs, const Initial& initial, const Operation& operation,
+               const std::source_location& where) {
   scan_marked<T>(
       values.size(), initial, operation,
       [&](const auto& mover) { par::for_each(runs, move_in_segment{}, values, runs.offsets, mover, where); }, where);
+}
+
+template <class T, int Rank, class Space, class Initial, class Operation>
+void restarting_scan(const view<T, Rank>& values, const Space& space, const Initial& initial,
+                     const Operation& operation, const std::source_location& where) {
+  if constexpr (scans_as_float<T, Operation>) {
+    through_floats(values, where, [&](const view<float, Rank>& floats) {
+      scan_each(floats, space, as_float(initial), operation, where);
+    });
+  } else {
+    scan_each(values, space, initial, operation, where);
+  }
 }
 
 }  // namespace PAR_DETAIL_COMPILER

@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
 
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 
@@ -23,26 +24,13 @@ struct ascending {
 template <class Key, class Less>
 concept radix_sortable = number<Key> && std::is_same_v<Less, ascending>;
 
-/// An unsigned integer that sorts as the key does: the two zeros tie, and every NaN comes after infinity.
-template <number Key>
-PAR_FN bits_type<Key> sort_rank(Key key) {
-  using bits = bits_type<Key>;
-  constexpr auto sign = static_cast<bits>(bits{1} << (8 * sizeof(Key) - 1));
-  if constexpr (real<Key>) {
-    const auto in_order = [](bits raw) { return static_cast<bits>((raw & sign) != 0 ? ~raw : raw | sign); };
-    const auto raw = same_bits<bits>(key);
-    // The subtraction wraps the NaNs that have a sign around, from the start to the end.
-    return static_cast<bits>(in_order(raw == sign ? 0 : raw) -
-                             in_order(same_bits<bits>(-std::numeric_limits<Key>::infinity())));
-  } else {
-    return static_cast<bits>(static_cast<bits>(key) ^ (std::is_signed_v<Key> ? sign : 0));
-  }
-}
-
 /// Equal bins from `low` to `high`, as NumPy makes them. The last one includes `high`.
 struct even_bins {
   /// Throws unless there are bins, and they have a width.
-  even_bins(index_t count, double low, double high);
+  even_bins(index_t count, long double lowest, long double highest);
+  /// For 64-bit integers from `least` to `most`. If doubles cannot tell those in the bins apart, it counts from the
+  /// first of them.
+  even_bins(index_t count, long double lowest, long double highest, long double least, long double most);
 
   /// Where a bin starts. Both steps round, on every device.
   PAR_FN PAR_DETAIL_INLINE double edge(index_t bin) const {
@@ -66,10 +54,38 @@ struct even_bins {
     return value < edge(bin) ? bin - 1 : bin + 1 < count && value >= edge(bin + 1) ? bin + 1 : bin;
   }
 
+  template <number T>
+  PAR_FN PAR_DETAIL_INLINE index_t bin_of_element(T value) const {
+    if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(std::uint64_t)) {
+      if (is_shifted) {
+        const std::uint64_t distance = static_cast<std::uint64_t>(value) - first;
+        if (distance > span) return -1;
+        // Rounding down keeps it on its side of every edge.
+        std::uint64_t lost = distance >> std::numeric_limits<double>::digits;
+        for (int shift = 1; shift < 16; shift *= 2) lost |= lost >> shift;
+        return bin_of(static_cast<double>(distance & ~lost));
+      }
+    }
+    return bin_of(static_cast<double>(value));
+  }
+
   index_t count;
   double low, high, width, bins_in_one;
   /// The part of a bin, at each end, where rounding could decide.
   double doubt;
+  /// Once it is shifted, the bins hold the integers from `first` to `first + span`, and `first` counts as 0.
+  bool is_shifted = false;
+  std::uint64_t first = 0, span = 0;
 };
+
+template <number T>
+even_bins bins_for(index_t count, long double low, long double high) {
+  using limits = std::numeric_limits<T>;
+  if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(std::uint64_t)) {
+    return {count, low, high, limits::lowest(), (limits::max)()};
+  } else {
+    return {count, low, high};
+  }
+}
 
 }  // namespace par::detail

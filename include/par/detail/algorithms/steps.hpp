@@ -35,7 +35,34 @@ struct map_body<std::index_sequence<Axes...>> {
   }
 };
 
+/// Sums of half or bfloat16 are taken in floats, since their own soon stop growing.
+template <class T, class Operation>
+concept scans_as_float = real<T> && sizeof(T) < sizeof(float) && std::is_same_v<Operation, add>;
+
+inline no_values as_float(no_values none) { return none; }
+template <real T>
+float as_float(T value) {
+  return static_cast<float>(value);
+}
+
+struct same_value {
+  template <class T>
+  PAR_FN T operator()(T value) const {
+    return value;
+  }
+};
+
 inline namespace PAR_DETAIL_COMPILER {
+
+/// Calls `change(floats)` with a copy of the values, which then get what it left there.
+template <class T, int Rank, class Change>
+void through_floats(const view<T, Rank>& values, const std::source_location& where, const Change& change) {
+  const map_body<std::make_index_sequence<Rank>> convert;
+  const view<float, Rank> floats = par::empty<float>(values.shape());
+  par::for_each(values.shape(), convert, floats, same_value{}, values.read_only(), where);
+  change(floats);
+  par::for_each(values.shape(), convert, values, same_value{}, floats.read_only(), where);
+}
 
 struct sort_step {
   void operator()(const auto&... all) const { sort_on(all...); }
@@ -87,7 +114,10 @@ template <class T, int Rank, bool Strided, class Initial, class Operation>
 void scan(const array_base<T, Rank, Strided>& values, const Initial& initial, const Operation& operation,
           const std::source_location& where) {
   require_writable_line<T, Rank>();
-  if constexpr (check_operation<Operation, T>()) {
+  if constexpr (scans_as_float<T, Operation>) {
+    through_floats(view(values), where,
+                   [&](const view<float>& floats) { scan(floats, as_float(initial), operation, where); });
+  } else if constexpr (check_operation<Operation, T>()) {
     if (values.empty()) return;
     const view<T> packed = without_gaps(values, where);
     run_native(where, scan_step{}, packed, initial, operation);

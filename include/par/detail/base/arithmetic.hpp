@@ -41,6 +41,17 @@ PAR_FN PAR_DETAIL_INLINE To same_bits(From from) {
   return to;
 }
 
+template <real T>
+inline constexpr auto infinity_bits =
+    static_cast<bits_type<T>>((1ULL << (8 * sizeof(T) - 1)) - (1ULL << (std::numeric_limits<T>::digits - 1)));
+
+/// Under -ffinite-math-only, which -ffast-math includes, a compiler may assume that no value is infinite or a NaN.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+inline constexpr bool has_only_finite_values = true;
+#else
+inline constexpr bool has_only_finite_values = false;
+#endif
+
 template <class T>
 PAR_FN PAR_DETAIL_INLINE bool is_nan([[maybe_unused]] const T& value) {
   if constexpr (fractional<T>) {
@@ -57,6 +68,21 @@ PAR_FN T with_standard_nan(const T& value) {
     if (is_nan(value)) return std::numeric_limits<T>::quiet_NaN();
   }
   return value;
+}
+
+/// An unsigned integer that sorts as the key does: the two zeros tie, and every NaN comes after infinity.
+template <number Key>
+PAR_FN bits_type<Key> sort_rank(Key key) {
+  using bits = bits_type<Key>;
+  constexpr auto sign = static_cast<bits>(bits{1} << (8 * sizeof(Key) - 1));
+  if constexpr (real<Key>) {
+    const auto in_order = [](bits raw) { return static_cast<bits>((raw & sign) != 0 ? ~raw : raw | sign); };
+    const auto raw = same_bits<bits>(key);
+    // The subtraction wraps the NaNs that have a sign around, from the start to the end.
+    return static_cast<bits>(in_order(raw == sign ? 0 : raw) - in_order(static_cast<bits>(sign | infinity_bits<Key>)));
+  } else {
+    return static_cast<bits>(static_cast<bits>(key) ^ (std::is_signed_v<Key> ? sign : 0));
+  }
 }
 
 /// Integers wrap around.
@@ -77,7 +103,7 @@ struct extreme {
   template <number T>
   PAR_FN static constexpr T identity() {
     using limits = std::numeric_limits<T>;
-    if constexpr (real<T>) return Lowest ? limits::infinity() : -limits::infinity();
+    if constexpr (real<T> && !has_only_finite_values) return Lowest ? limits::infinity() : -limits::infinity();
     return Lowest ? (limits::max)() : limits::lowest();
   }
 

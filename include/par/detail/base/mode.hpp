@@ -22,6 +22,8 @@ struct thread_mode {
   index_t copied_gaps = 0;          // not 0 once a handle with another last stride is copied
   host_bar barred = host_bar::none;
   bool in_host_body = false;
+  bool in_stencil = false;                // the body may run more than once for an element
+  bool splits_call = false;               // one call of the user's is taking several launches
   vector_set vectors = vector_set::none;  // for the running loop; none unless its arrays lie apart
 };
 
@@ -33,7 +35,21 @@ struct thread_mode {
 #endif
 extern PAR_DETAIL_PLAIN_THREAD_LOCAL thread_mode mode;
 
-/// While simulating: the running index or thread is about to use these bytes atomically.
-void note_atomic(const void* address, std::size_t bytes);
+/// Sets one of this thread's flags while it lives.
+class mode_scope {
+ public:
+  explicit mode_scope(bool& flag) : flag_(flag), outer_(flag) { flag = true; }
+  ~mode_scope() { flag_ = outer_; }
+  mode_scope(const mode_scope&) = delete;
+  mode_scope& operator=(const mode_scope&) = delete;
+
+ private:
+  bool& flag_;
+  bool outer_;
+};
+
+/// While simulating, or in a stencil: an atomic is about to use these bytes. True if another member of the team has
+/// made it already, and `result` then holds what it gave.
+bool check_atomic(const void* address, std::size_t bytes, void* result);
 
 }  // namespace par::detail

@@ -1,6 +1,8 @@
 // Values that are made on first use.
 #pragma once
 
+#include <par/config.hpp>
+
 #include <atomic>
 
 namespace par::detail {
@@ -8,7 +10,7 @@ namespace par::detail {
 /// What `make` returned at its first call, kept for the rest of the process. A static would do, but a child that is
 /// forked while another thread makes one waits for it for ever. Here, threads that come together each make a value.
 template <class Make>
-auto& once(Make make) {
+PAR_DETAIL_PER_MODULE auto& once(Make make) {
   using value = decltype(make());
   static constinit std::atomic<value*> kept{nullptr};
   value* known = kept.load(std::memory_order_acquire);

@@ -28,7 +28,18 @@ inline constexpr std::size_t dynamic_shared_alignment = 16;
 struct gpu_grid {
   gpu_box box;
   std::uint32_t shared_bytes;
+  /// It has fewer threads than for_all was asked for.
+  bool is_cut_short = false;
 };
+
+/// What the threads of a cooperative kernel have asked about the grid, as a set. A body that goes by its place in the
+/// grid, and never by the grid's size, cannot be striding.
+enum grid_question : std::uint8_t { asks_place = 1, asks_size = 2 };
+
+PAR_FN constexpr const char* short_grid_text() {
+  return "a cooperative kernel's for_all has only as many threads as can run at once, which is too few here, and the "
+         "body does not stride. Write for (auto i : t.grid_stride(n))";
+}
 
 namespace blocks {
 class block;
@@ -84,6 +95,7 @@ void wait_for_grid(host_thread& self, const std::source_location& where);
 /// A shuffle returns the `word` of lane `source`, and all but a sync of the others return lanes.
 std::uint64_t meet_warp(host_thread& self, warp_operation operation, lane_mask lanes, std::uint32_t word, int source,
                         const std::source_location& where);
+void note_question(host_thread& self, grid_question asked);
 void pass_fence(host_thread& self, bool of_grid);
 
 /// The block's memory for the tile that `key` stands for.

@@ -193,7 +193,7 @@ void list_gather_kernels(const void** kernels, std::index_sequence<Words...>) {
 inline namespace PAR_DETAIL_COMPILER {
 
 template <class Closure, int Rank>
-gather_code compile_gathering() {
+PAR_DETAIL_PER_MODULE gather_code compile_gathering() {
   static site memory;
   gather_code code{};
   code.body = make_body_type<Closure, indices_of_rank<Rank>, Rank>(memory);

@@ -16,6 +16,9 @@ inline constexpr int failure_marker_bytes = 1024;
 inline constexpr int shared_bytes_of_failing_loop =
     largest_loop_block * sizeof(std::uint32_t) + failure_marker_bytes + 1;
 
+/// A kernel that may have teams has this much more at least, if anything in its body is atomic.
+inline constexpr int team_note_bytes = largest_loop_block;
+
 /// Divides numbers below 2^31 with a multiplication.
 struct divider {
   std::uint32_t multiplier, shift;

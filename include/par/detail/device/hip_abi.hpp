@@ -53,5 +53,6 @@ struct pointer_properties {
 };
 
 inline constexpr int copy_in_any_direction = 4, dynamic_shared_limit = 8;
+inline constexpr unsigned host_memory_non_coherent = 0x80000000, registered_coarse_grained = 8;
 
 }  // namespace par::detail::gpu::hip

@@ -37,6 +37,10 @@ __device__ PAR_DETAIL_INLINE void sync(unsigned /*among*/) {
 __device__ PAR_DETAIL_INLINE unsigned ballot(bool vote) {
   return static_cast<unsigned>(__ballot(vote) >> (__lane_id() & width));
 }
+__device__ PAR_DETAIL_INLINE unsigned living_among(unsigned among) { return ballot(true) & among; }
+__device__ PAR_DETAIL_INLINE std::uint32_t read_among(unsigned /*among*/, std::uint32_t word, unsigned from) {
+  return read(word, from);
+}
 __device__ PAR_DETAIL_INLINE void publish([[maybe_unused]] const void* address) {
 #if PAR_DETAIL_DEVICE_PASS
   asm volatile("" : : "v"(address) : "memory");
@@ -77,7 +81,11 @@ __device__ PAR_DETAIL_INLINE std::uint32_t read_above(std::uint32_t word, unsign
 /// sets.
 __device__ PAR_DETAIL_INLINE bool are_together() { return __activemask() == ~0U; }
 
-/// Only the lanes in the set `among` call these two.
+/// Only the lanes in the set `among` call these four. A lane whose check has failed is no longer living.
+__device__ PAR_DETAIL_INLINE unsigned living_among(unsigned among) { return __ballot_sync(among, true) & among; }
+__device__ PAR_DETAIL_INLINE std::uint32_t read_among(unsigned among, std::uint32_t word, unsigned from) {
+  return __shfl_sync(among, word, static_cast<int>(from));
+}
 __device__ PAR_DETAIL_INLINE std::uint32_t swap_among(unsigned among, std::uint32_t word, unsigned mask) {
   return __shfl_xor_sync(among, word, static_cast<int>(mask));
 }

@@ -69,7 +69,33 @@ __device__ inline void copy_text(char* to, const char* from) {
   for (int at = first; at <= length; ++at) to[at - first] = from[at];
 }
 
-/// The record, with the launch and the index filled in, for the first thread that asks. Null for the others.
+__device__ inline void publish_entry(fault_entry& entry, int state) {
+  __threadfence_system();
+  entry.state = state;
+}
+
+/// Logs that the launch has failed. Gives a record to the first of its threads that asks, if one is free.
+__device__ inline fault_record* claim_record(const launch_tag& tag, int rank) {
+  if (atomicExch(&tag.counters->last_failed, tag.sequence) == tag.sequence) return nullptr;
+  const unsigned number = atomicAdd(&tag.counters->failures, 1U);
+  fault_entry& entry = tag.log->entries[number % fault_log::entry_count];
+  entry.file = tag.file;
+  entry.sequence = tag.sequence == launch_tag::in_replay ? tag.counters->replay_sequence : tag.sequence;
+  entry.line = tag.line;
+  entry.thread = tag.thread;
+  fault_record* const record = &tag.log->records[number % fault_log::record_count];
+  if (record->entry != nullptr) return publish_entry(entry, fault_entry::without_record), nullptr;
+  record->entry = &entry;
+  record->rank = rank;
+  const auto as_xyz = [](const auto& of) {
+    return xyz<int>{static_cast<int>(of.x), static_cast<int>(of.y), static_cast<int>(of.z)};
+  };
+  record->thread = {as_xyz(threadIdx), as_xyz(blockIdx), as_xyz(blockDim), as_xyz(gridDim)};
+  record->bounds.rank = 0;
+  return record;
+}
+
+/// The same from anywhere inside a body, with the running index filled in.
 __device__ inline fault_record* claim_fault() {
   // A kernel that can get here has this much more shared memory, which is how the host knows.
   [[maybe_unused]] __shared__ volatile char marker[failure_marker_bytes];
@@ -77,22 +103,15 @@ __device__ inline fault_record* claim_fault() {
 
   const gpu_box* const box = in_own_kernel() ? running_box().box : nullptr;
   const launch_tag& tag = box != nullptr ? box->tag : tag_of_foreign_kernels;
-  if (tag.claimed == nullptr) {
+  if (tag.counters == nullptr) {
 #if !PAR_DETAIL_AMD
     std::printf("par: a check failed in a kernel that par did not launch\n");
 #endif
     return nullptr;
   }
-  if (atomicExch(tag.claimed, 1U) != 0) return nullptr;
-  fault_record* record = tag.record;
   const int rank = box != nullptr ? box->rank : rank_of_algorithm;
-  record->launch = tag;
-  record->rank = rank;
-  const auto as_xyz = [](const auto& of) {
-    return xyz<int>{static_cast<int>(of.x), static_cast<int>(of.y), static_cast<int>(of.z)};
-  };
-  record->thread = {as_xyz(threadIdx), as_xyz(blockIdx), as_xyz(blockDim), as_xyz(gridDim)};
-  record->bounds.rank = 0;
+  fault_record* const record = claim_record(tag, rank);
+  if (record == nullptr) return nullptr;
   std::uint32_t rest = rank > 0 ? running_position() : 0;
 #pragma unroll 1
   for (int axis = rank - 1; axis >= 0; --axis) {
@@ -103,20 +122,21 @@ __device__ inline fault_record* claim_fault() {
   return record;
 }
 
-__device__ inline void publish_fault(fault_record& record) {
-  __threadfence_system();
-  record.complete = 1;
-}
+__device__ inline void publish_fault(fault_record& record) { publish_entry(*record.entry, fault_entry::with_record); }
 
-__device__ PAR_DETAIL_OUT_OF_LINE inline void report_assertion(const char* condition, const char* text,
-                                                               const char* file, int line) {
-  fault_record* record = claim_fault();
+__device__ inline void describe_assertion(fault_record* record, const char* condition, const char* text,
+                                          const char* file, int line) {
   if (record == nullptr) return;
   copy_text(record->condition, condition);
   copy_text(record->text, text);
   copy_text(record->file, file);
   record->line = line;
   publish_fault(*record);
+}
+
+__device__ PAR_DETAIL_OUT_OF_LINE inline void report_assertion(const char* condition, const char* text,
+                                                               const char* file, int line) {
+  describe_assertion(claim_fault(), condition, text, file, line);
 }
 
 /// `Axes` is a per_axis. It goes by value, so that a check that passes keeps it in registers.

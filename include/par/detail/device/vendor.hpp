@@ -20,9 +20,6 @@
 #define PAR_DETAIL_RUNTIME(name) cuda##name
 #endif
 
-#define PAR_DETAIL_TEXT(...) #__VA_ARGS__
-#define PAR_DETAIL_EXPANDED_TEXT(...) PAR_DETAIL_TEXT(__VA_ARGS__)
-
 // Lets a kernel take a parameter's address without copying it to local memory, which cards before Volta have to.
 #if defined(__NVCC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
 #define PAR_DETAIL_IN_PLACE __grid_constant__
@@ -40,7 +37,7 @@
 namespace par::detail {
 inline namespace PAR_DETAIL_COMPILER {
 
-inline int load_kernel(const void* kernel, void** function) {
+PAR_DETAIL_PER_MODULE inline int load_kernel(const void* kernel, void** function) {
   const bool had_error = PAR_DETAIL_RUNTIME(PeekAtLastError)() != PAR_DETAIL_RUNTIME(Success);
 #if PAR_DETAIL_HIP
   // HIP launches a kernel by its host address, and loads it when first asked about it.
@@ -55,13 +52,13 @@ inline int load_kernel(const void* kernel, void** function) {
   return result;
 }
 
-inline constexpr gpu_toolchain this_toolchain{PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda,
-                                              PAR_DETAIL_ARCHITECTURES, load_kernel, !PAR_DETAIL_CLANG_GPU};
+PAR_DETAIL_PER_MODULE inline constexpr gpu_toolchain this_toolchain{
+    PAR_DETAIL_HIP ? gpu_vendor::hip : gpu_vendor::cuda, PAR_DETAIL_ARCHITECTURES, load_kernel, !PAR_DETAIL_CLANG_GPU};
 #ifdef PAR_DETAIL_HIP_RUNTIME
 // Before any of the program's static objects, which could otherwise load AMD's runtime.
 __attribute__((constructor(101))) static void announce_runtime() { announce_hip_on_nvidia(PAR_DETAIL_HIP_RUNTIME); }
 #else
-inline const bool announced = announce(this_toolchain.vendor);
+PAR_DETAIL_PER_MODULE inline const bool announced = announce(this_toolchain.vendor);
 #endif
 
 /// A kernel may be started while the one before it ends. This waits until that one's results are there.

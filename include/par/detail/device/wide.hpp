@@ -1,4 +1,5 @@
-// How a handle learns, while its kernel is being compiled, whether that kernel wants wide loads.
+// How a handle learns, while its kernel is being compiled, whether that kernel wants wide loads, and how an atomic
+// learns whether it may be a team's.
 #pragma once
 
 #include <par/config.hpp>
@@ -7,23 +8,27 @@
 
 namespace par::detail {
 
-// Nothing sets it, but the optimiser has to suppose that the host might.
+// Nothing sets them, but the optimiser has to suppose that the host might.
 #if PAR_DETAIL_CLANG_GPU
-inline __constant__ int never_set;  // clang sees that nothing sets a static one
+inline __constant__ int never_set[2];  // clang sees that nothing sets a static one
 #else
-static __constant__ int never_set;
+static __constant__ int never_set[2];
 #endif
 
 /// Always false when it runs, which is always safe. The optimiser takes it to be what a kernel declares.
-__device__ PAR_DETAIL_INLINE bool in_wide_kernel() { return never_set != 0; }
+__device__ PAR_DETAIL_INLINE bool in_wide_kernel() { return never_set[0] != 0; }
+/// Likewise.
+__device__ PAR_DETAIL_INLINE bool in_kernel_without_teams() { return never_set[1] != 0; }
 
 /// Every kernel of par calls it first. Promising alignment gives wide loads, but costs the read-only loads that the
 /// compiler may reorder, so only kernels that can use the promise make it.
-template <bool Wide>
+template <bool Wide, bool MayHaveTeams = false>
 __device__ PAR_DETAIL_INLINE void declare_wide_kernel() {
 #if PAR_DETAIL_DEVICE_PASS
   const bool as_declared = in_wide_kernel() == Wide;
   __builtin_assume(as_declared);
+  const bool teams_as_declared = in_kernel_without_teams() != MayHaveTeams;
+  __builtin_assume(teams_as_declared);
 #endif
 }
 

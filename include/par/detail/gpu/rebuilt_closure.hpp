@@ -20,6 +20,9 @@ enum class proof : std::uint8_t {
   regular
 };
 
+template <class Closure>
+concept takes_team = Closure::takes_team;
+
 #if PAR_DETAIL_GPU_COMPILER
 #if PAR_DETAIL_CLANG_GPU
 /// Or clang drops the stores of those that a body reads as numbers, at a place that it does not know.
@@ -34,7 +37,7 @@ template <class Closure, bool Wide, class... Words>
 struct rebuilt_closure {
   __device__ PAR_DETAIL_INLINE explicit rebuilt_closure(Words*... each) : words{each...} {
 #if PAR_DETAIL_DEVICE_PASS
-    declare_wide_kernel<Wide>();
+    declare_wide_kernel<Wide, takes_team<Closure>>();
     if constexpr (Wide) (assume_regular(each), ...);
 #endif
   }

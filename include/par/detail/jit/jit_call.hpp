@@ -20,7 +20,7 @@ namespace par::detail::rtc {
 class program_state;
 class kernel_state;
 
-inline const bool announced = announce_jit();
+PAR_DETAIL_PER_MODULE inline const bool announced = announce_jit();
 
 enum class number_kind : std::uint8_t { none, integer, real };
 
@@ -89,7 +89,8 @@ void require_no_gaps([[maybe_unused]] const T& value) {
 }
 
 template <std::size_t... Positions, class... Arguments>
-erased_call erase(const basic_closure<std::index_sequence<Positions...>, no_body, Arguments...>& call) {
+PAR_DETAIL_PER_MODULE erased_call
+erase(const basic_closure<std::index_sequence<Positions...>, no_body, Arguments...>& call) {
   (require_no_gaps(static_cast<const slot<Positions, Arguments>&>(call).value), ...);
   static const std::array<argument, sizeof...(Arguments)> arguments{
       argument{facts_of<Arguments>(), call.template offset_of<Positions, Arguments>(call)}...};
@@ -99,11 +100,11 @@ erased_call erase(const basic_closure<std::index_sequence<Positions...>, no_body
 
 /// Calls `launch` with an erased_call. Vectors hold the results afterwards.
 template <class Launch, class... Arguments>
-void with_call(const Launch& launch, Arguments&... arguments) {
+void with_call(const std::source_location& where, const Launch& launch, Arguments&... arguments) {
   constexpr bool fit =
       ((any_handle<passed_as<Arguments>> || std::is_trivially_copyable_v<passed_as<Arguments>>) && ...);
   static_assert(fit, "par: a jit kernel takes arrays, views, vectors, spans and trivially copyable values");
-  if constexpr (fit) with_closure([&](const auto& call) { launch(erase(call)); }, no_body{}, arguments...);
+  if constexpr (fit) with_closure(where, [&](const auto& call) { launch(erase(call)); }, no_body{}, arguments...);
 }
 
 /// A kernel with its grid, waiting for its arguments.
@@ -114,7 +115,8 @@ struct [[nodiscard("a kernel runs once it has its arguments: write kernel[{block
 
   template <class... Arguments>
   void operator()(Arguments&&... arguments) const {
-    with_call([&](const erased_call& call) { launch(kernel, call, shape, by_count); }, arguments...);
+    with_call(
+        location_of(shape), [&](const erased_call& call) { launch(kernel, call, shape, by_count); }, arguments...);
   }
 };
 
@@ -123,7 +125,8 @@ struct loop_call {
 
   template <int Rank, class... Arguments>
   void operator()(const space<Rank>& over, Arguments&... arguments) const {
-    with_call([&](const erased_call& call) { launch(kernel, call, over.indices, over.where); }, arguments...);
+    with_call(
+        over.where, [&](const erased_call& call) { launch(kernel, call, over.indices, over.where); }, arguments...);
   }
 };
 

@@ -7,6 +7,7 @@
 #include <par/view.hpp>
 
 #include <cstddef>
+#include <source_location>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -40,7 +41,7 @@ struct passing<Argument> {
   static constexpr bool borrows = true;
 
   static loan lend(Argument& values) {
-    return {values.data(), values.size() * sizeof(element_type), !std::is_const_v<element_type>, {}};
+    return {values.data(), values.size() * sizeof(element_type), !std::is_const_v<element_type>, {}, true};
   }
   static type pass(Argument& values, const loan& memory) {
     return {memory.lent, {{{static_cast<index_t>(values.size())}}, {{1}}}};
@@ -56,22 +57,53 @@ struct call_loans {
   ~call_loans() { close_loans(each, Count); }
 };
 
+/// An argument whose `passing` has a `finish` gets one more step, once its loop is queued.
+template <class Argument, class Passed>
+void finish_argument([[maybe_unused]] const Passed& passed, [[maybe_unused]] const std::source_location& where) {
+  if constexpr (requires { passing<Argument>::finish(passed, where); }) passing<Argument>::finish(passed, where);
+}
+
 template <class Launch, class Body, std::size_t... Positions, class... Arguments>
-void launch_with_loans(const Launch& launch, const Body& body, std::index_sequence<Positions...>,
-                       Arguments&... arguments) {
-  call_loans<sizeof...(Arguments)> loans{{passing<Arguments>::lend(arguments)...}};
-  open_loans(loans.each, sizeof...(Arguments));
-  launch(closure<Body, passed_as<Arguments>...>{{passing<Arguments>::pass(arguments, loans.each[Positions])}..., body});
-  flush_loans(loans.each, sizeof...(Arguments));
+void launch_closure([[maybe_unused]] const std::source_location& where, const Launch& launch, const Body& body,
+                    [[maybe_unused]] const loan* loans, std::index_sequence<Positions...>, Arguments&... arguments) {
+  const closure<Body, passed_as<Arguments>...> whole{
+      {passing<Arguments>::pass(arguments, passing<Arguments>::borrows ? loans[Positions] : loan{})}..., body};
+  launch(whole);
+  (finish_argument<Arguments>(static_cast<const slot<Positions, passed_as<Arguments>>&>(whole).value, where), ...);
 }
 
 /// Calls `launch` with the closure of a body and its arguments. Vectors hold the results afterwards.
 template <class Launch, class Body, class... Arguments>
-void with_closure(const Launch& launch, const Body& body, Arguments&... arguments) {
+void with_closure(const std::source_location& where, const Launch& launch, const Body& body, Arguments&... arguments) {
+  constexpr std::index_sequence_for<Arguments...> positions;
   if constexpr ((passing<Arguments>::borrows || ...)) {
-    launch_with_loans(launch, body, std::index_sequence_for<Arguments...>{}, arguments...);
+    call_loans<sizeof...(Arguments)> loans{{passing<Arguments>::lend(arguments)...}};
+    open_loans(loans.each, sizeof...(Arguments));
+    launch_closure(where, launch, body, loans.each, positions, arguments...);
+    flush_loans(loans.each, sizeof...(Arguments));
   } else {
-    launch(closure<Body, passed_as<Arguments>...>{{passing<Arguments>::pass(arguments, {})}..., body});
+    launch_closure(where, launch, body, nullptr, positions, arguments...);
+  }
+}
+
+template <class Values>
+loan loan_for([[maybe_unused]] Values& values) {
+  if constexpr (lent<Values>) {
+    return passing<Values>::lend(values);
+  } else {
+    return {};
+  }
+}
+
+/// Calls `use()`, in which the vectors and spans among `values` may be borrowed one by one, however they overlap.
+template <class Use, class... Values>
+void with_joint_borrow(const Use& use, Values&... values) {
+  if constexpr (((lent<Values> ? 1 : 0) + ...) > 1) {
+    call_loans<sizeof...(Values)> loans{{detail::loan_for(values)...}};
+    open_loans(loans.each, sizeof...(Values), true);
+    use();
+  } else {
+    use();
   }
 }
 

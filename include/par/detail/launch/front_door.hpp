@@ -16,7 +16,7 @@
 // clang-format off
 #define PAR_DETAIL_SLOTS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14)
 // clang-format on
-#define PAR_DETAIL_SLOT_TYPE(k) class A##k = ::par::detail::no_argument,
+#define PAR_DETAIL_SLOT_TYPE(k) class A##k = ::par::detail::vacant_slot,
 #define PAR_DETAIL_SLOT(k) A##k &&a##k = {},
 #define PAR_DETAIL_SLOT_NAME(k) a##k,
 #define PAR_DETAIL_ARGUMENT_TYPES \
@@ -26,7 +26,7 @@
 
 namespace par::detail {
 
-struct no_argument {};
+struct vacant_slot {};
 
 struct caller : std::source_location {
   caller(std::source_location where = PAR_DETAIL_HERE) : source_location(where) {}
@@ -34,8 +34,8 @@ struct caller : std::source_location {
 
 template <std::size_t... Positions, class... Given>
 auto in_slots(std::index_sequence<Positions...>, Given&... given) {
- struct slots : slot<Positions, Given&>... {};
-  return slots{{given}...};
+  struct all : slot<Positions, Given&>... {};
+  return all{{given}...};
 }
 
 template <std::size_t Position, class T>
@@ -47,7 +47,7 @@ T& given_at(const slot<Position, T&>& held) {
 template <class Use, class... Given>
 auto with_caller(const Use& use, Given&... given) {
   constexpr std::size_t lines = (std::is_base_of_v<std::source_location, Given> + ...);
-  constexpr std::size_t count = sizeof...(Given) - lines - (std::is_same_v<Given, no_argument> + ...);
+  constexpr std::size_t count = sizeof...(Given) - lines - (std::is_same_v<Given, vacant_slot> + ...);
   const auto all = detail::in_slots(std::index_sequence_for<Given...>{}, given...);
   std::source_location where = PAR_DETAIL_HERE;
   if constexpr (lines > 0) where = detail::given_at<(lines > 1 ? count : sizeof...(Given) - 1)>(all);
@@ -100,7 +100,7 @@ struct lowering<space<Rank>> {
   template <class Launch, class Body, class... Arguments>
   static void run(const space<Rank>& over, const Launch& launch, const Body& body, Arguments&... arguments) {
     if constexpr (check_body<Body, indices_of_rank<Rank>, passed_as<Arguments>...>()) {
-      with_closure([&](const auto& closure) { launch(over, closure); }, body, arguments...);
+      with_closure(over.where, [&](const auto& closure) { launch(over, closure); }, body, arguments...);
     }
   }
 };

@@ -47,6 +47,12 @@ struct closure_type {
   word_knowledge (*words)(const void* closure);
 };
 
+struct layout;
+struct reference;
+
+/// Whether the closure, which holds that handle, has another whose elements may be the same.
+bool holds_twice(const closure_type& type, const void* closure, reference handle, const layout& shape);
+
 /// What the parameters of a body accept.
 struct signature {
   index_t lowest[max_rank], highest[max_rank];
@@ -72,6 +78,8 @@ struct body_type {
   const gpu_toolchain* toolchain;
   /// A kernel that writes the signature, which only the device pass knows for a `__device__` lambda.
   const void* signature_kernel;
+  /// The work is only calls to the driver, so every device can do it.
+  bool needs_no_kernel = false;
 };
 
 struct task {

@@ -29,7 +29,8 @@ PAR_DETAIL_VECTOR_CALL T if_far(T size) {
 template <bool Cosine, class T>
 PAR_DETAIL_INLINE T circular(T x) {
   const T size = size_of(x);
-  const double rounded = size * 0.6366197723675814 + rounder<double>, turns = rounded - rounder<double>;
+  const nearest_whole<double> rounded(size * 0.6366197723675814);
+  const double turns = rounded.value();
   double rest = size - turns * 0x1.921fb544p+0 - turns * 0x1.0b4611a6p-34 - turns * 0x1.3198a2ep-69;
   if constexpr (!is_single<T>) rest -= turns * 0x1.b839a252049c1p-104;
   // Up to pi / 4 in size.
@@ -44,7 +45,7 @@ PAR_DETAIL_INLINE T circular(T x) {
     cosine = polynomial(z, -1.1367793938832811e-11, 2.087588326175103e-09, -2.7557315544387844e-07,
                         2.4801587293630193e-05, -0.0013888888888880693, 0.04166666666666664, -0.5, 1.0);
   }
-  const auto quarter = static_cast<bits<T>>(bits_of(rounded)) + (Cosine ? 1 : 0), is_odd = bits<T>{0} - (quarter & 1);
+  const auto quarter = static_cast<bits<T>>(rounded.low_bits()) + (Cosine ? 1 : 0), is_odd = bits<T>{0} - (quarter & 1);
   const T either = from_bits<T>((bits_of(cosine) & is_odd) | (bits_of(r + r * z * sine) & ~is_odd));
   const T value =
       choose(size < largest_near_angle, signed_by(either, quarter << (8 * sizeof(T) - 2)), if_far<Cosine>(size));

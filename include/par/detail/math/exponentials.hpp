@@ -23,7 +23,7 @@ template <class T>
 struct exp_parts {
   T fraction, power;
 
-  PAR_DETAIL_INLINE exp_parts(T x, T tiny) : power(x * T(1.4426950408889634) + rounder<T> - rounder<T>) {
+  PAR_DETAIL_INLINE exp_parts(T x, T tiny) : power(nearest_whole<T>(x * T(1.4426950408889634)).value()) {
     // Up to log(2) / 2 in size.
     const T r = x - power * ln2_high<T> + (tiny - power * ln2_low<T>);
     if constexpr (is_single<T>) {

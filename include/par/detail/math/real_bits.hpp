@@ -42,6 +42,21 @@ PAR_DETAIL_INLINE T from_bits(bits<T> word) {
   return __builtin_bit_cast(T, word);
 }
 
+/// The whole number nearest to a small one, in any rounding mode: the sum keeps some bits of the fraction, which are
+/// then cut off. With the rounder alone, rounding upwards would give the ceiling.
+template <class T>
+struct nearest_whole {
+  static constexpr int guard_bits = is_single<T> ? 12 : 24;
+  static constexpr T shifter = rounder<T> / (1 << guard_bits);
+  bits<T> shifted;
+
+  PAR_DETAIL_INLINE explicit nearest_whole(T x)
+      : shifted(bits_of(x + (shifter + T{0.5})) >> guard_bits << guard_bits) {}
+  PAR_DETAIL_INLINE T value() const { return from_bits<T>(shifted) - shifter; }
+  /// Its lowest bits, as an integer.
+  PAR_DETAIL_INLINE bits<T> low_bits() const { return shifted >> guard_bits; }
+};
+
 /// With `?:` a compiler would move the arithmetic of each side into a branch, and then not dare to take it out again.
 template <class T>
 PAR_DETAIL_INLINE T choose(bool first, T one, T other) {

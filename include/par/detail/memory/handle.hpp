@@ -10,11 +10,21 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 namespace par::detail {
 
-#if defined(PAR_CHECKED) && PAR_CHECKED
+#ifdef PAR_CHECKED
+/// Read as text, since to `#if` a word such as ON is 0.
+constexpr bool checks_bounds = [](std::string_view value) {
+  constexpr std::string_view negatives[] = {"0", "OFF", "off", "FALSE", "false", "NO", "no"};
+  for (const std::string_view negative : negatives) {
+    if (value == negative) return false;
+  }
+  return true;
+}(PAR_DETAIL_EXPANDED_TEXT(PAR_CHECKED));
+#elif defined(PAR_DETAIL_DEBUG_BUILD)
 constexpr bool checks_bounds = true;
 #else
 constexpr bool checks_bounds = false;
@@ -65,6 +75,8 @@ struct adopt_t {};
 template <class T, int Rank, bool Strided>
 class handle {
   static_assert(element<T>, "par: an array's elements must be trivially copyable, as numbers and plain structs are");
+  static_assert(!PAR_DETAIL_GPU_COMPILER || !std::is_same_v<std::remove_const_t<T>, long double>,
+                "par: a GPU has no long double, and would misread these elements; use double");
   static_assert(Rank >= 1 && Rank <= max_rank, "par: an array has 1 to 4 axes");
   static_assert(alignof(T) <= 256, "par: an array's elements can be aligned to 256 bytes at most");
 
@@ -137,7 +149,12 @@ class handle {
     // The row is found in bytes, or the compiler folds its start into the column and loses sight of neighbours.
     T* row = reinterpret_cast<T*>(to_.data + shape_.row_start(index, sizeof(T)));
     const bool regular = in_wide_kernel() & (!Strided || reinterpret_cast<std::uintptr_t>(to_.owner) != irregular);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+    // The optimiser for these cards drops a promise whose result is not used.
+    if (regular) row = static_cast<T*>(__builtin_assume_aligned(row, wide_bytes));
+#else
     static_cast<void>(__builtin_assume_aligned(regular ? row : nullptr, wide_bytes));
+#endif
     return row[column * (regular ? 1 : shape_.stride(Rank - 1))];
 #else
     const index_t element = shape_.row_start(index, 1) + column * shape_.stride(Rank - 1);

@@ -28,10 +28,14 @@ struct loan {
   std::size_t bytes = 0;
   bool writable = false;
   reference lent;
+  /// False for an argument of another kind.
+  bool is_lent = false;
 };
 
-/// Borrows each loan's memory. Loans that overlap share an allocation.
-void open_loans(loan* loans, std::size_t count);
+/// Borrows each loan's memory. Loans that overlap share an allocation. With `lasting`, later borrows join it.
+void open_loans(loan* loans, std::size_t count, bool lasting = false);
+/// A recording would outlive the vector.
+void refuse_vector_in_recording();
 /// Brings the results back.
 void flush_loans(const loan* loans, std::size_t count);
 void close_loans(loan* loans, std::size_t count) noexcept;

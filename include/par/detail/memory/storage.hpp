@@ -94,13 +94,17 @@ struct promises {
   std::uint64_t keeps_to_rows : 1 = 0;
   /// It moves in pieces even where it would fit.
   std::uint64_t streams : 1 = 0;
-  std::uint64_t halo : 61 = 0;
+  std::uint64_t halo : 60 = 0;
+  /// The loop only adds to its elements, and has no other handle through which it uses them.
+  std::uint64_t only_adds : 1 = 0;
 };
 
 enum class contents : std::uint8_t { zero, undefined, written };
 
 /// A new allocation with one handle. Unless it is unified, it takes no memory until it is used.
 control* allocate(const index_space& shape, std::size_t element_size, contents initial, memory kind);
+/// Gives a new array that element everywhere, or zeros if it is null. In a recording, each replay does so again.
+void initialise(reference array, const void* element, std::size_t element_size);
 /// The size of an array of that shape. Throws if an extent is negative, or the product overflows.
 std::size_t checked_bytes(const index_space& shape, std::size_t element_size);
 
@@ -119,6 +123,8 @@ void read_bytes(reference from, void* to, std::size_t bytes);
 void write_bytes(reference to, const void* from, std::size_t bytes);
 void copy_bytes(reference from, reference to, std::size_t bytes);
 
+/// For a run of writes of single elements from the host: false once it is cheaper to bring the whole array there.
+bool should_write_alone(reference array);
 /// A copy that cannot go directly goes in pieces of this size.
 inline constexpr std::size_t copy_piece_bytes = std::size_t{4} << 20;
 

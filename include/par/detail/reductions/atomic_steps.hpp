@@ -5,6 +5,7 @@
 #include <par/detail/base/arithmetic.hpp>
 #include <par/detail/base/mode.hpp>
 #include <par/detail/device/lanes.hpp>
+#include <par/detail/device/team_note.hpp>
 #include <par/detail/device/vendor.hpp>
 
 #include <atomic>
@@ -74,12 +75,16 @@ struct atomic_element {
 template <class T>
 using operand = typename atomic_element<T>::type;
 
-template <class T>
-PAR_FN PAR_DETAIL_INLINE void begin_atomic([[maybe_unused]] const T& target) {
-#if !PAR_DETAIL_DEVICE_PASS
-  if (mode.barred == host_bar::simulating) [[unlikely]] {
-    note_atomic(&target, sizeof target);
+/// Every atomic passes through here. `act()` returns what `target` held.
+template <class T, class Act>
+PAR_FN PAR_DETAIL_INLINE T run_atomic([[maybe_unused]] const T& target, const Act& act) {
+#if PAR_DETAIL_DEVICE_PASS
+  return once_for_team<T>(act);
+#else
+  if (mode.barred == host_bar::simulating || mode.in_stencil) [[unlikely]] {
+    if (T old{}; check_atomic(&target, sizeof target, &old)) return old;
   }
+  return act();
 #endif
 }
 
@@ -229,10 +234,9 @@ PAR_FN PAR_DETAIL_INLINE T take_step(T& target, T value) {
 
 template <class Step, class T>
 PAR_FN PAR_DETAIL_INLINE T atomically(T& target, T value) {
-  begin_atomic(target);
   static_assert(std::is_integral_v<T> || !std::derived_from<Step, on_bits<Step>>,
                 "par: atomic_and, atomic_or and atomic_xor work on integers");
-  return take_step<Step>(target, value);
+  return run_atomic(target, [&] { return take_step<Step>(target, value); });
 }
 
 }  // namespace par::detail

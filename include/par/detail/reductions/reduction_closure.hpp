@@ -5,23 +5,14 @@
 #include <par/detail/base/arithmetic.hpp>
 #include <par/detail/launch/closure.hpp>
 #include <par/detail/launch/signature.hpp>
+#include <par/detail/reductions/narrowing.hpp>
 #include <par/detail/reductions/tree.hpp>
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace par::detail {
-
-/// What a body returned, as a T.
-template <class T, class Result>
-PAR_FN PAR_DETAIL_INLINE T value_as(const Result& result) {
-  static_assert(!(fractional<Result> && std::is_integral_v<T> && !std::is_same_v<T, bool>),
-                "par: a floating-point value would lose its fraction in an integer result; write the identity as 0.0, "
-                "or name the type as in par::sum<double>");
-  static_assert(std::is_constructible_v<T, const Result&>,
-                "par: a reduction's body and operation must return values that convert to the result's type");
-  return static_cast<T>(result);
-}
 
 /// Says what a reduction makes of the body's result at an index.
 template <class T>
@@ -33,31 +24,8 @@ struct keep_value {
   }
 };
 
-template <class>
-PAR_DETAIL_WARNING(
-    "par: the body's values are wider than the identity, whose type the result has, so they would wrap around; write "
-    "the identity in their type, as in std::int64_t{0}")
-PAR_FN inline void identity_is_too_narrow() {
-#if defined(__GNUC__)
-  asm volatile("");
-#endif
-}
-
-/// For a type that the user has not named: that of the identity.
-template <class T>
-struct keep_as_identity : keep_value<T> {
-  template <class Result, class... Indices>
-  PAR_FN PAR_DETAIL_INLINE static T of(const Result& result, Indices... /*at*/) {
-    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && std::is_integral_v<Result> &&
-                  sizeof(Result) > sizeof(T) && sizeof(Result) > sizeof(int)) {
-      identity_is_too_narrow<T>();
-    }
-    return value_as<T>(result);
-  }
-};
-
 /// `Rest` may add an output to the operation's closure.
-template <class Keep, class Loop, class Operation, class Rest = closure<Operation>>
+template <class Keep, class Loop, int Rank, class Operation, class Rest = closure<Operation>>
 struct reduction_closure : Loop {
   using value_type = typename Keep::type;
   static constexpr bool runs_on_host = Loop::runs_on_host && closure<Operation>::runs_on_host;
@@ -75,7 +43,9 @@ struct reduction_closure : Loop {
     return Keep::of(this->on_host(indices...), indices...);
   }
   PAR_DETAIL_PASSES_ON value_type combine_on_host(const value_type& left, const value_type& right) const {
-    return value_as<value_type>(operation.on_host(left, right));
+    using operand = operand_for<value_type, decltype(sample_on_host(std::make_index_sequence<Rank>{}))>;
+    return combined_as<value_type>(
+        operation.on_host(static_cast<const operand&>(left), static_cast<const operand&>(right)));
   }
 
 #if PAR_DETAIL_GPU_COMPILER
@@ -85,7 +55,9 @@ struct reduction_closure : Loop {
     return Keep::of(this->on_device(indices...), indices...);
   }
   __device__ PAR_DETAIL_INLINE value_type combine_on_device(const value_type& left, const value_type& right) const {
-    return value_as<value_type>(operation.on_device(left, right));
+    using operand = operand_for<value_type, decltype(sample_on_device(std::make_index_sequence<Rank>{}))>;
+    return combined_as<value_type>(
+        operation.on_device(static_cast<const operand&>(left), static_cast<const operand&>(right)));
   }
 #endif
 
@@ -122,6 +94,18 @@ struct reduction_closure : Loop {
   }
 
  private:
+  // These two only give the type that the body returns.
+  template <std::size_t... Axes>
+  decltype(auto) sample_on_host(std::index_sequence<Axes...> /*axes*/) const {
+    return this->on_host(index_type_of<Loop, Rank, Axes>{}...);
+  }
+#if PAR_DETAIL_GPU_COMPILER
+  template <std::size_t... Axes>
+  __device__ decltype(auto) sample_on_device(std::index_sequence<Axes...> /*axes*/) const {
+    return this->on_device(index_type_of<Loop, Rank, Axes>{}...);
+  }
+#endif
+
   // `auto` makes the compiler look inside at once, so that this is its first error.
   template <class Result>
   PAR_FN static constexpr auto require_result() {
@@ -129,7 +113,7 @@ struct reduction_closure : Loop {
   }
 };
 
-template <class Keep, class Loop, class Operation, class Rest, class Leading>
-struct parameters_of<reduction_closure<Keep, Loop, Operation, Rest>, Leading> : parameters_of<Loop, Leading> {};
+template <class Keep, class Loop, int Rank, class Operation, class Rest, class Leading>
+struct parameters_of<reduction_closure<Keep, Loop, Rank, Operation, Rest>, Leading> : parameters_of<Loop, Leading> {};
 
 }  // namespace par::detail

@@ -147,7 +147,7 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
     if (threadIdx.x == 0) partials.put(chunk, node);
   }
   if (plan.end_chunk < plan.chunks || (plan.chunks > 1 && !finishes_last(plan))) return;
-  [[maybe_unused]] const bool failed = !has_output && *static_cast<volatile unsigned*>(box.tag.claimed) != 0;
+  [[maybe_unused]] const bool failed = !has_output && box.can_fail && box.tag.has_failed();
   if (plan.chunks > 1) node = combine_partials(tree, partials, plan.chunks);
   if (threadIdx.x != 0) return;
 

@@ -40,7 +40,7 @@ inline namespace PAR_DETAIL_COMPILER {
 
 /// All but the kernels.
 template <class Closure, int Rank>
-reduction_code compile_host_reduction() {
+PAR_DETAIL_PER_MODULE reduction_code compile_host_reduction() {
   using T = typename Closure::value_type;
   static site memory;
   reduction_code code{};
@@ -76,7 +76,7 @@ struct reduction_launcher {
   template <int Rank, class Loop>
   void operator()(const space<Rank>& over, const Loop& loop) const {
     refuse_scratch<Loop>();
-    using closure_type = reduction_closure<Keep, Loop, Operation>;
+    using closure_type = reduction_closure<Keep, Loop, Rank, Operation>;
     const reduction_code& code = once([] { return compile_reduction<Keep, closure_type, Rank>(); });
     const closure_type closure{loop, {operation}};
     launch_reduction({&code.body, &closure, over.where}, code, over.indices, &value);

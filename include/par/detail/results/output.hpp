@@ -19,13 +19,19 @@ struct store_value {
   }
 };
 
+/// Unless it is `Checked` here, the host has made sure that every index fits the output.
+template <bool Checked>
 struct store_index {
   static constexpr bool has_identity = true;
   template <class Element, class T>
   PAR_FN PAR_DETAIL_INLINE static Element as(const indexed<T>& best) {
-    return static_cast<Element>(as_indexed_result(best).index);
+    if constexpr (Checked) return value_as<Element>(index_of_best(best));
+    return static_cast<Element>(index_of_best(best));
   }
 };
+
+template <class Store>
+concept stores_index = std::is_same_v<Store, store_index<false>>;
 
 /// For lines and segments that are never empty.
 struct store_without_identity : store_value {
@@ -69,5 +75,7 @@ struct with_output : closure<Operation> {
 
 /// Throws unless `out` has the shape of the results. No axes stand for one result, which fits any single element.
 void require_output_shape(const index_space& out, const index_space& results, const std::source_location& where);
+/// Throws unless the output's elements, from `lowest` to `highest`, hold each of those indices, or -1 for none.
+void require_output_holds(const range& indices, index_t lowest, index_t highest, const std::source_location& where);
 
 }  // namespace par::detail

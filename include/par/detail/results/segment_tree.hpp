@@ -44,12 +44,17 @@ class short_text {
   int length_ = 0;
 };
 
+/// Leaves room to round an offset up to a whole batch of runs, and to take the distance between two.
+inline constexpr index_t farthest_offset = index_t{1} << 61;
+
 PAR_FN PAR_DETAIL_OUT_OF_LINE inline void refuse_offsets(index_t segment, index_t begin, index_t end) {
   short_text why;
   why << "segment " << segment << " runs from offset " << begin << " to " << end;
   if (begin > end) {
     fail_assertion("offsets[s] <= offsets[s + 1]", (why << ", but offsets must not decrease").get(), __FILE__,
                    __LINE__);
+  } else if (begin < -farthest_offset || end > farthest_offset) {
+    fail_assertion("offsets fit", (why << ", but offsets must lie within 2^61 of 0").get(), __FILE__, __LINE__);
   } else {
     fail_assertion("k fits", (why << ", which the body's second parameter cannot hold; make it a par::index_t").get(),
                    __FILE__, __LINE__);
@@ -86,6 +91,7 @@ class segment_tree {
   PAR_FN PAR_DETAIL_PASSES_ON bool check(int segment) const {
     const index_t begin = offset(segment), end = offset(segment + 1);
     if (begin == end) body_.operation.store_empty(segment);
+    if (begin < -farthest_offset || end > farthest_offset) return false;
     return begin == end || (begin < end && begin >= lowest_index<item_type>() && end - 1 <= highest_index<item_type>());
   }
   PAR_FN void refuse(int segment) const { refuse_offsets(segment, offset(segment), offset(segment + 1)); }

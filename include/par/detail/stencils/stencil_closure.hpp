@@ -109,13 +109,16 @@ struct stencil_closure : closure<Body> {
     }
   }
 
+  PAR_FN PAR_DETAIL_INLINE static bool is_near_a_border(const stencil_pass& pass, const index_t* at) {
+    return is_near_border(at[0], pass.extent[0], reach(0)) || is_near_border(at[1], pass.extent[1], reach(1)) ||
+           is_near_border(at[2], pass.extent[2], reach(2));
+  }
+
   /// One element, anywhere in the grid. A host looks after every offset, and so can name one that is too far.
   PAR_FN PAR_DETAIL_PASSES_ON To value_at(const stencil_pass& pass, const index_t* at) const {
     const from_type* const centre =
         reinterpret_cast<const from_type*>(pass.from) + offset_in(pass.from_stride, at[0], at[1], at[2]);
-    const bool is_near = is_near_border(at[0], pass.extent[0], reach(0)) ||
-                         is_near_border(at[1], pass.extent[1], reach(1)) ||
-                         is_near_border(at[2], pass.extent[2], reach(2));
+    const bool is_near = is_near_a_border(pass, at);
     if (pass.steps == 0 || (is_near && pass.rule == edge_rule::keep)) return kept(*centre);
     const per_axis<Rank> stride = own_axes<Rank>(pass.from_stride), index = own_axes<Rank>(at);
     if (PAR_DETAIL_DEVICE_PASS && !is_near) return apply(this->body, {centre, stride, index});

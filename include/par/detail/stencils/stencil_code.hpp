@@ -52,7 +52,8 @@ __global__ void __launch_bounds__(largest_loop_block)
                   [[maybe_unused]] const PAR_DETAIL_IN_PLACE stencil_pass pass,
                   [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
 #if PAR_DETAIL_DEVICE_PASS
-  declare_wide_kernel<false>();
+  // It has no teams, but an atomic in its body then takes shared memory, which is how the host knows of one.
+  declare_wide_kernel<false, true>();
   overlap_with_neighbours();
   std::uint32_t position = blockIdx.x * blockDim.x + threadIdx.x;
   if (position >= box.total) return;
@@ -68,7 +69,7 @@ __global__ void __launch_bounds__(largest_loop_block)
   const T value = body.value_at(pass, at);
   reinterpret_cast<T*>(pass.to)[offset_in(pass.to_stride, at[0], at[1], at[2])] = value;
   if constexpr (Closure::repeats) {
-    if (pass.change == nullptr) return;
+    if (pass.change == nullptr || (pass.rule == edge_rule::keep && Closure::is_near_a_border(pass, at))) return;
     change_meter<T> meter;
     meter.note(reinterpret_cast<const T*>(pass.from)[offset_in(pass.from_stride, at[0], at[1], at[2])], value);
     meter.publish(pass.change);
@@ -132,7 +133,7 @@ stencil_pass first_pass_of(const void* erased) {
 inline namespace PAR_DETAIL_COMPILER {
 
 template <class Closure>
-stencil_code compile_stencil() {
+PAR_DETAIL_PER_MODULE stencil_code compile_stencil() {
   static site memory;
   stencil_code code{};
   code.body = make_body_type<Closure, type_list<typename Closure::window_type>, 0>(memory);

@@ -140,6 +140,7 @@ void launch_steps(const task& what, const stencil_code& code, const layout& u, i
 
 void check_steps(index_t steps, const std::source_location& where);
 void check_until(double tolerance, index_t most, index_t every, const std::source_location& where);
+[[noreturn]] void refuse_constant(long double value);
 [[noreturn]] void refuse_keep(const std::source_location& where);
 
 }  // namespace par::detail

@@ -112,7 +112,7 @@ __device__ PAR_DETAIL_INLINE void run_tile(const Closure& body, const stencil_pa
     const int* const at = each.index;
     const T value = room[now + each.place];
     reinterpret_cast<T*>(pass.to)[offset_in(pass.to_stride, at[0], at[1], at[2])] = value;
-    if (pass.change != nullptr) meter.note(room[plan.cells - now + each.place], value);
+    if (pass.change != nullptr && each.last_step > 0) meter.note(room[plan.cells - now + each.place], value);
   }
   meter.publish(pass.change);
 }

@@ -109,7 +109,9 @@ class stencil_walk {
           advance({kept[step - 1], turn + 1}, step, loaded, live[step - 1], fresh);
         }
         const held<T>* const before = kept[Depth - 1] + (turn + 1 + radius) % ring * area;
-        if (loaded >= first_store && loaded < end) store(fresh, before, to, meter);
+        const bool is_kept_plane = is_near_border(z_ + loaded - lost, static_cast<int>(pass_.extent[0]), radius);
+        const unsigned measured = !keeps() ? ~0U : is_kept_plane ? 0 : live[Depth - 1];
+        if (loaded >= first_store && loaded < end) store(fresh, before, to, measured, meter);
       }
     }
     meter.publish(pass_.change);
@@ -146,8 +148,8 @@ class stencil_walk {
     return run;
   }
 
-  /// `before` is the plane as the last step found it.
-  __device__ PAR_DETAIL_INLINE void store(const held<T>* fresh, const held<T>* before, T* to,
+  /// `before` is the plane as the last step found it. `measured` is the set of cells outside a kept border.
+  __device__ PAR_DETAIL_INLINE void store(const held<T>* fresh, const held<T>* before, T* to, unsigned measured,
                                           change_meter<T>& meter) const {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
@@ -162,7 +164,10 @@ class stencil_walk {
       }
       if (pass_.change == nullptr) continue;
 #pragma unroll
-      for (int k = 0; k < Columns; ++k) meter.note(before[(up + row) * width + radius + k].get(), own[k].get());
+      for (int k = 0; k < Columns; ++k) {
+        if ((measured >> (row * Columns + k) & 1) != 0)
+          meter.note(before[(up + row) * width + radius + k].get(), own[k].get());
+      }
     }
   }
 

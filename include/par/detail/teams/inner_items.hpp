@@ -75,7 +75,8 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
   }
 
   PAR_FN PAR_DETAIL_PASSES_ON value_type combine(const value_type& left, const value_type& right) const {
-    return value_as<value_type>(operation(left, right));
+    using operand = operand_for<value_type, decltype(body(index_type<Axes>{}...))>;
+    return combined_as<value_type>(operation(static_cast<const operand&>(left), static_cast<const operand&>(right)));
   }
 
 #if !PAR_DETAIL_DEVICE_PASS
@@ -89,7 +90,8 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
     // Only a copy leaves the compiler's sight.
     const inner_items copy = *this;
     value_type root = identity;
-    helper->share({&copy, {rank, {axis_at(Axes)...}}, has_result ? sizeof root : 0, run_one, run_many, join}, &root);
+    helper->share(
+        {&copy, sizeof copy, {rank, {axis_at(Axes)...}}, has_result ? sizeof root : 0, run_one, run_many, join}, &root);
     return root;
   }
 

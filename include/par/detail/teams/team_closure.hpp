@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/base/once.hpp>
+#include <par/detail/device/team_note.hpp>
 #include <par/detail/launch/body_type.hpp>
 #include <par/detail/loops/host_loop.hpp>
 #include <par/detail/loops/loop_kernels.hpp>
@@ -11,22 +12,39 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
+#include <new>
 #include <type_traits>
 #include <utility>
 
 namespace par::detail {
 
 /// Has the size of a piece of scratch, and no elements yet.
-template <class T>
-struct scratch_view : view<T> {};
+template <class T, bool Cleared>
+struct scratch_view : view<T> {
+  static constexpr bool is_cleared = Cleared;
+};
+
+template <class T, bool Cleared>
+inline constexpr bool is_scratch<scratch_view<T, Cleared>> = true;
 
 template <class T>
-inline constexpr bool is_scratch<scratch_view<T>> = true;
+struct clear_element {
+  view<T> elements;
+
+  PAR_FN PAR_DETAIL_INLINE void operator()(index_t k) const {
+    if constexpr (std::is_default_constructible_v<T>) {
+      new (&elements[k]) T();
+    } else {
+      memset(static_cast<void*>(&elements[k]), 0, sizeof(T));
+    }
+  }
+};
 
 template <class Argument>
 inline constexpr std::size_t scratch_alignment_of = scratch_alignment;
-template <class T>
-inline constexpr std::size_t scratch_alignment_of<scratch_view<T>> = (std::max)(alignof(T), scratch_alignment);
+template <class T, bool Cleared>
+inline constexpr std::size_t scratch_alignment_of<scratch_view<T, Cleared>> = (std::max)(alignof(T), scratch_alignment);
 
 /// `Team` is par::team, or nothing for a plain loop.
 template <class Loop, class Team>
@@ -48,6 +66,7 @@ struct team_closure<basic_closure<std::index_sequence<Positions...>, Body, Argum
 
   template <class... Indices>
   PAR_FN PAR_DETAIL_PASSES_ON void run(const team_state& team, const Indices&... indices) const {
+    (prepare<Positions, Arguments>(team), ...);
     if constexpr (takes_team) {
       static_cast<void>(this->body(Team(team), indices..., argument<Positions, Arguments>(team)...));
     } else {
@@ -78,6 +97,19 @@ struct team_closure<basic_closure<std::index_sequence<Positions...>, Body, Argum
       return (bytes + alignment - 1) / alignment * alignment;
     } else {
       return 0;
+    }
+  }
+
+  template <std::size_t Position, class Argument>
+  PAR_FN PAR_DETAIL_PASSES_ON void prepare([[maybe_unused]] const team_state& team) const {
+    if constexpr (is_scratch<Argument>) {
+      const clear_element<typename Argument::value_type> clear{argument<Position, Argument>(team)};
+      const index_t count = Argument::is_cleared ? clear.elements.size() : 0;
+      if constexpr (takes_team && Argument::is_cleared) {
+        Team(team).for_each(count, clear);
+      } else {
+        for (index_t k = 0; k < count; ++k) clear(k);
+      }
     }
   }
 
@@ -152,6 +184,7 @@ __device__ PAR_DETAIL_INLINE void run_teams([[maybe_unused]] const Closure& body
   const std::uint32_t number = Block ? blockIdx.x : blockIdx.x * (blockDim.x >> shift) + (threadIdx.x >> shift);
   if (number >= plan.teams) return;
   const thread_group threads = Block ? thread_group::of_block() : thread_group::of_lanes(1U << shift);
+  if constexpr (Closure::takes_team) note_team(shift);
   const reference scratch{plan.scratch + number * body.scratch_bytes, reinterpret_cast<control*>(irregular)};
   const as_team<const Closure&> team{body, {threads, plan.zero, Wide, nullptr, scratch}};
 #pragma unroll 1
@@ -168,7 +201,7 @@ template <class Closure, int Rank, bool Block>
 __global__ void __launch_bounds__(Block ? largest_group : largest_loop_block)
     plain_teams(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE team_plan plan,
                 const PAR_DETAIL_IN_PLACE Closure body) {
-  declare_wide_kernel<false>();
+  declare_wide_kernel<false, Closure::takes_team>();
   run_teams<Closure, Rank, Block, false>(body, box, plan);
 }
 
@@ -199,7 +232,7 @@ void list_team_kernels(const void** kernels, std::index_sequence<Words...>) {
 inline namespace PAR_DETAIL_COMPILER {
 
 template <class Closure, int Rank>
-team_code compile_teams() {
+PAR_DETAIL_PER_MODULE team_code compile_teams() {
   static site memory;
   team_code code{
       make_body_type<Closure, indices_of_rank<Rank>, Rank>(memory), Closure::takes_team, nullptr, nullptr, {}};

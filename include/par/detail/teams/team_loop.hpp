@@ -14,6 +14,7 @@ namespace par::detail {
 /// An inner loop with its type erased.
 struct inner_loop {
   const void* items;
+  std::size_t items_size;
   index_space space;
   /// 0 if it has no result.
   std::size_t value_size;

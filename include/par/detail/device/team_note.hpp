@@ -1,0 +1,87 @@
+// Every member of a team runs the code between its inner loops, and an atomic there acts once for all of them. An
+// atomic is given no team, so it finds its own in shared memory.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/device/box.hpp>
+#include <par/detail/device/lanes.hpp>
+#include <par/detail/device/report.hpp>
+#include <par/detail/device/wide.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+#if PAR_DETAIL_GPU_COMPILER
+namespace par::detail {
+
+/// Like a sealed_box, it counts only beside this launch's seal.
+struct team_note {
+  std::uint64_t seal;
+  /// What the atomic of a team that is a block gave.
+  std::uint64_t result;
+  /// A team has `1 << shift` threads.
+  std::uint32_t shift;
+  std::uint32_t leader;
+  /// For each team of the block.
+  bool is_in_inner_loop[largest_loop_block];
+};
+static_assert(sizeof(team_note) >= team_note_bytes && sizeof(team_note) < failure_marker_bytes / 2);
+
+__device__ PAR_DETAIL_INLINE team_note& running_team() {
+  __shared__ team_note running;
+  return running;
+}
+
+/// Each member calls it, right after a barrier of the team, so that all agree until the next one.
+__device__ PAR_DETAIL_INLINE void note_inner_loop(std::uint32_t team_size, bool is_inside) {
+  running_team().is_in_inner_loop[threadIdx.x >> (31 - __clz(static_cast<int>(team_size)))] = is_inside;
+}
+
+__device__ PAR_DETAIL_INLINE void note_team(std::uint32_t shift) {
+  running_team().seal = seal_of_launch();
+  running_team().shift = shift;
+  running_team().is_in_inner_loop[threadIdx.x >> shift] = false;
+}
+
+/// Calls `act()`. Between a team's inner loops only one member does, behind a barrier, and all get its result.
+template <class T, class Act>
+__device__ PAR_DETAIL_INLINE T once_for_team(const Act& act) {
+  if (in_kernel_without_teams()) return act();
+  team_note& note = running_team();
+  if (note.seal != seal_of_launch() || note.is_in_inner_loop[threadIdx.x >> note.shift]) return act();
+  const unsigned size = 1U << note.shift, lane = threadIdx.x % lanes::width;
+  const bool is_block = size > lanes::width;
+  const unsigned among = is_block ? ~0U : ~0U >> (lanes::width - size) << (lane & ~(size - 1));
+  // A failed check may have ended any member, so the leader is chosen among those that come.
+  unsigned leader = 0;
+  if (is_block) {
+    note.leader = threadIdx.x;
+    __syncthreads();
+    leader = note.leader;
+  } else {
+    lanes::sync(among);
+    leader = threadIdx.x - lane + __ffs(static_cast<int>(lanes::living_among(among))) - 1;
+  }
+  std::uint64_t bits = 0;
+  if (threadIdx.x == leader) {
+    const T own = act();
+    memcpy(&bits, &own, sizeof own);
+    if (is_block) note.result = bits;
+  }
+  if (is_block) {
+    __syncthreads();
+    bits = note.result;
+  } else {
+    lanes::sync(among);
+    const auto read = [&](std::uint64_t word) -> std::uint64_t {
+      return lanes::read_among(among, static_cast<std::uint32_t>(word), leader % lanes::width);
+    };
+    bits = read(bits) | (sizeof(T) > sizeof(std::uint32_t) ? read(bits >> 32) << 32 : 0);
+  }
+  T result;
+  memcpy(static_cast<void*>(&result), &bits, sizeof result);
+  return result;
+}
+
+}  // namespace par::detail
+#endif

@@ -1,0 +1,12 @@
+# Reads the PTX of wide_loads.cpp, kernel by kernel.
+execute_process(COMMAND ${COMPILER} ${ARGS} OUTPUT_VARIABLE ptx COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX REPLACE "[][;]" " " ptx "${ptx}")
+string(REPLACE ".entry " ";" kernels "${ptx}")
+list(FILTER kernels INCLUDE REGEX "ld\\.global[.a-z]*\\.v4")
+foreach(kind loop reduction teams)
+  set(wide "${kernels}")
+  list(FILTER wide INCLUDE REGEX "^_ZN3par6detail[0-9]+[a-z_]*${kind}I")
+  if(NOT wide)
+    message(FATAL_ERROR "No kernel of the kind \"${kind}\" has a wide load")
+  endif()
+endforeach()
