@@ -192,8 +192,9 @@ template <class T, int Rank, bool Strided, class Predicate>
 
 /// How many elements fall in each of `bins` equal bins from `low` to `high`. The last bin includes `high`.
 template <class T, int Rank, bool Strided, detail::integer Count>
-[[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins, long double low,
-                                       long double high, std::source_location where = PAR_DETAIL_HERE) {
+[[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins,
+                                       detail::bin_bound low, detail::bin_bound high,
+                                       std::source_location where = PAR_DETAIL_HERE) {
   static_assert(detail::number<std::remove_const_t<T>>, "par: a histogram counts numbers; par::map can make them");
   const detail::even_bins edges = detail::bins_for<std::remove_const_t<T>>(detail::to_index(bins), low, high);
   array<index_t> counts(edges.count);
@@ -235,7 +236,7 @@ template <detail::host_memory Values, class Predicate>
 }
 
 template <detail::host_memory Values, detail::integer Count>
-[[nodiscard]] array<index_t> histogram(const Values& values, Count bins, long double low, long double high,
+[[nodiscard]] array<index_t> histogram(const Values& values, Count bins, detail::bin_bound low, detail::bin_bound high,
                                        std::source_location where = PAR_DETAIL_HERE) {
   return par::histogram(detail::as_handle(values), bins, low, high, where);
 }

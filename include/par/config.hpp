@@ -45,10 +45,9 @@
 #endif
 #endif
 
-// To nvcc these are warnings, and the kernel then lacks that code or misreads its data: a use of the host's functions
-// or variables, an implicit `this`, and a long double.
+// To nvcc a call of a host function, or an implicit `this`, is a mere warning, and the kernel then lacks that code.
 #ifdef __NVCC__
-#pragma nv_diag_error 20011, 20013, 20014, 20015, 20091, 20094, 2908, 20208
+#pragma nv_diag_error 20011, 20013, 20014, 20015, 2908
 #endif
 
 // A GPU compiler reads each file twice: once for the host and once for the device.
@@ -90,6 +89,10 @@
 #define PAR_DETAIL_PER_MODULE __attribute__((visibility("hidden")))
 #else
 #define PAR_DETAIL_PER_MODULE
+#endif
+#ifdef __NVCC__
+// The mark is needless, and no mistake, on a function for a type in an unnamed namespace.
+#pragma nv_diag_suppress 1407
 #endif
 
 // For the steps from a flattened host loop to its body. Clang flattens one level only. GCC flattens all, but may miss

@@ -25,22 +25,25 @@ void refuse_shapes(const char* operation, const index_space& one, const index_sp
                    shape_text(other), "; slice() the longer one"));
 }
 
-even_bins::even_bins(index_t count, long double lowest, long double highest, long double least, long double most)
+even_bins::even_bins(index_t count, bin_bound lowest, bin_bound highest, bin_bound least, bin_bound most)
     : even_bins(count, 0, 1) {
-  const long double from = std::max(std::ceil(lowest), least), to = std::min(std::floor(highest), most);
+  const auto exactly = [](bin_bound end) { return static_cast<long double>(end.upper) + end.lower; };
+  const long double start = exactly(lowest), end = exactly(highest);
+  const long double from = std::max(std::ceil(start), exactly(least)), to = std::min(std::floor(end), exactly(most));
   constexpr long double first_gap = 0x1p53L;
-  const bool shifts = lowest < highest && from <= to && std::max(-from, to) >= first_gap;
-  *this = shifts ? even_bins(count, lowest - from, highest - from) : even_bins(count, lowest, highest);
+  const bool shifts = start < end && from <= to && std::max(-from, to) >= first_gap;
+  const long double origin = shifts ? from : 0;
+  *this = even_bins(count, static_cast<double>(start - origin), static_cast<double>(end - origin));
   if (!shifts) return;
   is_shifted = true;
   first = from < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(from)) : static_cast<std::uint64_t>(from);
   span = static_cast<std::uint64_t>(to - from);
 }
 
-even_bins::even_bins(index_t count, long double lowest, long double highest)
+even_bins::even_bins(index_t count, double low, double high)
     : count(count),
-      low(static_cast<double>(lowest)),
-      high(static_cast<double>(highest)),
+      low(low),
+      high(high),
       width((high - low) / static_cast<double>(count)),
       bins_in_one(std::min(1 / width, std::numeric_limits<double>::max())),
       doubt(0x1p-49 * (std::abs(low) + std::abs(high)) * bins_in_one) {

@@ -1,4 +1,4 @@
-// nvcc error: long double
+// nvcc error: par: this line uses a struct or a capture with a long double
 #include <par/par.hpp>
 
 struct account {

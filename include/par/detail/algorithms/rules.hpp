@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -24,13 +25,23 @@ struct ascending {
 template <class Key, class Less>
 concept radix_sortable = number<Key> && std::is_same_v<Less, ascending>;
 
+/// An end of a histogram: any double, or any 64-bit integer, as the sum of two doubles. nvcc would warn of a long
+/// double in a caller's lambda.
+struct bin_bound {
+  bin_bound(double value) : upper(value) {}
+  template <std::integral T>
+  bin_bound(T value) : upper(static_cast<double>(value - value % 2048)), lower(static_cast<double>(value % 2048)) {}
+
+  double upper, lower = 0;
+};
+
 /// Equal bins from `low` to `high`, as NumPy makes them. The last one includes `high`.
 struct even_bins {
   /// Throws unless there are bins, and they have a width.
-  even_bins(index_t count, long double lowest, long double highest);
+  even_bins(index_t count, double low, double high);
   /// For 64-bit integers from `least` to `most`. If doubles cannot tell those in the bins apart, it counts from the
   /// first of them.
-  even_bins(index_t count, long double lowest, long double highest, long double least, long double most);
+  even_bins(index_t count, bin_bound lowest, bin_bound highest, bin_bound least, bin_bound most);
 
   /// Where a bin starts. Both steps round, on every device.
   PAR_FN PAR_DETAIL_INLINE double edge(index_t bin) const {
@@ -79,12 +90,12 @@ struct even_bins {
 };
 
 template <number T>
-even_bins bins_for(index_t count, long double low, long double high) {
+even_bins bins_for(index_t count, bin_bound low, bin_bound high) {
   using limits = std::numeric_limits<T>;
   if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(std::uint64_t)) {
     return {count, low, high, limits::lowest(), (limits::max)()};
   } else {
-    return {count, low, high};
+    return {count, low.upper + low.lower, high.upper + high.lower};
   }
 }
 
