@@ -87,7 +87,7 @@ struct png_writer {
     keep_raw_chunks(png);
     for (const auto& [name, data] : colours.chunks) {
       png_unknown_chunk chunk{{}, const_cast<png_bytep>(data.data()), data.size(), PNG_HAVE_IHDR};
-      std::ranges::copy(name, chunk.name);
+      std::copy_n(name.begin(), 4, chunk.name);
       png_set_unknown_chunks(png, info, &chunk, 1);
     }
     if (colours.icc_profile.empty()) return;

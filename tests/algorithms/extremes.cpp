@@ -10,6 +10,15 @@
 
 namespace extremes {
 
+TEMPLATE_TEST_CASE("a long scan gives every partial sum", "", float, double, std::int16_t, std::int64_t) {
+  constexpr int n = 30'000;
+  const auto inclusive = par::full<TestType>(n, 1), exclusive = par::full<TestType>(n, 1);
+  par::inclusive_scan(inclusive);
+  par::exclusive_scan(exclusive, 1);
+  const std::vector<TestType> expected = par::arange<TestType>(n + 1).slice(1, n + 1).to_vector();
+  CHECK((inclusive.to_vector() == expected && exclusive.to_vector() == expected));
+}
+
 TEST_CASE("a scan of floats or halves keeps growing") {
   constexpr int n = 40'000;
   const auto floats = par::full<float>(n, 1);

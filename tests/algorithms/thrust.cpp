@@ -1,6 +1,7 @@
 // Thrust's own algorithms on par's arrays.
 #include <par/thrust.hpp>
 
+#include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/reverse.h>
 #include <thrust/unique.h>
@@ -20,6 +21,13 @@ TEST_CASE("Thrust sees a loop's results, and a loop sees Thrust's") {
       a);
   par::for_each(kept, [=] __device__(int i) { a[i] += 10; });
   CHECK(a.slice(0, kept).to_vector() == std::vector{12, 11, 10});
+}
+
+TEST_CASE("Thrust adds up floats after par's headers as it does without them") {
+  const auto total = [](par::thrust_policy policy, par::thrust_range<float> values) {
+    return thrust::reduce(policy, values.begin(), values.end());
+  };
+  CHECK(par::with_thrust(total, par::full<float>(100'000, 1)) == 100'000);
 }
 
 TEST_CASE("with_thrust takes any number of arrays, in order") {
