@@ -27,7 +27,7 @@ configure_package_config_file(cmake/parConfig.cmake.in parConfig.cmake INSTALL_D
 write_basic_package_version_file(parConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/parConfig.cmake ${PROJECT_BINARY_DIR}/parConfigVersion.cmake
               cmake/ParBackend.cmake cmake/ParAddExecutable.cmake cmake/ParCuda.cmake cmake/ParHip.cmake
-              cmake/ParCheckedNvcc.cmake
+              cmake/ParCheckedNvcc.cmake cmake/ParDeviceCode.cmake
               lib/gpu/hip_on_nvidia.cu
         DESTINATION ${package_dir})
 

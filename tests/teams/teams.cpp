@@ -26,7 +26,7 @@ TEST_CASE("every plan that the tuner tries on a large table gives the same rows"
   for (int launch = 0; launch < 40; ++launch) {
     par::for_each(par::teams(rows), [=] __device__(par::team t, int y) {
       const int total = t.sum<int>(width, [=](int x) { return from(y, x); });
-      t.for_each(width, [=](int x) { to(y, x) = total - from(y, x) + launch; });
+      t.for_each(width, [&](int x) { to(y, x) = total - from(y, x) + launch; });
     });
     REQUIRE(par::all_of(to.shape(), [=] __device__(int y, int x) {
       return to(y, x) == (width - 1) * y + width * (width - 1) / 2 - x + launch;
