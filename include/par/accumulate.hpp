@@ -26,6 +26,10 @@ concept adds_up_apart = real<T> && sizeof(T) < sizeof(double);
 template <class T>
 using total_of = std::conditional_t<adds_up_apart<T>, double, T>;
 
+/// A few terms add up in this first, since most GPUs are slow at doubles.
+template <class T>
+using term_of = std::conditional_t<adds_up_apart<T>, float, T>;
+
 template <class T, int Rank>
 struct accumulating;
 
@@ -44,7 +48,9 @@ class accumulator {
 
   class [[nodiscard("an accumulator's element cannot be read; add to it")]] bin {
    public:
-    PAR_FN PAR_DETAIL_INLINE void operator+=(T value) const { table_.add(target_, offset_, static_cast<total>(value)); }
+    PAR_FN PAR_DETAIL_INLINE void operator+=(T value) const {
+      table_.add(target_, offset_, static_cast<detail::term_of<T>>(value));
+    }
     PAR_FN PAR_DETAIL_INLINE void operator-=(T value) const { *this += detail::negated(value); }
     PAR_FN PAR_DETAIL_INLINE void operator++() const { *this += T(1); }
     PAR_FN PAR_DETAIL_INLINE void operator++(int) const { *this += T(1); }
@@ -98,13 +104,13 @@ class accumulator {
     }
   }
 
-  PAR_FN PAR_DETAIL_INLINE void add(total& target, index_t offset, total value) const {
+  PAR_FN PAR_DETAIL_INLINE void add(total& target, index_t offset, detail::term_of<T> value) const {
     if (stage_ == nullptr) return static_cast<void>(par::atomic_add(target, value));
 #if PAR_DETAIL_DEVICE_PASS
     static_cast<detail::gpu_stage<accumulator>*>(stage_)->add(static_cast<int>(offset), value);
 #else
     total& own = static_cast<total*>(stage_)[offset];
-    own = detail::add{}(own, value);
+    own = detail::add{}(own, static_cast<total>(value));
 #endif
   }
 
@@ -173,7 +179,7 @@ struct gpu_stage<accumulator<Element, Rank>> {
     return own;
   }
 
-  __device__ PAR_DETAIL_INLINE void add(int key, T value) {
+  __device__ PAR_DETAIL_INLINE void add(int key, term_of<Element> value) {
     if (is_held_[turn_]) return send(key, value);
     is_held_[turn_] = true;
     keys_[turn_] = key;
@@ -225,7 +231,7 @@ struct gpu_stage<accumulator<Element, Rank>> {
   std::uint32_t first_byte_;
   bool is_held_[gathered_indices];
   int keys_[gathered_indices];
-  T values_[gathered_indices];
+  term_of<Element> values_[gathered_indices];
 };
 #endif
 

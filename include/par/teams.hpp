@@ -31,7 +31,7 @@ class team {
     const auto count = static_cast<counter>(items.size());
     const counter runs = state_.is_wide && detail::integer<Space> ? count / 4 : 0;
     threads.sync();
-    detail::note_inner_loop(threads.size, true);
+    detail::note_inner_loop(threads.first_thread(), true);
 #pragma unroll 2
     for (counter run = threads.member; run < runs; run += threads.size) {
 #pragma unroll
@@ -40,7 +40,7 @@ class team {
 #pragma unroll 1
     for (counter k = 4 * runs + threads.member; k < count; k += threads.size) items.at(static_cast<position>(k));
     threads.sync();
-    detail::note_inner_loop(threads.size, false);
+    detail::note_inner_loop(threads.first_thread(), false);
 #else
     items.on_host(state_.helper, {});
 #endif
@@ -109,10 +109,10 @@ class team {
     const detail::inner_items<Keep, Space, Body, Operation> items{space, body, operation, state_.zero};
 #if PAR_DETAIL_DEVICE_PASS
     state_.threads.sync();
-    detail::note_inner_loop(state_.threads.size, true);
+    detail::note_inner_loop(state_.threads.first_thread(), true);
     const T root = detail::group_tree(items, state_.threads, identity).reduce(0, items.size());
     if (!state_.threads.is_block) state_.threads.sync();
-    detail::note_inner_loop(state_.threads.size, false);
+    detail::note_inner_loop(state_.threads.first_thread(), false);
 #else
     const T root = items.on_host(state_.helper, identity);
 #endif

@@ -116,7 +116,7 @@ class kernel_work final : public grid_work {
     const gpu::launch_geometry geometry = geometry_on(launch.on.device);
     gpu_grid first{{}, geometry.shared_bytes, is_cut_short(index_t{geometry.grid.x} * geometry.block.x)};
     first.box.rank = rank_of_kernel;
-    first.box.can_fail = first.is_cut_short;
+    launch.has_unmarked_check = first.is_cut_short;
     launch.start(chosen.kernel, geometry, first.box);
     if (!code_->cooperative || !launch.kernels[chosen.kernel].can_fail) return;
     // A failure leaves the count at a grid barrier unfinished.

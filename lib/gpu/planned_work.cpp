@@ -51,7 +51,7 @@ bool attempt::is_usable(int number, int harmless_bytes) const {
 
 void attempt::start(int number, launch_geometry geometry, gpu_box& box, proof needs,
                     std::initializer_list<const void*> others) {
-  box.can_fail |= kernels[number].can_fail;
+  box.can_fail = kernels[number].can_fail || has_unmarked_check;
   box.tag = on.tag(closure.what().where, box.can_fail);
   geometry.overlapping &= kernels[number].facts.can_overlap && (on.capturing || on.owner.may_overlap_next_launch());
   constexpr std::size_t most_leading = 8;

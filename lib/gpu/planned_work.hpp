@@ -44,6 +44,8 @@ class attempt {
   launcher& on;
   binding& closure;
   const std::span<const kernel> kernels;
+  /// The launch can fail, although its kernel lacks the marker.
+  bool has_unmarked_check = false;
 
  private:
   const std::byte* bound_ = nullptr;

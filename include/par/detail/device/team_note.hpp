@@ -22,7 +22,7 @@ struct team_note {
   /// A team has `1 << shift` threads.
   std::uint32_t shift;
   std::uint32_t leader;
-  /// For each team of the block.
+  /// For each team of the block, at the number of its first thread.
   bool is_in_inner_loop[largest_loop_block];
 };
 static_assert(sizeof(team_note) >= team_note_bytes && sizeof(team_note) < failure_marker_bytes / 2);
@@ -33,14 +33,14 @@ __device__ PAR_DETAIL_INLINE team_note& running_team() {
 }
 
 /// Each member calls it, right after a barrier of the team, so that all agree until the next one.
-__device__ PAR_DETAIL_INLINE void note_inner_loop(std::uint32_t team_size, bool is_inside) {
-  running_team().is_in_inner_loop[threadIdx.x >> (31 - __clz(static_cast<int>(team_size)))] = is_inside;
+__device__ PAR_DETAIL_INLINE void note_inner_loop(std::uint32_t first_thread, bool is_inside) {
+  running_team().is_in_inner_loop[first_thread] = is_inside;
 }
 
-__device__ PAR_DETAIL_INLINE void note_team(std::uint32_t shift) {
+__device__ PAR_DETAIL_INLINE void note_team(std::uint32_t shift, std::uint32_t first_thread) {
   running_team().seal = seal_of_launch();
   running_team().shift = shift;
-  running_team().is_in_inner_loop[threadIdx.x >> shift] = false;
+  note_inner_loop(first_thread, false);
 }
 
 /// Calls `act()`. Between a team's inner loops only one member does, behind a barrier, and all get its result.
@@ -48,7 +48,7 @@ template <class T, class Act>
 __device__ PAR_DETAIL_INLINE T once_for_team(const Act& act) {
   if (in_kernel_without_teams()) return act();
   team_note& note = running_team();
-  if (note.seal != seal_of_launch() || note.is_in_inner_loop[threadIdx.x >> note.shift]) return act();
+  if (note.seal != seal_of_launch() || note.is_in_inner_loop[threadIdx.x >> note.shift << note.shift]) return act();
   const unsigned size = 1U << note.shift, lane = threadIdx.x % lanes::width;
   const bool is_block = size > lanes::width;
   const unsigned among = is_block ? ~0U : ~0U >> (lanes::width - size) << (lane & ~(size - 1));

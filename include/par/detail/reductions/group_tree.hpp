@@ -26,6 +26,7 @@ struct thread_group {
   }
   __device__ PAR_DETAIL_INLINE static thread_group of_block() { return {blockDim.x, threadIdx.x, ~0U, true}; }
 
+  __device__ PAR_DETAIL_INLINE unsigned first_thread() const { return is_block ? 0 : threadIdx.x - member; }
   __device__ PAR_DETAIL_INLINE void sync() const { is_block ? __syncthreads() : lanes::sync(among); }
 
   template <class T>

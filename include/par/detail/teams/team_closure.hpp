@@ -184,7 +184,7 @@ __device__ PAR_DETAIL_INLINE void run_teams([[maybe_unused]] const Closure& body
   const std::uint32_t number = Block ? blockIdx.x : blockIdx.x * (blockDim.x >> shift) + (threadIdx.x >> shift);
   if (number >= plan.teams) return;
   const thread_group threads = Block ? thread_group::of_block() : thread_group::of_lanes(1U << shift);
-  if constexpr (Closure::takes_team) note_team(shift);
+  if constexpr (Closure::takes_team) note_team(shift, threads.first_thread());
   const reference scratch{plan.scratch + number * body.scratch_bytes, reinterpret_cast<control*>(irregular)};
   const as_team<const Closure&> team{body, {threads, plan.zero, Wide, nullptr, scratch}};
 #pragma unroll 1
