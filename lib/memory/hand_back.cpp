@@ -15,8 +15,8 @@ namespace {
 using users_by_borrow = std::multimap<allocation*, borrow_users>;
 
 /// A child's copy of a device may be older than what the parent has since written to a file that they share.
-[[maybe_unused]] const bool users_watch_fork =
-    watch_fork(nullptr, nullptr, [] { immortal<users_by_borrow>().clear(); });
+void forget_all_users() { immortal<users_by_borrow>().clear(); }
+[[maybe_unused]] const bool users_watch_fork = watch_fork(nullptr, nullptr, forget_all_users);
 
 /// The first borrow after `last` that those users have had, locked. The lock keeps it alive: a count would make this
 /// thread end a borrow that its owner believes to be over.

@@ -143,7 +143,8 @@ TEST_CASE("between inner loops an atomic acts once for the team, and every membe
   constexpr int rows = 70, width = 100;
   constexpr std::int64_t first = std::int64_t{1} << 40;
   const par::array<std::int64_t> next(1);
-  const par::array<int> per_row(rows), per_item(1), owners(rows), disagree(rows), table(2);
+  const par::array<int> per_row(rows), per_item(1), owners(rows), table(2);
+  const par::array<par::index_t> disagree(rows);
   const par::array<float> weight(1);
   const par::append_buffer<int> list(rows);
   for_each_team_size([&] {
@@ -164,7 +165,7 @@ TEST_CASE("between inner loops an atomic acts once for the team, and every membe
         },
         par::accumulate(table));
     REQUIRE((next[0] == first + rows && per_item[0] == rows * width && weight[0] == rows / 2.0F));
-    REQUIRE((per_row.to_vector() == std::vector<int>(rows, 6) && disagree.to_vector() == std::vector<int>(rows)));
+    REQUIRE((per_row.to_vector() == std::vector<int>(rows, 6) && par::sum<int>(disagree) == 0));
     REQUIRE((list.size() == rows && par::sum<int>(list.items()) == rows * (rows - 1) / 2 && table[1] == rows / 2));
   });
   par::for_each(1000, [=] __device__(int) { take_ticket(next[0]); });
