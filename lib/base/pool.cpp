@@ -52,6 +52,9 @@ pool& pool::instance() {
 bool pool::has_started() { return the_pool.load(std::memory_order_relaxed) != nullptr; }
 
 pool::pool(int threads) : shares_(threads) {
+  // Without futexes, the standard library makes its table of waiters at the first use, and registers it with atexit. A
+  // worker that did so while the process exits would deadlock with a loop in a static destructor.
+  round_.notify_all();
   // A page lies on the node that touched it first. Each lane always starts on the same share, so it stays on one node,
   // and each node has lanes in proportion to its cores. With few threads, the system knows better where there is room.
   const std::vector<int> allowed = os::allowed_cores();
