@@ -93,8 +93,7 @@ class accumulator {
 
   friend detail::accumulating<T, Rank>;
 
-  accumulator(const view<T, Rank>& table, const own_totals& totals)
-      : table_(table, {.only_adds = 1}), totals_(totals) {}
+  accumulator(const view<T, Rank>& table, const own_totals& totals) : table_(table, detail::adding), totals_(totals) {}
 
   PAR_FN PAR_DETAIL_INLINE const view<total, Rank>& totals() const {
     if constexpr (detail::adds_up_apart<T>) {

@@ -101,7 +101,8 @@ auto for_reading(const promised_span<T>& given) {
   return with_promises(for_reading(given.values), given.made);
 }
 
-inline constexpr promises overwriting{1, 0, 0, 0}, keeping_to_rows{0, 1, 0, 0}, streaming{0, 1, 1, 0};
+inline constexpr promises overwriting{1, 0, 0, 0}, keeping_to_rows{0, 1, 0, 0}, streaming{0, 1, 1, 0},
+    adding{0, 0, 0, 0, 1};
 
 /// Throws for a negative halo.
 promises streaming_with(index_t halo);

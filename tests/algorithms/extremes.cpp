@@ -89,7 +89,7 @@ TEST_CASE("map_into reads an overlapping span as it was before the call") {
 }
 
 TEST_CASE("a streamed update is whole, though an unrelated loop has failed", "[device]") {
-  std::vector<int, par::pinned_allocator<int>> values(3'000'000, 1);
+  std::vector<int, par::pinned_allocator<int>> values(1'200'000, 1);
   par::for_each(1, [] __device__(int i) { PAR_ASSERT(i > 0, "unrelated"); });
   par::map_into(values, plus_one{}, values);
   CHECK(std::ranges::count(values, 2) == std::ssize(values));

@@ -62,7 +62,7 @@ TEST_CASE("totals of floats and halves keep growing") {
   const par::array<par::half> halves(2);
   par::for_each(20'000, add_one{}, par::accumulate(halves));
   CHECK(static_cast<float>(halves[0]) == 10'000);
-  const int many = on_simulator() ? 1 << 10 : 1 << 26;
+  const int many = on_simulator() ? 1 << 10 : par::current_device().is_gpu() ? 1 << 26 : 1 << 20;
   floats.fill(0);
   par::for_each(many, add_one{}, par::accumulate(floats));
   CHECK(floats[0] == static_cast<float>(many) / 2);

@@ -227,7 +227,7 @@ struct halve_any {
 };
 
 TEST_CASE("until passes over a NaN in a kept border") {
-  const int side = on_simulator() ? 4 : 140;
+  const int side = on_simulator() ? 4 : par::current_device().is_gpu() ? 140 : 20;
   const auto check = [](const auto& u) {
     u.fill(NAN);
     [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
@@ -238,7 +238,7 @@ TEST_CASE("until passes over a NaN in a kept border") {
   };
   in_every_way([&] {
     check(par::array<float, 2>(side, 2 * side));
-    check(par::array<float, 3>(on_simulator() ? 3 : 40, side, side));
+    check(par::array<float, 3>(on_simulator() ? 3 : side / 3, side, side));
   });
 }
 

@@ -1,4 +1,5 @@
 // Inner loops, scratch, and the simulator's checks of their rules.
+#include "sim/shuffle.hpp"
 #include "support/support.hpp"
 #include "support/trees.hpp"
 
@@ -262,9 +263,13 @@ TEST_CASE("the simulator names updates that each member starts afresh", "[sim]")
 TEST_CASE("the simulator finds a race between any two inner indices", "[sim]") {
   constexpr int count = 1100;
   const par::array<int> total(1);
-  for (int other = 1; other < count; ++other) {
+  // The checker has 1023 threads, so the indices whose turns lie that far apart share one.
+  const par::detail::sim::shuffle order(count, 0);
+  const par::index_t first = order[0];
+  for (const int turn : {1, 1022, 1023, 1024}) {
+    const par::index_t other = order[turn];
     const auto body = [=](par::team t, int) {
-      t.for_each(count, [=](int x) { x == 0 || x == other ? total[0] += 1 : 0; });
+      t.for_each(count, [=](int x) { x == first || x == other ? total[0] += 1 : 0; });
     };
     REQUIRE_THAT(report_on_loop(par::teams(1), body), mentions("a race"));
   }

@@ -11,6 +11,7 @@
 #include <utility>
 
 #if PAR_DETAIL_GPU_COMPILER
+PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 /// Without `Wide` loads, lanes that each read their own run would use a part of every cache line that they ask for.
@@ -300,4 +301,5 @@ void list_segment_kernels(const void** kernels, std::index_sequence<Words...>) {
 }
 
 }  // namespace par::detail
+PAR_DETAIL_END_UNROLLING
 #endif
