@@ -167,6 +167,7 @@ template <class Held, class Leading>
 struct parameters_of<as_team<Held>, Leading> : parameters_of<std::remove_cvref_t<Held>, Leading> {};
 
 #if PAR_DETAIL_GPU_COMPILER
+PAR_DETAIL_BEGIN_UNROLLING
 /// For a block that is about to take `count` positions. It never leaves the array.
 __device__ PAR_DETAIL_INLINE void ask_ahead(const read_ahead& array, std::uint32_t first, std::uint32_t count) {
   constexpr std::uint32_t unit = wide_bytes;
@@ -227,6 +228,7 @@ void list_team_kernels(const void** kernels, std::index_sequence<Words...>) {
     }
   }
 }
+PAR_DETAIL_END_UNROLLING
 #endif
 
 inline namespace PAR_DETAIL_COMPILER {
