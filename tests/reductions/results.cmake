@@ -1,2 +1,1 @@
 par_test_suite(results OPTIMISED SOURCES atomics.cpp extremes.cpp random.cpp reductions.cpp)
-par_test_suite(narrowing SOURCES narrowing.cpp)

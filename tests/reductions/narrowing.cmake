@@ -1,0 +1,1 @@
+par_test_suite(narrowing SOURCES narrowing.cpp)
