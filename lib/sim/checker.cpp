@@ -4,19 +4,14 @@
 #include "base/assertion.hpp"
 #include "sim/allocations.hpp"
 
-#include <par/detail/base/mode.hpp>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <type_traits>
 #include <utility>
 
-namespace par::detail {
-namespace sim {
+namespace par::detail::sim {
 namespace {
-
-constinit thread_local checker* running_checker = nullptr;
 
 constexpr std::size_t most_suspects = 4096;
 /// A smaller element holds part of the filler too often by chance.
@@ -39,7 +34,7 @@ checker::scope::scope(checker& checks, const cast_list& names) : checks_(checks)
   for (watched_memory& array : checks.arrays) {
     if (array.may_change && array.history->blank == unwritten::all) array.history->blank = unwritten::some;
   }
-  running_checker = &checks;
+  running = &checks;
 }
 
 checker::scope::~scope() {
@@ -51,7 +46,7 @@ checker::scope::~scope() {
   checks_.shared.clear();
   checks_.names_ = nullptr;
   checks_.members = nullptr;
-  running_checker = nullptr;
+  running = nullptr;
 }
 
 void checker::begin_block(int warp_size) {
@@ -127,55 +122,6 @@ void checker::check_written(watched_memory& memory, const std::byte* address, co
   if (!is_blank) return;
   if (memory.may_change && stores_filler(memory.blank_value())) return;
   report_unwritten(name_of(memory, wanted), order.stamp(0, 0));
-}
-
-void checker::note_atomic(const std::byte* address, std::size_t bytes) { claim_for_atomic(address, bytes); }
-
-void checker::note_atomic_after(const std::function<void()>& pause, const std::byte* address, std::size_t bytes) {
-  const open_element* const claimed = claim_for_atomic(address, bytes);
-  if (claimed == nullptr) return pause();
-  open_element element = *claimed;
-  pause();
-  const own_allocations of_the_checks;
-  std::memcpy(saved_.data(), element.address, element.size);
-  saved_bytes_ = element.size;
-  element.saved_at = 0;
-  element.plain_uses = 1;
-  element.earlier = std::exchange(*element.slot, {1, 0, 0, 0, 0});
-  open_.assign(1, element);
-  claim_for_atomic(address, bytes);
-}
-
-checker::open_element* checker::claim_for_atomic(const std::byte* address, std::size_t bytes) {
-  const own_allocations of_the_checks;
-  order.note_atomic();
-  for (watched_variable& each : variables_)
-    each.has_atomics |= address >= each.start && address < each.start + each.latest.size();
-  open_element* claimed = nullptr;
-  const auto claim = [&](const cell& slot) {
-    if (slot.open == 0) return false;
-    open_element& element = open_[slot.time];
-    if (address >= element.address + element.size) return false;
-    --element.plain_uses;
-    claimed = &element;
-    return element.atomic = true;
-  };
-  const auto look_in = [&](watched_memory& memory) {
-    if (!memory.contains(address)) return;
-    if (memory.struct_size > 0 || memory.is_shared) atomics_.emplace_back(address, bytes);
-    const auto offset = static_cast<std::size_t>(address - memory.start);
-    // The element is a number at least as large as the atomic, or a struct that starts at or before it.
-    for (int shift = std::countr_zero(bytes); shift < shadow::sizes; ++shift) {
-      const cell* const cells = memory.history->existing_cells(shift);
-      if (cells != nullptr && claim(cells[offset >> shift])) return;
-    }
-    for (std::size_t back = 0; back < memory.struct_size && back <= offset; ++back) {
-      if (claim(memory.history->cells(0)[offset - back])) return;
-    }
-  };
-  for (watched_memory& array : arrays) look_in(array);
-  for (watched_memory* const memory : shared) look_in(*memory);
-  return claimed;
 }
 
 bool checker::has_new_value(const open_element& element) const {
@@ -353,16 +299,4 @@ void checker::judge_unwritten(bool shared_only) {
   leaks_.clear();
 }
 
-}  // namespace sim
-
-bool check_atomic(const void* address, std::size_t bytes, void* result) {
-  if (mode.in_stencil) throw body_fault(atomic_in_stencil_text);
-  sim::checker* const checks = sim::running_checker;
-  if (checks == nullptr) return false;
-  const auto* const target = static_cast<const std::byte*>(address);
-  if (checks->members != nullptr) return checks->members->share_atomic(target, bytes, result);
-  checks->note_atomic(target, bytes);
-  return false;
-}
-
-}  // namespace par::detail
+}  // namespace par::detail::sim

@@ -75,6 +75,9 @@ class checker {
     checker& checks_;
   };
 
+  /// The checker whose scope this host thread is in, or null.
+  static inline constinit thread_local checker* running = nullptr;
+
   /// `doubts` counts those about the members of structs, over all launches of the loop.
   checker(std::uint64_t& clock, std::uint64_t& doubts) : order(clock), member_doubts_(doubts) {}
 
@@ -84,6 +87,8 @@ class checker {
   void resume(int thread);
 
   void note_use(watched_memory& memory, const access& wanted);
+
+  // In atomics.cpp
   void note_atomic(const std::byte* address, std::size_t bytes);
   /// Calls `pause()`, which settles, between naming an element and the atomic that changes it.
   void note_atomic_after(const std::function<void()>& pause, const std::byte* address, std::size_t bytes);

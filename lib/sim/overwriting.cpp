@@ -4,6 +4,7 @@
 #include "base/assertion.hpp"
 #include "base/text.hpp"
 #include "sim/checker.hpp"
+#include "sim/digest.hpp"
 
 #include <par/error.hpp>
 
@@ -24,7 +25,7 @@ constexpr std::size_t longest_plain_number = 8;
 }  // namespace
 
 void checker::add_to_digest(std::span<const std::byte> bytes) {
-  for (const std::byte each : bytes) digest_ = (digest_ ^ std::to_integer<unsigned>(each)) * 0x100000001b3;
+  for (const std::byte each : bytes) digest_ = mixed(digest_, std::to_integer<unsigned>(each));
 }
 
 void checker::note_result() {

@@ -1,5 +1,6 @@
 // What the checker cannot see by comparing bytes, it tries out in a copy of the process.
 #include "sim/checker.hpp"
+#include "sim/digest.hpp"
 #include "sim/trial_budget.hpp"
 
 #include <algorithm>
@@ -11,8 +12,6 @@ namespace {
 
 using outcome = os::trial_result::kind;
 constexpr unsigned seconds_for_an_index = 2, seconds_for_a_launch = 60;
-
-std::uint64_t mixed(std::uint64_t digest, std::uint64_t value) { return (digest ^ value) * 0x100000001b3; }
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include "os/fiber.hpp"
 #include "sim/allocations.hpp"
 #include "sim/context.hpp"
+#include "sim/digest.hpp"
 #include "sim/shuffle.hpp"
 #include "teams/member_values.hpp"
 #include "teams/team_work.hpp"
@@ -45,7 +46,7 @@ class watched_scratch {
 __attribute__((no_sanitize("address"))) std::uint64_t digest_of_stack(const void* innermost, const void* outermost) {
   std::uint64_t digest = 1;
   for (const auto* word = static_cast<const volatile std::uintptr_t*>(innermost); word < outermost; ++word) {
-    digest = (digest ^ *word) * 0x100000001b3;
+    digest = sim::mixed(digest, *word);
   }
   return digest;
 }
