@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/par)
 
-install(TARGETS par vector_math EXPORT par INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS par vector_math host_checks EXPORT par INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 if(TARGET par-info)
   install(TARGETS par-info)
   file(RELATIVE_PATH library_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -32,52 +32,32 @@ struct keyed_values {
 
 inline namespace PAR_DETAIL_COMPILER {
 
+// Vectors and spans go wherever arrays do, and hold the results when the call returns.
+
 /// Stable, and in place. Without `less`, the two zeros tie and NaNs go last.
-template <class T, int Rank, bool Strided, class Less = detail::ascending>
-void sort(const detail::array_base<T, Rank, Strided>& values, const Less& less = {},
-          std::source_location where = PAR_DETAIL_HERE) {
-  detail::require_writable_line<T, Rank>();
-  if (values.size() < 2) return;
-  const view<T> packed = detail::without_gaps(values, where);
-  detail::sort_packed(packed, detail::no_values{}, less, where);
-  detail::write_back(packed, values, where);
+template <detail::handle_or_host_memory Values, class Less = detail::ascending>
+void sort(Values&& values, const Less& less = {}, std::source_location where = PAR_DETAIL_HERE) {
+  detail::with_handles([&](const auto& all) { detail::sort_keys(all, less, where); }, values);
 }
 
 /// Sorts the keys as sort does, and moves each value with its key.
-template <class Key, int KeyRank, bool KeysStrided, class Value, int ValueRank, bool ValuesStrided,
-          class Less = detail::ascending>
-void sort_by_key(const detail::array_base<Key, KeyRank, KeysStrided>& keys,
-                 const detail::array_base<Value, ValueRank, ValuesStrided>& values, const Less& less = {},
-                 std::source_location where = PAR_DETAIL_HERE) {
-  detail::require_writable_line<Key, KeyRank>();
-  detail::require_writable_line<Value, ValueRank>();
-  if (keys.size() != values.size()) {
-    detail::refuse_shapes("sort_by_key", detail::erase_rank(keys.shape()), detail::erase_rank(values.shape()));
-  }
-  if (keys.size() < 2) return;
-  if (detail::views_overlap(reference_of(keys), layout_of(keys), reference_of(values), layout_of(values))) {
-    detail::refuse("the keys and values of sort_by_key overlap; clone() one of them, or use par::sort");
-  }
-  const view<Key> packed_keys = detail::without_gaps(keys, where);
-  const view<Value> packed_values = detail::without_gaps(values, where);
-  detail::sort_packed(packed_keys, packed_values, less, where);
-  detail::write_back(packed_keys, keys, where);
-  detail::write_back(packed_values, values, where);
+template <detail::handle_or_host_memory Keys, detail::handle_or_host_memory Values, class Less = detail::ascending>
+void sort_by_key(Keys&& keys, Values&& values, const Less& less = {}, std::source_location where = PAR_DETAIL_HERE) {
+  detail::with_handles([&](const auto&... both) { detail::sort_pairs(both..., less, where); }, keys, values);
 }
 
 /// Each element becomes the sum of those up to and including it. Another operation must be associative.
-template <class T, int Rank, bool Strided, class Operation = detail::add>
+template <detail::handle_or_host_memory Values, class Operation = detail::add>
   requires(!detail::restarting_space<Operation>)
-void inclusive_scan(const detail::array_base<T, Rank, Strided>& values, const Operation& operation = {},
-                    std::source_location where = PAR_DETAIL_HERE) {
-  detail::scan(values, detail::no_values{}, operation, where);
+void inclusive_scan(Values&& values, const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
+  detail::with_handles([&](const auto& all) { detail::scan(all, detail::no_values{}, operation, where); }, values);
 }
 
 /// Each element becomes the sum of `initial` and those before it.
-template <class T, int Rank, bool Strided, class Operation = detail::add>
-void exclusive_scan(const detail::array_base<T, Rank, Strided>& values, const std::type_identity_t<T>& initial = {},
-                    const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
-  detail::scan(values, initial, operation, where);
+template <detail::handle_or_host_memory Values, class Operation = detail::add>
+void exclusive_scan(Values&& values, const detail::value_of<Values>& initial = {}, const Operation& operation = {},
+                    std::source_location where = PAR_DETAIL_HERE) {
+  detail::with_handles([&](const auto& all) { detail::scan(all, initial, operation, where); }, values);
 }
 
 /// These two start afresh on each line of `along(axis, values.shape())`, or on each of `segments(offsets)`.
@@ -90,8 +70,7 @@ void inclusive_scan(Values&& values, const Space& space, const Operation& operat
 }
 
 template <detail::handle_or_host_memory Values, detail::restarting_space Space, class Operation = detail::add>
-void exclusive_scan(Values&& values, const Space& space,
-                    const typename std::remove_cvref_t<Values>::value_type& initial = {},
+void exclusive_scan(Values&& values, const Space& space, const detail::value_of<Values>& initial = {},
                     const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles([&](const auto& all) { detail::restarting_scan(view(all), space, initial, operation, where); },
                        values);
@@ -169,15 +148,13 @@ template <detail::handle_or_host_memory Keys, detail::integer Count>
 }
 
 /// The elements for which `predicate(element)` holds, in row-major order.
-template <class T, int Rank, bool Strided, class Predicate>
-[[nodiscard]] array<std::remove_const_t<T>> copy_if(const detail::array_base<T, Rank, Strided>& values,
-                                                    const Predicate& predicate,
-                                                    std::source_location where = PAR_DETAIL_HERE) {
-  using value_type = std::remove_const_t<T>;
-  static_assert(!detail::is_bare_function<Predicate>,
-                "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
-  static_assert(detail::owns_no_host_memory<Predicate>,
-                "par: the predicate captures something that owns host memory; capture a par::array");
+template <detail::handle_or_host_memory Values, class Predicate>
+[[nodiscard]] array<detail::value_of<Values>> copy_if(const Values& given, const Predicate& predicate,
+                                                      std::source_location where = PAR_DETAIL_HERE) {
+  using value_type = detail::value_of<Values>;
+  detail::is_no_function<!detail::is_bare_function<Predicate>>();
+  detail::operation_captures_fit<detail::owns_no_host_memory<Predicate>>();
+  const auto values = detail::as_handle(given);
   auto room = par::empty<value_type>(values.size());
   if (values.empty()) return room;
   const array<index_t> count(1);
@@ -191,61 +168,28 @@ template <class T, int Rank, bool Strided, class Predicate>
 }
 
 /// How many elements fall in each of `bins` equal bins from `low` to `high`. The last bin includes `high`.
-template <class T, int Rank, bool Strided, detail::integer Count>
-[[nodiscard]] array<index_t> histogram(const detail::array_base<T, Rank, Strided>& values, Count bins,
-                                       detail::bin_bound low, detail::bin_bound high,
-                                       std::source_location where = PAR_DETAIL_HERE) {
-  static_assert(detail::number<std::remove_const_t<T>>, "par: a histogram counts numbers; par::map can make them");
-  const detail::even_bins edges = detail::bins_for<std::remove_const_t<T>>(detail::to_index(bins), low, high);
-  array<index_t> counts(edges.count);
-  if (values.empty()) return counts;
-  detail::run_native(where, detail::histogram_step{}, detail::without_gaps(values, where).read_only(), view(counts),
-                     edges);
-  return counts;
-}
-
-// The same for vectors and spans, which hold the results when the call returns.
-
-template <detail::host_memory Values, class Less = detail::ascending>
-void sort(Values&& values, const Less& less = {}, std::source_location where = PAR_DETAIL_HERE) {
-  detail::with_handles([&](const auto& all) { par::sort(all, less, where); }, values);
-}
-
-template <detail::handle_or_host_memory Keys, detail::handle_or_host_memory Values, class Less = detail::ascending>
-  requires detail::host_memory<Keys> || detail::host_memory<Values>
-void sort_by_key(Keys&& keys, Values&& values, const Less& less = {}, std::source_location where = PAR_DETAIL_HERE) {
-  detail::with_handles([&](const auto&... both) { par::sort_by_key(both..., less, where); }, keys, values);
-}
-
-template <detail::host_memory Values, class Operation = detail::add>
-  requires(!detail::restarting_space<Operation>)
-void inclusive_scan(Values&& values, const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
-  detail::with_handles([&](const auto& all) { par::inclusive_scan(all, operation, where); }, values);
-}
-
-template <detail::host_memory Values, class Operation = detail::add>
-void exclusive_scan(Values&& values, const typename detail::span_for<Values>::value_type& initial = {},
-                    const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
-  detail::with_handles([&](const auto& all) { par::exclusive_scan(all, initial, operation, where); }, values);
-}
-
-template <detail::host_memory Values, class Predicate>
-[[nodiscard]] auto copy_if(const Values& values, const Predicate& predicate,
-                           std::source_location where = PAR_DETAIL_HERE) {
-  return par::copy_if(detail::as_handle(values), predicate, where);
-}
-
-template <detail::host_memory Values, detail::integer Count>
+template <detail::handle_or_host_memory Values, detail::integer Count>
 [[nodiscard]] array<index_t> histogram(const Values& values, Count bins, detail::bin_bound low, detail::bin_bound high,
                                        std::source_location where = PAR_DETAIL_HERE) {
-  return par::histogram(detail::as_handle(values), bins, low, high, where);
+  static_assert(detail::number<detail::value_of<Values>>, "par: a histogram counts numbers; par::map can make them");
+  const detail::even_bins edges = detail::bins_for<detail::value_of<Values>>(detail::to_index(bins), low, high);
+  const auto line = detail::without_gaps(detail::as_handle(values), where).read_only();
+  const array<index_t> counts(edges.count);
+  par::for_each(line.size(), detail::count_in_bin{}, line, edges, par::accumulate(counts), where);
+  return counts;
 }
 
 /// A new array of `function(elements...)`, from arrays of one shape.
 template <class T, class Function, detail::any_handle First, PAR_DETAIL_ARGUMENT_TYPES>
 [[nodiscard]] array<T, First::rank()> map(const Function& function, const First& first, PAR_DETAIL_ARGUMENTS) {
-  return detail::with_caller([](const auto&... all) { return detail::map_arrays<T>(all...); }, function, first,
-                             PAR_DETAIL_GIVEN);
+  return detail::with_caller(
+      [&](const std::source_location& where, const auto&... all) {
+        (detail::require_same_shape(first, all), ...);
+        const auto results = par::empty<T>(first.shape());
+        detail::map_to(where, results, function, all...);
+        return results;
+      },
+      first, PAR_DETAIL_GIVEN);
 }
 
 /// `output = function(elements...)`. The inputs are arrays, views, vectors or single values, which broadcast to the

@@ -36,7 +36,7 @@ class array : public detail::array_base<T, Rank, false> {
       // Its padding stays zero, so that a struct whose members all start as zeros needs no filling.
       alignas(T) std::byte element[sizeof(T)] = {};
       detail::initialise(this->to_, new (element) value_type(), sizeof(T));
-    } else if (detail::mode.barred == detail::host_bar::recording) {
+    } else if (detail::is_recording()) {
       detail::initialise(this->to_, nullptr, sizeof(T));
     }
   }

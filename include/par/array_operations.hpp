@@ -73,7 +73,7 @@ struct array_loops {
   template <class T, int Rank>
   static void copy(const view<const T, Rank>& from, const view<T, Rank>& to, location where) {
     if (from.empty()) return;
-    const bool recording = mode.barred == host_bar::recording;
+    const bool recording = is_recording();
     if (!recording && from.is_contiguous() && to.is_contiguous()) {
       copy_bytes(reference_of(from), reference_of(to), bytes_of(from));
     } else if (!recording && to.is_contiguous() && is_on_host(reference_of(from))) {

@@ -71,12 +71,20 @@ namespace detail {
 template <class Values>
 concept handle_or_host_memory = any_handle<Values> || host_memory<Values>;
 
+template <class Values>
+struct elements_of : std::type_identity<span_for<Values>> {};
+template <any_handle Values>
+struct elements_of<Values> : std::remove_cvref<Values> {};
+/// The type of the elements, without `const`.
+template <class Values>
+using value_of = typename elements_of<Values>::type::value_type;
+
 template <handle_or_host_memory Values>
 auto as_handle(Values& values) {
   if constexpr (any_handle<Values>) {
     return values;
   } else {
-    if (mode.barred == host_bar::recording) refuse_vector_in_recording();
+    if (is_recording()) refuse_vector_in_recording();
     return par::borrow(values);
   }
 }

@@ -30,41 +30,31 @@ PAR_DETAIL_PER_MODULE loop_code compile_loop() {
   return code;
 }
 
-/// The headers of scratch and of gatherers specialise it for closures that have those.
-template <class Closure>
-struct loop_kind {
-  template <int Rank>
-  static void launch(task what, const space<Rank>& over) {
-    const loop_code& code = once([] { return compile_loop<Closure, Rank>(); });
-    what.body = &code.body;
-    launch_loop(what, code, over.indices);
-  }
-};
+PAR_DETAIL_RULE(space_has_loop, "par: along() gives many results; use it with sum_into and its like, or with a scan")
 
 struct loop_launcher {
+  /// As in `task`, for par's own loops.
   const control* overwritten = nullptr;
   std::size_t overwritten_bytes = 0;
 
   template <int Rank, class Closure>
   void operator()(const space<Rank>& over, const Closure& closure) const {
-    loop_kind<Closure>::launch({nullptr, &closure, over.where, overwritten, overwritten_bytes, overwritten != nullptr},
-                               over);
+    const loop_code& code = once([] { return compile_loop<Closure, Rank>(); });
+    launch_loop({&code.body, &closure, over.where, overwritten, overwritten_bytes, overwritten != nullptr}, code,
+                over.indices);
   }
-};
 
-/// Teams and segments specialise it.
-template <class Space>
-struct loop_over {
-  template <class... Rest>
-  static void run(const Space& over, Rest&... rest) {
-    lowering<Space>::run(over, loop_launcher{}, rest...);
+  template <class Space, class Closure>
+  void operator()(const located<Space>& over, const Closure& closure) const {
+    using kind = lowering<located<Space>>;
+    if constexpr (space_has_loop<requires { kind::for_each(over, closure); }>()) kind::for_each(over, closure);
   }
 };
 
 struct run_loop {
   template <class Space, class... Rest>
   void operator()(const Space& over, Rest&... rest) const {
-    loop_over<Space>::run(over, rest...);
+    lowering<Space>::run(over, loop_launcher{}, rest...);
   }
 };
 

@@ -39,7 +39,9 @@ __device__ PAR_DETAIL_INLINE void run_gpu_thread([[maybe_unused]] const gpu_grid
   declare_wide_kernel<false>();
   if (launch.box.can_fail) note_box(launch.box);
   unsigned questions = 0;
-  body.on_device(thread(launch, Cooperative, Cooperative ? &questions : nullptr));
+  stage_scope<Closure>(launch.box)
+      .open(body)
+      .on_device(thread(launch, Cooperative, Cooperative ? &questions : nullptr));
   if (!Cooperative || !launch.is_cut_short || blockIdx.x != 0) return;
   const bool uses_place = __syncthreads_or(questions & asks_place) != 0;
   const bool uses_size = __syncthreads_or(questions & asks_size) != 0;
@@ -90,11 +92,13 @@ struct kernel_launcher {
 
   template <class Closure>
   void operator()(const Closure& closure) const {
-    refuse_scratch<Closure>();
     const kernel_code& code = once([] { return compile_kernel<Closure, Cooperative, Threads, Blocks>(); });
     launch_kernel({&code.body, &closure, location_of(shape)}, code, shape, by_count);
   }
 };
+
+// Every thread of a kernel's grid would need its own, however many there are.
+PAR_DETAIL_RULE(kernel_has_no_scratch, "par: a kernel takes no scratch; use a std::array, or the block's shared memory")
 
 /// A kernel with its grid, waiting for its arguments.
 template <class Body, class Launcher>
@@ -104,7 +108,8 @@ struct [[nodiscard("a kernel runs once it has its arguments: write kernel[{block
 
   template <class... Arguments>
   void operator()(Arguments&&... arguments) const {
-    if constexpr (check_body<Body, type_list<thread>, passed_as<std::remove_reference_t<Arguments>>...>()) {
+    if constexpr (kernel_has_no_scratch<!(is_scratch<std::remove_cvref_t<Arguments>> || ...)>() &&
+                  check_body<Body, type_list<thread>, passed_as<std::remove_reference_t<Arguments>>...>()) {
       with_closure(location_of(launcher.shape), launcher, body, arguments...);
     }
   }

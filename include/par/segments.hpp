@@ -38,12 +38,6 @@ segments(const Values&) -> segments<typename Values::value_type>;
 
 namespace detail {
 
-template <class Offset>
-struct lowering<located<const segments<Offset>>> {
-  static_assert(sizeof(Offset) == 0,
-                "par: segments give many results; use them with sum_into and its like, or for_each");
-};
-
 inline namespace PAR_DETAIL_COMPILER {
 
 template <class Closure>
@@ -69,45 +63,36 @@ PAR_DETAIL_PER_MODULE segment_code compile_segments() {
   return code;
 }
 
-template <class Parts, class Offset, class Body, class... Arguments>
-void run_segments(const Parts& parts, const located<const segments<Offset>>& over, const Body& body,
-                  Arguments&... arguments) {
-  if constexpr (check_body<Body, indices_of_rank<2>, passed_as<Arguments>...>()) {
-    const auto launch = [&](const auto& loop) {
-      parts.template run<2, true>(loop, over.space.offsets, over.where, [&]<class Closure>(const Closure& closure) {
-        const segment_code& code = once([] { return compile_segments<Closure>(); });
-        launch_segments({&code.body, &closure, over.where}, code, over.space.count);
-      });
-    };
-    with_closure(over.where, launch, body, arguments...);
-  }
-}
-
 template <class Offset>
-struct loop_over<located<const segments<Offset>>> {
-  template <class... Rest>
-  static void run(const located<const segments<Offset>>& over, Rest&... rest) {
+struct lowering<located<const segments<Offset>>> : basic_lowering<2> {
+  using space_type = located<const segments<Offset>>;
+
+  template <class Loop>
+  static void for_each(const space_type& over, const Loop& loop) {
     const nothing none;
-    run_segments(into_parts<nothing, store_without_identity, nothing, nothing>{none, none, none}, over, rest...);
+    launch(into_launcher<nothing, store_without_identity, nothing, nothing>{none, none, none}, over, loop);
   }
-};
 
-template <class Offset>
-struct into_space<located<const segments<Offset>>> {
-  template <class Keep, class Store, class Out, class Operation, class... Rest>
-  static void run(const Out& out, const located<const segments<Offset>>& over, const typename Keep::type& identity,
-                  const Operation& operation, Rest&... rest) {
-    static_assert(sizeof identity <= largest_stacked_value, "par: a segment's value has 256 bytes at most");
-    require_output_shape(erase_rank(out.shape()), {1, {range(over.space.count)}}, over.where);
-    if constexpr (stores_index<Store>) {
-      // The offsets are on the device, so only it can tell whether an index fits.
-      using element = typename Out::value_type;
-      using store = store_index<outgrows<Offset, element> || !std::is_signed_v<element>>;
-      run_segments(into_parts<typename Keep::template on_axis<1>, store, Operation, Out>{out, identity, operation},
-                   over, rest...);
+  template <class Results, class Loop>
+  static void reduce_into(const Results& results, const space_type& over, const Loop& loop) {
+    static_assert(sizeof results.identity <= largest_stacked_value, "par: a segment's value has 256 bytes at most");
+    require_output_shape(erase_rank(results.out.shape()), {1, {range(over.space.count)}}, over.where);
+    if constexpr (Results::stores_indices) {
+      // The offsets are on the device, so only the device can tell whether an index fits.
+      using element = typename std::remove_cvref_t<decltype(results.out)>::value_type;
+      launch(results.template on_axis<1, (outgrows<Offset, element> || !std::is_signed_v<element>)>(), over, loop);
     } else {
-      run_segments(into_parts<Keep, Store, Operation, Out>{out, identity, operation}, over, rest...);
+      launch(results, over, loop);
     }
+  }
+
+ private:
+  template <class Results, class Loop>
+  static void launch(const Results& results, const space_type& over, const Loop& loop) {
+    results.template run<2>(loop, over.space.offsets, over.where, [&]<class Closure>(const Closure& closure) {
+      const segment_code& code = once([] { return compile_segments<Closure>(); });
+      launch_segments({&code.body, &closure, over.where}, code, over.space.count);
+    });
   }
 };
 

@@ -43,15 +43,11 @@ template <class T>
 struct passing<promised_span<T>> {
   using plain = passing<const std::span<T>>;
   using type = promised<view<T>>;
-  static constexpr bool borrows = true;
   static loan lend(const promised_span<T>& given) { return plain::lend(given.values); }
   static type pass(const promised_span<T>& given, const loan& memory) {
     return {plain::pass(given.values, memory), given.made};
   }
 };
-
-template <class T>
-struct passing<const promised_span<T>> : passing<promised_span<T>> {};
 
 template <any_handle Handle>
 promised<Handle> with_promises(const Handle& values, promises more) {

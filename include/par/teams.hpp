@@ -5,7 +5,7 @@
 #include <par/detail/reductions/atomic_steps.hpp>
 #include <par/detail/reductions/group_tree.hpp>
 #include <par/detail/teams/inner_items.hpp>
-#include <par/detail/teams/team_closure.hpp>
+#include <par/detail/teams/team_code.hpp>
 #include <par/for_each.hpp>
 #include <par/reduce.hpp>
 
@@ -23,7 +23,7 @@ class team {
   template <detail::plain_space Space, class Body>
   PAR_FN PAR_DETAIL_PASSES_ON void for_each(Space space, const Body& body) const {
     using detail::nothing;
-    const detail::inner_items<nothing, Space, Body, nothing> items{space, body, {}, 0};
+    const detail::inner_items<nothing, Space, Body, nothing> items{space, body, {}, 0, state_.stages};
 #if PAR_DETAIL_DEVICE_PASS
     using position = typename decltype(items)::position;
     using counter = std::make_unsigned_t<position>;
@@ -31,7 +31,7 @@ class team {
     const auto count = static_cast<counter>(items.size());
     const counter runs = state_.is_wide && detail::integer<Space> ? count / 4 : 0;
     threads.sync();
-    detail::note_inner_loop(threads.first_thread(), true);
+    note_inner_loop(true);
 #pragma unroll 2
     for (counter run = threads.member; run < runs; run += threads.size) {
 #pragma unroll
@@ -40,7 +40,7 @@ class team {
 #pragma unroll 1
     for (counter k = 4 * runs + threads.member; k < count; k += threads.size) items.at(static_cast<position>(k));
     threads.sync();
-    detail::note_inner_loop(threads.first_thread(), false);
+    note_inner_loop(false);
 #else
     items.on_host(state_.helper, {});
 #endif
@@ -101,18 +101,26 @@ class team {
     PAR_FN PAR_DETAIL_PASSES_ON auto operator()(int /*index*/) const { return action(); }
   };
 
+#if PAR_DETAIL_DEVICE_PASS
+  /// Tells atomics and stages whether they act for this member, or once for the team.
+  __device__ PAR_DETAIL_INLINE void note_inner_loop(bool is_inside) const {
+    detail::note_inner_loop(state_.threads.first_thread(), is_inside);
+    state_.mute_followers(!is_inside);
+  }
+#endif
+
   template <class Keep, class Space, class Operation, class Body, class T = typename Keep::type>
   PAR_FN PAR_DETAIL_PASSES_ON T reduce_as(Space space, const typename Keep::type& identity, const Operation& operation,
                                           const Body& body) const {
     static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= detail::largest_stacked_value,
                   "par: a team's result must be trivially copyable, and of 256 bytes at most; keep more in scratch");
-    const detail::inner_items<Keep, Space, Body, Operation> items{space, body, operation, state_.zero};
+    const detail::inner_items<Keep, Space, Body, Operation> items{space, body, operation, state_.zero, state_.stages};
 #if PAR_DETAIL_DEVICE_PASS
     state_.threads.sync();
-    detail::note_inner_loop(state_.threads.first_thread(), true);
+    note_inner_loop(true);
     const T root = detail::group_tree(items, state_.threads, identity).reduce(0, items.size());
     if (!state_.threads.is_block) state_.threads.sync();
-    detail::note_inner_loop(state_.threads.first_thread(), false);
+    note_inner_loop(false);
 #else
     const T root = items.on_host(state_.helper, identity);
 #endif
@@ -157,13 +165,11 @@ namespace detail {
 inline namespace PAR_DETAIL_COMPILER {
 
 template <int Rank>
-struct loop_over<located<const teams<Rank>>> {
-  template <class Body, class... Arguments>
-  static void run(const located<const teams<Rank>>& over, const Body& body, Arguments&... arguments) {
-    if constexpr (check_body<Body, typename repeated_index<Rank>::template after<team>, passed_as<Arguments>...>()) {
-      const space<Rank> indices(over.space.indices, over.where);
-      with_closure(over.where, [&](const auto& loop) { launch_as_teams<team>(loop, indices); }, body, arguments...);
-    }
+struct lowering<located<const teams<Rank>>> : basic_lowering<Rank, team_parameters<team, Rank>> {
+  template <class Closure>
+  static void for_each(const located<const teams<Rank>>& over, const Closure& closure) {
+    const team_code& code = once([] { return compile_teams<team, Closure, Rank>(); });
+    launch_teams({&code.body, &closure, over.where}, code, erase_rank(over.space.indices));
   }
 };
 

@@ -1,5 +1,5 @@
 // Work that only asks whether a body can take its indices.
-#include "launch/launch.hpp"
+#include "launch/submit.hpp"
 #include "launch/work.hpp"
 
 #include <par/detail/algorithms/native.hpp>
@@ -10,11 +10,11 @@ namespace {
 /// Its check says that there is nothing to do.
 class index_check final : public work {
  public:
-  index_check(const task& body, const index_space& space) : work(body), space_(space) {}
+  using work::work;
 
   std::unique_ptr<work> clone() const override { return std::make_unique<index_check>(*this); }
   bool check(const signature& body, backend& /*on*/) const override {
-    check_indices(space_, body, what.where);
+    check_indices(space, body, what.where);
     return false;
   }
 
@@ -23,9 +23,6 @@ class index_check final : public work {
   void load_on_gpu(gpu::device& /*on*/) const override {}
   void run_on_gpu(gpu::launcher& /*on*/, binding& /*closure*/) const override {}
   std::optional<std::uint64_t> gpu_plan(gpu::launcher& /*on*/, binding& /*closure*/) const override { return 0; }
-
- private:
-  index_space space_;
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include "gpu/launcher.hpp"
 #include "gpu/stream_queue.hpp"
 #include "host/parallel.hpp"
-#include "launch/launch.hpp"
 #include "launch/site.hpp"
+#include "launch/submit.hpp"
 #include "os/escape.hpp"
 #include "profile/profile.hpp"
 #include "sim/allocations.hpp"
@@ -44,16 +44,12 @@ class native_work final : public work {
   void load_on_gpu(gpu::device& /*on*/) const override {}
 
   void run_on_gpu(gpu::launcher& on, binding& closure) const override {
-    // The arrays are locked. Code that uses one from the host gets the simulator's error, and not a deadlock.
-    struct barred_scope {
-      host_bar outer = std::exchange(mode.barred, host_bar::simulating);
-      ~barred_scope() { mode.barred = outer; }
-    };
     const std::byte* const bound = gpu::bind_for_gpu(closure);
     on.device.note_launch(what.where);
     if (profile::is_active()) profile::note_shape("algorithm");
     on.owner.note_foreign_kernel();
-    const barred_scope barred;
+    // The arrays are locked. Code that uses one from the host gets the simulator's error, and not a deadlock.
+    const value_scope guarded(mode.guard, &simulation);
     code_->run_on_gpu(bound, gpu_access(on, what.where));
   }
 
@@ -77,7 +73,7 @@ class native_work final : public work {
 void launch_native(const task& what, const native_code& code) { submit(native_work(what, code)); }
 
 void launch_native_now(const task& what, const native_code& code) {
-  if (mode.barred != host_bar::none) require_host_access("par::with_thrust");
+  if (mode.guard != nullptr) require_host_access("par::with_thrust");
   lineage sources;
   native_work job(what, code);
   job.result_sources = &sources;

@@ -10,6 +10,7 @@
 namespace par::detail {
 
 PAR_DETAIL_PLAIN_THREAD_LOCAL thread_mode mode;
+constinit host_guard simulation;
 
 std::string assertion_text(const char* condition, const char* text, const char* file, int line) {
   return detail::text("par: ", text, *text != '\0' ? ": " : "", "PAR_ASSERT(", condition, ") failed at ", file, ':',
@@ -17,7 +18,7 @@ std::string assertion_text(const char* condition, const char* text, const char* 
 }
 
 std::string loop_position_text(std::span<const index_t> index, const std::string& place) {
-  return text("\n  at index ", index_text(index), " of the loop at ", place);
+  return text(index.empty() ? "\n  in" : text("\n  at index ", index_text(index), " of"), " the loop at ", place);
 }
 
 std::string array_noun(const std::string& name) { return name.empty() ? "an array" : text("array \"", name, '"'); }
@@ -61,7 +62,7 @@ std::string positions_text(const index_space& space, index_t first, index_t last
 }
 
 void fail(const std::string& message) {
-  if (mode.barred == host_bar::simulating || mode.in_host_body) throw body_fault(message);
+  if (is_simulating() || mode.in_host_body) throw body_fault(message);
   throw error(message);
 }
 

@@ -9,6 +9,7 @@
 #include <par/space.hpp>
 
 #include <exception>
+#include <functional>
 #include <source_location>
 #include <span>
 #include <string>
@@ -35,7 +36,7 @@ inline constexpr const char* shared_memory_noun = "shared memory";
 std::string array_noun(const std::string& name);
 std::string bounds_text(const std::string& noun, std::span<const index_t> extents, int axis, index_t index);
 
-/// "\n  at index 7 of the loop at main.cpp:12"
+/// "\n  at index 7 of the loop at main.cpp:12". Without an index: "\n  in the loop at main.cpp:12".
 std::string loop_position_text(std::span<const index_t> index, const std::string& place);
 
 /// The same for one of the positions from `first` to `last`.
@@ -49,17 +50,18 @@ std::string kernel_position_text(const thread_place& at, const std::string& plac
 /// Inside a catch: what the host gets. A body_fault gains `position`; a body's own exception is left alone.
 std::exception_ptr located_failure(const std::string& position);
 
-/// Calls `run(failed)` for the positions from `begin` up to `end` of a loop on the CPU. It sets `failed` if it throws.
-template <class Run>
+/// Calls `run(failed)` for the positions from `begin` up to `end` of a loop on the CPU. If the body throws, `run` sets
+/// `failed`, which `position_of` turns into a position of the space.
+template <class Run, class Position = std::identity>
 void run_located(const index_space& space, index_t begin, index_t end, const std::source_location& where,
-                 const Run& run) {
-  // A failure under noexcept leaves it unset.
+                 const Run& run, const Position& position_of = {}) {
+  // A failure under noexcept leaves it negative.
   index_t failed = -1;
   try {
     os::call_with_escape([&] { run(failed); });
   } catch (const body_fault&) {
-    std::rethrow_exception(
-        located_failure(positions_text(space, failed < 0 ? begin : failed, failed < 0 ? end - 1 : failed, where)));
+    if (failed >= 0) end = (begin = position_of(failed)) + 1;
+    std::rethrow_exception(located_failure(positions_text(space, begin, end - 1, where)));
   }
 }
 

@@ -10,10 +10,6 @@ namespace {
 /// On the host, each thread of a cooperative kernel holds a stack until the kernel ends.
 constexpr index_t most_resident_host_threads = 16384;
 
-int dynamic_shared_room(const gpu::device& on, const gpu::kernel& code) {
-  return on.hardware.shared_bytes_per_block - code.facts.static_shared_bytes;
-}
-
 dim as_dim(gpu::extent3 of) { return {of.x, of.y, of.z}; }
 
 gpu::extent3 as_extent(dim of) {
@@ -32,9 +28,15 @@ index_t resident_blocks(gpu::device& on, const gpu::kernel& code, const grid& sh
 
 }  // namespace
 
-gpu::kernel with_large_shared_memory(gpu::device& on, const gpu::kernel& code) {
-  on.check(on.api.allow_dynamic_shared(code.function, dynamic_shared_room(on, code)), "loading a kernel");
-  return code;
+grid_work::grid_work(const task& body, const grid& shape, bool by_count, bool cooperative, int launch_bound)
+    : planned_work(body), shape_(shape), by_count_(by_count), cooperative_(cooperative), launch_bound_(launch_bound) {
+  // The CPU switches between a block's threads, so each costs it as much as many indices do.
+  constexpr double indices_in_thread = 32;
+  const auto count = [](dim of) {
+    return static_cast<double>(of.x) * static_cast<double>(of.y) * static_cast<double>(of.z);
+  };
+  const double threads = count(shape.blocks()) * (by_count ? 1 : count(shape.threads()));
+  amount = static_cast<index_t>(std::clamp(threads * indices_in_thread, 0.0, 0x1p62));
 }
 
 grid_limits grid_work::limits_on(backend& device) const {
@@ -50,7 +52,7 @@ grid_limits grid_work::limits_on(backend& device) const {
             code.facts.most_threads,
             as_dim(on.hardware.largest_block),
             as_dim(on.hardware.largest_grid),
-            dynamic_shared_room(on, code),
+            on.dynamic_shared_room(code),
             on.hardware.threads_along_axis};
   if (cooperative_) limits.resident_blocks = [&](const grid& shape) { return resident_blocks(on, code, shape); };
   return limits;
@@ -64,16 +66,6 @@ bool grid_work::check(const signature& /*body*/, backend& on) const {
   const grid chosen = grid_on(on);
   check_grid(chosen, limits_on(on));
   return volume(chosen.blocks()) > 0;
-}
-
-index_t grid_work::amount() const {
-  // The CPU switches between a block's threads, so each costs it as much as many indices do.
-  constexpr double indices_in_thread = 32;
-  const auto count = [](dim of) {
-    return static_cast<double>(of.x) * static_cast<double>(of.y) * static_cast<double>(of.z);
-  };
-  const double threads = count(shape_.blocks()) * (by_count_ ? 1 : count(shape_.threads()));
-  return static_cast<index_t>(std::clamp(threads * indices_in_thread, 0.0, 0x1p62));
 }
 
 // HIP does not capture a cooperative launch: it runs it at once.
@@ -90,7 +82,7 @@ gpu::launch_geometry grid_work::geometry_on(gpu::device& on) const {
           .cooperative = cooperative_};
 }
 
-std::string grid_work::name_of(const gpu::plan& /*chosen*/, gpu::device& on) const {
+std::string grid_work::name_of(const gpu::kernel_choice& /*chosen*/, gpu::device& on) const {
   return text("blocks of ", volume(grid_on(on).threads()));
 }
 

@@ -8,18 +8,12 @@
 
 namespace par::detail::blocks {
 
-class grid_work : public gpu::planned_work {
+class grid_work : public gpu::planned_work<> {
  public:
   /// With `by_count`, the grid's blocks count the threads wanted. `launch_bound` is as in grid_limits.
-  grid_work(const task& body, const grid& shape, bool by_count, bool cooperative = false, int launch_bound = 0)
-      : planned_work(body),
-        shape_(shape),
-        by_count_(by_count),
-        cooperative_(cooperative),
-        launch_bound_(launch_bound) {}
+  grid_work(const task& body, const grid& shape, bool by_count, bool cooperative = false, int launch_bound = 0);
 
   bool check(const signature& body, backend& on) const final;
-  index_t amount() const final;
   std::optional<std::uint64_t> gpu_plan(gpu::launcher& on, binding& closure) const final;
 
  protected:
@@ -27,7 +21,7 @@ class grid_work : public gpu::planned_work {
   /// Whether for_all has been given fewer threads than it was asked for.
   bool is_cut_short(index_t threads) const { return by_count_ && threads < shape_.blocks().x; }
   gpu::launch_geometry geometry_on(gpu::device& on) const;
-  std::string name_of(const gpu::plan& chosen, gpu::device& on) const override;
+  std::string name_of(const gpu::kernel_choice& chosen, gpu::device& on) const override;
 
  private:
   grid_limits limits_on(backend& device) const;
@@ -36,8 +30,5 @@ class grid_work : public gpu::planned_work {
   bool by_count_, cooperative_;
   int launch_bound_;
 };
-
-/// Lets the kernel have all the dynamic shared memory that the device can give.
-gpu::kernel with_large_shared_memory(gpu::device& on, const gpu::kernel& code);
 
 }  // namespace par::detail::blocks

@@ -5,8 +5,9 @@
 #include "blocks/grid_work.hpp"
 #include "device/backend.hpp"
 #include "host/parallel.hpp"
-#include "launch/launch.hpp"
 #include "launch/site.hpp"
+#include "launch/stages.hpp"
+#include "launch/submit.hpp"
 #include "sim/context.hpp"
 #include "sim/shuffle.hpp"
 
@@ -20,7 +21,7 @@ namespace par::detail::blocks {
 namespace {
 
 /// Runs blocks on the calling thread.
-class grid_runner final : public sim::cast_list {
+class grid_runner final : public sim::thread_names {
  public:
   grid_runner(const host_launch& launch, bool is_cut_short) : launch_(launch), is_cut_short_(is_cut_short) {
     if (launch.simulated != nullptr) order_.emplace(volume(launch.shape.blocks()), launch.simulated->seed);
@@ -109,14 +110,16 @@ class kernel_work final : public grid_work {
 
  private:
   std::vector<gpu::kernel> load_kernels(gpu::device& on) const override {
-    return {with_large_shared_memory(on, on.load(what, code_->gpu_kernel))};
+    return {on.with_large_shared_memory(on.load(what, code_->gpu_kernel))};
   }
 
-  void follow(const gpu::plan& chosen, gpu::attempt& launch) const override {
+  void follow(const gpu::kernel_choice& chosen, gpu::attempt& launch) const override {
     const gpu::launch_geometry geometry = geometry_on(launch.on.device);
     gpu_grid first{{}, geometry.shared_bytes, is_cut_short(index_t{geometry.grid.x} * geometry.block.x)};
     first.box.rank = rank_of_kernel;
     launch.has_unmarked_check = first.is_cut_short;
+    // The stages get no shared memory, which is the body's own.
+    for (const stage_request& stage : stage_requests(what, launch.bound())) *stage.memory = {};
     launch.start(chosen.kernel, geometry, first.box);
     if (!code_->cooperative || !launch.kernels[chosen.kernel].can_fail) return;
     // A failure leaves the count at a grid barrier unfinished.

@@ -28,7 +28,7 @@ shared_memory::piece& shared_memory::add(const void* key, std::size_t bytes) {
   std::size_t room = added.room.size();
   added.start = static_cast<std::byte*>(std::align(tile_alignment, bytes + 2 * around, start, room)) + around;
   if (checks_ == nullptr) return added;
-  sim::fill(added.start - margin, bytes + 2 * margin, checks_->shared_filler());
+  sim::fill(added.start - margin, bytes + 2 * margin, checks_->trials.shared_filler());
   added.watched.emplace(*checks_, added.start, std::make_shared<sim::shadow>(bytes, sim::unwritten::some), "", true);
   return added;
 }
@@ -62,7 +62,7 @@ control* shared_memory::owner_of(const std::byte* start, std::size_t bytes) cons
 
 void shared_memory::wipe() {
   for (const auto& each : pieces_) {
-    sim::fill(each->start, each->bytes, checks_->shared_filler());
+    sim::fill(each->start, each->bytes, checks_->trials.shared_filler());
     if (each->watched->before.empty()) continue;
     each->watched->before.clear();
     each->watched->expose();
@@ -78,8 +78,8 @@ void shared_memory::show_to_checker() const {
 
 void shared_memory::check_margins() const {
   for (const auto& each : pieces_) {
-    const bool below = !sim::holds(each->start - margin, margin, checks_->shared_filler());
-    if (!below && sim::holds(each->start + each->bytes, margin, checks_->shared_filler())) continue;
+    const bool below = !sim::holds(each->start - margin, margin, checks_->trials.shared_filler());
+    if (!below && sim::holds(each->start + each->bytes, margin, checks_->trials.shared_filler())) continue;
     const bool is_tile = each->key != nullptr;
     throw body_fault(text("par: a thread wrote out of bounds, ", below ? "before the start" : "past the end", " of ",
                           is_tile ? "a shared tile" : "dynamic shared memory", " of ", each->bytes, " bytes. ",

@@ -67,13 +67,13 @@ void thread_state::wait_for_own_work() {
 }
 
 void refuse_inside_body(std::string_view what, std::string_view cure) {
-  if (mode.barred == host_bar::simulating) {
+  if (is_simulating()) {
     throw body_fault(text("par: ", what, " inside a body, which a GPU cannot do. ", cure));
   }
 }
 
 void require_host_access(std::string_view what, std::string_view cure) {
-  if (mode.barred == host_bar::recording) {
+  if (is_recording()) {
     throw error(text("par: ", what, " inside par::record. Recording runs nothing, so the host has no values to ",
                      "work with; move this before or after the recording"));
   }

@@ -14,7 +14,6 @@
 
 namespace par::detail {
 
-class handle_watcher;
 class stopwatch;
 struct launch_frame;
 
@@ -36,8 +35,6 @@ class thread_state {
   const std::uint32_t id;
   /// Set by par::use.
   queue* chosen = nullptr;
-  /// Set by par::record.
-  handle_watcher* recording = nullptr;
   std::vector<std::weak_ptr<stopwatch>> timers;
   /// Kept between launches, so that a launch allocates nothing.
   std::vector<std::shared_ptr<launch_frame>> spare_frames;

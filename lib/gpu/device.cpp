@@ -191,7 +191,12 @@ kernel device::load(const task& what, const void* entry, int own_shared_bytes) {
   check(api.describe(loaded.function, loaded.facts), "loading a kernel");
   // A large tile looks the same, and costs its threads one needless store.
   loaded.can_fail = loaded.facts.static_shared_bytes - own_shared_bytes >= shared_bytes_of_failing_loop;
-  return loaded;
+  return what.body->stage_count > 0 ? with_large_shared_memory(loaded) : loaded;
+}
+
+kernel device::with_large_shared_memory(const kernel& code) {
+  check(api.allow_dynamic_shared(code.function, dynamic_shared_room(code)), "loading a kernel");
+  return code;
 }
 
 function_handle device::loop_test() {

@@ -51,6 +51,9 @@ class device final : public backend {
   void note_launch(const std::source_location& where) { last_launch_.store(where, std::memory_order_relaxed); }
 
   index_t resident_threads() const { return index_t{facts.multiprocessors} * hardware.threads_per_multiprocessor; }
+  int dynamic_shared_room(const kernel& code) const {
+    return hardware.shared_bytes_per_block - code.facts.static_shared_bytes;
+  }
   std::size_t memory_free() override;
   void wait_for_all_streams() override;
 
@@ -58,6 +61,8 @@ class device final : public backend {
 
   /// The kernel has `own_shared_bytes` whatever its body. A null entry gives a null function.
   kernel load(const task& what, const void* entry, int own_shared_bytes = 0);
+  /// Lets the kernel have all the dynamic shared memory that the device can give.
+  kernel with_large_shared_memory(const kernel& code);
   /// Throws if the compiler has dropped the body's code.
   void require_whole_body(const task& what);
   signature ask_signature(const task& what);

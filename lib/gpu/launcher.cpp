@@ -16,8 +16,7 @@ launch_tag launcher::tag(const std::source_location& where, bool can_fail) const
 
 const std::byte* bind_for_gpu(binding& closure) {
   for (use& each : closure.uses()) {
-    const bool regular = each.regular && reinterpret_cast<std::uintptr_t>(each.address) % wide_bytes == 0;
-    each.owner = regular ? nullptr : reinterpret_cast<control*>(irregular);
+    each.owner = each.is_regular_here() ? nullptr : reinterpret_cast<control*>(irregular);
   }
   return closure.bind();
 }

@@ -25,6 +25,7 @@ void stream_queue::run(const work& job, binding& closure) {
   const std::scoped_lock lock(room.lock);
   job.run_on_gpu(direct, closure);
   room.trim(*this);
+  scratch.trim(*this);
 }
 
 std::unique_ptr<stamp> stream_queue::now() {

@@ -56,7 +56,8 @@ class stream_queue final : public device_queue {
   index_t repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag, std::uint64_t bits,
                        std::unique_ptr<replay_cache>& cache) override;
 
-  workspace room;
+  /// For partial results, and for scratch. The first one's lock guards both.
+  workspace room, scratch;
 
  protected:
   void drain() override;

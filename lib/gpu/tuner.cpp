@@ -15,16 +15,14 @@ constexpr int launches_on_trust = 2000;
 
 }  // namespace
 
-std::vector<double> tuner::page_of(const plan& form) {
-  return {1.0 * form.kernel, 1.0 * form.threads, 1.0 * form.width, 1.0 * form.per_thread, 1.0 * form.ahead};
-}
+std::vector<double> tuner::entry_of(const stored_plan& form) { return {form.begin(), form.end()}; }
 
-tuner::tuner(const std::vector<plan>& plans, notebook& notes, std::string heading)
-    : shortest_launch_(unknown), notes_(&notes), heading_(std::move(heading)), settled_(plans.size() == 1) {
-  entrants_.reserve(plans.size());
-  for (const plan& form : plans) entrants_.push_back({form, unknown});
+tuner::tuner(const std::vector<stored_plan>& plans, tuning_cache& cache, std::string key)
+    : shortest_launch_(unknown), cache_(&cache), key_(std::move(key)), settled_(plans.size() == 1) {
+  candidates_.reserve(plans.size());
+  for (const stored_plan& form : plans) candidates_.push_back({form, unknown});
   if (settled_) return;
-  const auto chosen = std::ranges::find(plans, notes.recall(heading_, page_of({}).size()), page_of);
+  const auto chosen = std::ranges::find(plans, cache.find(key_, entry_of({}).size()), entry_of);
   if (chosen == plans.end()) return;
   best_ = static_cast<std::size_t>(chosen - plans.begin());
   trusted_launches_ = launches_on_trust;
@@ -38,14 +36,14 @@ std::optional<std::size_t> tuner::wanted_trial() {
   }
   take_timings();
   const auto skip_dropped = [&] {
-    while (next_ < entrants_.size() && entrants_[next_].dropped) ++next_;
+    while (next_ < candidates_.size() && candidates_[next_].dropped) ++next_;
   };
   skip_dropped();
-  if (next_ == entrants_.size() && running_.empty()) {
+  if (next_ == candidates_.size() && running_.empty()) {
     end_round();
     skip_dropped();
   }
-  if (settled_ || next_ == entrants_.size()) return {};
+  if (settled_ || next_ == candidates_.size()) return {};
   return next_;
 }
 
@@ -58,10 +56,10 @@ void tuner::take_timings() {
   for (; !running_.empty() && running_.front().end->is_reached(); running_.pop_front()) {
     const trial& done = running_.front();
     const double seconds = done.end->seconds_since(*done.start);
-    double& each = entrants_[done.number].seconds_each;
+    double& each = candidates_[done.number].seconds_each;
     each = std::min(each, seconds / static_cast<double>(done.indices));
     shortest_launch_ = std::min(shortest_launch_, seconds);
-    if (each < entrants_[best_].seconds_each) best_ = done.number;
+    if (each < candidates_[best_].seconds_each) best_ = done.number;
   }
 }
 
@@ -70,13 +68,13 @@ void tuner::end_round() {
   ++rounds_done_;
   next_ = 0;
   const double margin = (rounds_done_ == 1 ? 1.1 : 1.03) * (is_short ? 1.2 : 1.0);
-  for (entrant& each : entrants_) {
+  for (candidate& each : candidates_) {
     // The very first launch also paid for cold caches and fresh pages.
-    const bool was_cold = rounds_done_ == 1 && &each == &entrants_.front();
-    each.dropped = !was_cold && each.seconds_each > margin * entrants_[best_].seconds_each;
+    const bool was_cold = rounds_done_ == 1 && &each == &candidates_.front();
+    each.dropped = !was_cold && each.seconds_each > margin * candidates_[best_].seconds_each;
   }
-  settled_ = rounds_done_ >= (is_short ? 6 : 3) || std::ranges::count(entrants_, false, &entrant::dropped) == 1;
-  if (settled_) notes_->write(heading_, page_of(best()));
+  settled_ = rounds_done_ >= (is_short ? 6 : 3) || std::ranges::count(candidates_, false, &candidate::dropped) == 1;
+  if (settled_) cache_->write(key_, entry_of(best()));
 }
 
 }  // namespace par::detail::gpu

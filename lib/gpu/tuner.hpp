@@ -1,11 +1,10 @@
 // Picks among plans by timing the program's own launches. It never waits, and never runs a body itself.
 #pragma once
 
-#include "base/notebook.hpp"
+#include "base/tuning_cache.hpp"
 #include "device/queue.hpp"
 
-#include <par/detail/device/box.hpp>
-
+#include <array>
 #include <cstddef>
 #include <deque>
 #include <memory>
@@ -15,40 +14,27 @@
 
 namespace par::detail::gpu {
 
-/// One way to launch some work.
-struct plan {
-  /// A position among its kernels.
-  int kernel = 0;
-  /// In a block.
-  unsigned threads = largest_loop_block;
-  /// The most threads of a block along the last axis.
-  unsigned width = largest_loop_block;
-  /// The indices of each thread, where the kernel leaves that open.
-  unsigned per_thread = 1;
-  /// The handle that it reads ahead in, counted from 1.
-  unsigned ahead = 0;
-
-  friend bool operator==(const plan&, const plan&) = default;
-};
+/// One way to launch some work, as the tuner keeps it: the fields of that kind of work's own plan.
+using stored_plan = std::array<unsigned, 5>;
 
 /// Each round times every surviving plan once, and then drops those that are clearly behind.
 class tuner {
  public:
   /// The first plan serves until the timings say otherwise. If an earlier run has chosen one of them for that
-  /// `heading`, it serves instead, and for a good while untimed.
-  tuner(const std::vector<plan>& plans, notebook& notes, std::string heading);
-  static std::vector<double> page_of(const plan& form);
+  /// `key`, it serves instead, and for a good while untimed.
+  tuner(const std::vector<stored_plan>& plans, tuning_cache& cache, std::string key);
+  static std::vector<double> entry_of(const stored_plan& form);
 
   /// Takes in the timings that have arrived. Returns the plan that the next launch should time, if any.
   std::optional<std::size_t> wanted_trial();
   void start_trial(std::size_t number, index_t indices, std::unique_ptr<stamp> start, std::unique_ptr<stamp> end);
 
-  const plan& plan_at(std::size_t number) const { return entrants_[number].form; }
-  const plan& best() const { return plan_at(best_); }
+  const stored_plan& plan_at(std::size_t number) const { return candidates_[number].form; }
+  const stored_plan& best() const { return plan_at(best_); }
 
  private:
-  struct entrant {
-    plan form;
+  struct candidate {
+    stored_plan form;
     /// The lowest so far: other work on the device only ever adds time.
     double seconds_each;
     bool dropped = false;
@@ -63,12 +49,12 @@ class tuner {
   void take_timings();
   void end_round();
 
-  std::vector<entrant> entrants_;
+  std::vector<candidate> candidates_;
   std::deque<trial> running_;
   std::size_t best_ = 0, next_ = 0;
   double shortest_launch_;
-  notebook* notes_;
-  std::string heading_;
+  tuning_cache* cache_;
+  std::string key_;
   int rounds_done_ = 0, trusted_launches_ = 0;
   bool settled_;
 };

@@ -4,6 +4,7 @@
 #include "base/pool.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "host/stage_buffers.hpp"
 #include "host/vectors.hpp"
 #include "launch/binding.hpp"
 #include "launch/work.hpp"
@@ -32,7 +33,7 @@ class immediate_queue final : public queue {
   void run(const work& job, binding& closure) override {
     const std::byte* const bound = closure.bind();
     const vector_scope chosen(vectors_for(closure, bound));
-    job.run_on_host(bound);
+    job.what.body->stage_count > 0 ? stage_buffers(job, closure, bound).run() : job.run_on_host(bound);
   }
   std::unique_ptr<stamp> now() override { return std::make_unique<clock_stamp>(); }
 };

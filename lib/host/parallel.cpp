@@ -3,15 +3,22 @@
 #include "base/pool.hpp"
 #include "base/rounding.hpp"
 #include "base/text.hpp"
+#include "host/stage_buffers.hpp"
 #include "host/vectors.hpp"
+#include "os/escape.hpp"
 #include "profile/profile.hpp"
 
 #include <par/detail/base/mode.hpp>
+#include <par/error.hpp>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <future>
+#include <optional>
 #include <utility>
 
 namespace par::detail::host {
@@ -27,17 +34,16 @@ constexpr float short_share_nanoseconds = 40'000;
 /// Short enough to balance uneven bodies and uneven cores, and long enough to hide the cost of taking a chunk.
 constexpr float chunk_nanoseconds = 4000;
 
-constinit thread_local int own_lane = 0;
-
+/// A thread is in one while it runs a chunk.
 class body_scope {
  public:
-  explicit body_scope(int lane = 0) : outer_(std::exchange(mode.in_host_body, true)) { own_lane = lane; }
-  ~body_scope() { mode.in_host_body = outer_; }
-  body_scope(const body_scope&) = delete;
-  body_scope& operator=(const body_scope&) = delete;
+  explicit body_scope(stage_buffers* stages = stage_buffers::of_caller, int lane = 0) {
+    mode.lane = pool_lane{lane};
+    if (stages != nullptr) stages->open_own();
+  }
 
  private:
-  bool outer_;
+  value_scope<bool> inside_{mode.in_host_body, true};
 };
 
 float nanoseconds_since(clock::time_point start) {
@@ -57,16 +63,35 @@ pool::cuts cuts_for(index_t count, float nanoseconds_each, bool are_indices) {
           nanoseconds_each > 0 && nanoseconds_each * static_cast<float>(share) < short_share_nanoseconds};
 }
 
+/// A check that failed under noexcept has skipped destructors, so the loop's other threads may wait for ever for a
+/// lock. Unless the loop ends soon, this ends the program, as C++ would have at once.
+std::future<void> watch_for_deadlock(std::future<void> loop_end, const std::exception& failure) {
+  return std::async(std::launch::async, [loop_end = std::move(loop_end), message = std::string(failure.what())] {
+    if (loop_end.wait_for(std::chrono::seconds(5)) == std::future_status::ready) return;
+    std::fprintf(stderr,
+                 "%s\n  That was under noexcept, so no destructors ran, and the loop's other threads seem to wait for "
+                 "a lock. Remove noexcept from the function that takes it\n",
+                 message.c_str());
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+  });
+}
+
 /// Returns the nanoseconds that a position took on one thread.
 float run_on_pool(index_t begin, index_t end, const pool::cuts& cuts, const chunk_body& chunk) {
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
   float own_nanoseconds = 0;
   index_t own_positions = 0;
-  const auto guarded = [&, vectors = mode.vectors](index_t from, index_t to, int lane) {
+  std::atomic<bool> is_watched{false};
+  std::future<void> watch;
+  // It is destroyed first, which lets the watch end.
+  std::optional<std::promise<void>> loop_end;
+  const auto guarded = [&, vectors = mode.vectors, stages = stage_buffers::of_caller](index_t from, index_t to,
+                                                                                      int lane) {
     try {
       const vector_scope as_the_caller(vectors);
-      const body_scope inside(lane);
+      const body_scope inside(stages, lane);
       const auto start = lane == 0 ? clock::now() : clock::time_point{};
       chunk(from, to);
       if (lane == 0) {
@@ -74,10 +99,14 @@ float run_on_pool(index_t begin, index_t end, const pool::cuts& cuts, const chun
         own_positions += to - from;
       }
       return true;
+    } catch (const kernel_error& check) {
+      if (os::take_escape_note() && !is_watched.exchange(true))
+        watch = watch_for_deadlock(loop_end.emplace().get_future(), check);
+      if (!failed.exchange(true)) failure = std::current_exception();
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
-      return false;
     }
+    return false;
   };
   const auto start = clock::now();
   pool::instance().run(begin, end, cuts, chunk_function(guarded));
@@ -116,8 +145,6 @@ index_t run_before_pool(index_t count, const chunk_body& chunk, float& nanosecon
 
 }  // namespace
 
-int running_lane() { return own_lane; }
-
 void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk, bool are_indices) {
   if (mode.in_host_body) return chunk(0, count);
 
@@ -141,6 +168,27 @@ void run_chunks(std::atomic<float>& pace, index_t count, const chunk_body& chunk
   }
   if (done < count) each = run_on_pool(done, count, cuts_for(count - done, each, are_indices), chunk);
   pace.store(each, std::memory_order_relaxed);
+}
+
+timed_parts::timed_parts(std::atomic<float>& pace, index_t size, index_t lines, index_t width, index_t shortest)
+    : pace_(pace), lines_(lines) {
+  // A part is long enough to hide what starting it costs, and otherwise short, so that the load stays even.
+  constexpr float part_nanoseconds = 3000;
+  const float each = pace.load(std::memory_order_relaxed) * static_cast<float>(width);
+  const auto timed = static_cast<index_t>(each > 0 ? std::min(part_nanoseconds / each, 1e9F) : 1);
+  // Even a short line has several parts, so that run_chunks can notice a body that has become slow.
+  const index_t longest = lines > 1 ? size : size / 8;
+  length = power_of_two_over(
+      std::max({parts_in(size, parts_in(index_t{64} * thread_count(), lines)), std::min(timed, longest), shortest}));
+  count = parts_in(size, length);
+  positions_each_ = static_cast<float>(size * width) / static_cast<float>(count);
+}
+
+void timed_parts::run(const chunk_body& some) const {
+  std::atomic<float> each = pace_.load(std::memory_order_relaxed) * positions_each_;
+  run_chunks(each, count * lines_,
+             [&](index_t begin, index_t end) { os::call_with_escape([&] { some(begin, end); }); });
+  pace_.store(each / positions_each_, std::memory_order_relaxed);
 }
 
 }  // namespace par::detail::host

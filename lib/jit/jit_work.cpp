@@ -2,7 +2,7 @@
 #include "base/text.hpp"
 #include "blocks/grid_work.hpp"
 #include "jit/program.hpp"
-#include "launch/launch.hpp"
+#include "launch/submit.hpp"
 #include "loops/shape.hpp"
 
 #include <par/error.hpp>
@@ -58,28 +58,30 @@ class text_kernel_work final : public jit_work<blocks::grid_work> {
   std::unique_ptr<work> clone() const override { return std::make_unique<text_kernel_work>(*this); }
 
  private:
-  void follow(const gpu::plan& /*chosen*/, gpu::attempt& launch) const override {
+  void follow(const gpu::kernel_choice& /*chosen*/, gpu::attempt& launch) const override {
     start(launch, geometry_on(launch.on.device), nullptr);
   }
-  std::string name_of(const gpu::plan& chosen, gpu::device& on) const override {
+  std::string name_of(const gpu::kernel_choice& chosen, gpu::device& on) const override {
     return "jit, " + grid_work::name_of(chosen, on);
   }
 };
 
-class text_loop_work final : public jit_work<gpu::planned_work> {
+class text_loop_work final : public jit_work<gpu::planned_work<>> {
  public:
   using jit_work::jit_work;
   std::unique_ptr<work> clone() const override { return std::make_unique<text_loop_work>(*this); }
+  /// Its indices are all 64 bits wide.
+  bool check(const signature& /*body*/, backend& /*on*/) const override { return true; }
 
  private:
-  void follow(const gpu::plan& chosen, gpu::attempt& launch) const override {
-    gpu::for_each_box(chosen, space, [&](const gpu_box& box, const gpu::launch_geometry& geometry) {
+  void follow(const gpu::kernel_choice& /*chosen*/, gpu::attempt& launch) const override {
+    gpu::for_each_box({}, space, [&](const gpu_box& box, const gpu::launch_geometry& geometry) {
       loop_part part{{}, box.total};
       std::ranges::copy(box.axes, part.axes);
       start(launch, geometry, &part);
     });
   }
-  std::string name_of(const gpu::plan& /*chosen*/, gpu::device& /*on*/) const override { return "jit"; }
+  std::string name_of(const gpu::kernel_choice& /*chosen*/, gpu::device& /*on*/) const override { return "jit"; }
 };
 
 }  // namespace

@@ -62,7 +62,7 @@ gpu::kernel kernel_state::load(gpu::device& on) const {
   };
   if (!in_whole || find_in(*compiled.whole) != gpu::success) on.check(find_in(*compiled.own), "loading a kernel");
   on.check(on.api.describe(made.function, made.facts), "loading a kernel");
-  return blocks::with_large_shared_memory(on, made);
+  return on.with_large_shared_memory(made);
 }
 
 void kernel_state::check(const call_layout& layout, const std::source_location& where) const {

@@ -40,6 +40,9 @@ struct use {
   std::byte* address = nullptr;
   control* owner = nullptr;
 
+  index_t elements() const { return static_cast<index_t>((end - begin) / element_size); }
+  /// Whether wide loads may read it, once it has its address.
+  bool is_regular_here() const { return regular && reinterpret_cast<std::uintptr_t>(address) % wide_bytes == 0; }
   /// Where row 0 begins in the allocation.
   std::ptrdiff_t first_row() const { return offset - lead; }
 };

@@ -1,9 +1,9 @@
 #include "launch/chooser.hpp"
 
-#include "base/notebook.hpp"
 #include "base/pool.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "base/tuning_cache.hpp"
 #include "device/thread_state.hpp"
 #include "launch/costs.hpp"
 #include "launch/site.hpp"
@@ -42,7 +42,7 @@ class automatic_launch {
   automatic_launch(const work& job, choosing_queue& wanted, launch_frame& frame)
       : wanted_(wanted), frame_(frame), site_(state_of(job.what)), home_(this_thread().own_queue(host_backend())) {
     survey_arrays();
-    amount_ = job.amount() > 0 ? job.amount() : std::max<index_t>(static_cast<index_t>(bytes_) / 4, 1);
+    amount_ = job.amount > 0 ? job.amount : std::max<index_t>(static_cast<index_t>(bytes_) / 4, 1);
     // A few indices in a large array touch little of it.
     bytes_ = std::min(bytes_, 256 * static_cast<double>(amount_));
     find_speeds(job.what);
@@ -102,8 +102,8 @@ class automatic_launch {
     const std::scoped_lock lock(site_.mutex);
     auto known = site_.speeds.find({&wanted_.owner, key});
     if (known == site_.speeds.end()) {
-      const std::string heading = text(loop_heading(what.where, what.body->closure.size), " automatic ", key);
-      known = site_.speeds.try_emplace({&wanted_.owner, key}, heading).first;
+      const std::string cache_key = text(loop_key(what.where, what.body->closure.size), " automatic ", key);
+      known = site_.speeds.try_emplace({&wanted_.owner, key}, cache_key).first;
     }
     speeds_ = &known->second;
   }
@@ -224,7 +224,7 @@ mark run_where_best(const work& job, choosing_queue& wanted, launch_frame& frame
   queue& home = this_thread().own_queue(host_backend());
   if (!admit(job, home, frame.closure)) return {};
   if (!could_leave(job.what, wanted.owner)) return run_admitted(job, home, frame, {nullptr, "no GPU can run it"});
-  const double alone = 1e-9 * state_of(job.what).host_nanoseconds_each * static_cast<double>(job.amount());
+  const double alone = 1e-9 * state_of(job.what).host_nanoseconds_each * static_cast<double>(job.amount);
   if (alone > 0 && alone < gpu_launch && is_all_at_home(frame.closure)) {
     return run_admitted(job, home, frame, {nullptr, "it ends before a GPU could start it"});
   }

@@ -5,10 +5,9 @@
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
-#include "launch/chooser.hpp"
 #include "launch/pipeline.hpp"
-#include "launch/recorder.hpp"
 #include "launch/site.hpp"
+#include "launch/stages.hpp"
 #include "memory/allocation.hpp"
 
 #include <par/error.hpp>
@@ -19,29 +18,6 @@
 
 namespace par::detail {
 namespace {
-
-/// Takes one of the thread's spare frames. Loops nest on the CPU, so one is not enough.
-class frame_loan {
- public:
-  frame_loan() : spares_(this_thread().spare_frames) {
-    if (spares_.empty()) spares_.push_back(std::make_shared<launch_frame>());
-    frame_ = std::move(spares_.back());
-    spares_.pop_back();
-  }
-  ~frame_loan() {
-    frame_->closure.clear();
-    frame_->arrays.clear();
-    spares_.push_back(std::move(frame_));
-  }
-  frame_loan(const frame_loan&) = delete;
-  frame_loan& operator=(const frame_loan&) = delete;
-
-  launch_frame& operator*() const { return *frame_; }
-
- private:
-  std::vector<std::shared_ptr<launch_frame>>& spares_;
-  std::shared_ptr<launch_frame> frame_;
-};
 
 std::string why_no_gpu(gpu_vendor vendor, const backend& instead) {
   const queue* const chosen = this_thread().chosen;
@@ -127,23 +103,11 @@ bool can_run(const task& what, const backend& on) {
          (what.body->toolchain != nullptr && what.body->toolchain->vendor == *on.facts.gpu);
 }
 
-void check_indices(const index_space& space, const signature& body, const std::source_location& where) {
-  for (int axis = 0; axis < space.rank; ++axis) {
-    const range& along = space.axes[axis];
-    if (along.size() == 0) continue;
-    for (const index_t end : {along.first(), along[along.size() - 1]}) {
-      if (end >= body.lowest[axis] && end <= body.highest[axis]) continue;
-      throw error(text("par: the loop at ", place_text(where), " reaches index ", end,
-                       space.rank > 1 ? text(" on axis ", axis) : "", ", but the body's parameter holds only ",
-                       body.lowest[axis], " to ", body.highest[axis], "; make it a par::index_t"));
-    }
-  }
-}
-
 bool admit(const work& job, queue& on, binding& closure) {
   const signature& parameters = signature_of(job.what, on);
   closure.only_read(parameters.read_only);
   if (!job.check(parameters, on.device())) return false;
+  check_scratch(job, on.device());
   if (closure.wants_settling()) settle_promises(job.divide(on.device()), closure);
   if (device_queue* const device = on.with_memory()) {
     device->load(job);
@@ -163,7 +127,7 @@ mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_
   binding& closure = frame.closure;
   array_set& arrays = frame.arrays;
   profile::scope reported(job.what.where, on);
-  if (profile::is_active()) note_crowding(job.plain_indices(), closure);
+  if (profile::is_active() && job.traits.is_plain_loop) note_crowding(job.size, closure);
   if (!notes.reason.empty()) profile::note_reason(notes.reason);
   const auto timed = [&](const auto& run) {
     reported.start();
@@ -193,32 +157,6 @@ mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_
     run();
   }
   return {&on, on.next_sequence() - 1};
-}
-
-mark submit(const work& job) { return submit(job, this_thread().current_queue()); }
-
-mark submit(const work& job, queue& wanted) {
-  if (mode.barred == host_bar::simulating) {
-    throw body_fault(text("par: the loop at ", place_text(job.what.where),
-                          " is inside another loop's body, which a GPU "
-                          "cannot do; use a plain for loop there, or one par::ndrange for both"));
-  }
-  if (mode.barred == host_bar::recording) {
-    static_cast<recorder*>(this_thread().recording)->add(job, wanted);
-    return {};
-  }
-  const frame_loan loan;
-  choosing_queue* const chooser = wanted.that_chooses();
-  if (chooser != nullptr && job.what.body->host_signature != nullptr) {
-    (*loan).closure.find(job.what);
-    return run_where_best(job, *chooser, *loan);
-  }
-  queue* const on = prepare(job, wanted, (*loan).closure);
-  if (on == nullptr) return {};
-  const mark launched =
-      run_admitted(job, *on, *loan, {nullptr, chooser != nullptr ? "only a GPU can run its body" : ""});
-  if (chooser != nullptr) chooser->note_sent(launched);
-  return launched;
 }
 
 }  // namespace par::detail

@@ -1,4 +1,4 @@
-// The one way that work goes: find its arrays, choose the queue, make them current there, run.
+// The steps of a launch: find the work's arrays, choose the queue, make them current there, run.
 #pragma once
 
 #include "device/queue.hpp"
@@ -11,12 +11,7 @@
 
 namespace par::detail {
 
-/// Runs `job` where this thread's work goes, and says where that was. Inside par::record, it records it.
-mark submit(const work& job);
-/// The same, as if the thread had asked for that queue.
-mark submit(const work& job, queue& wanted);
-
-/// The steps of submit that move and run nothing. Null if the job has nothing to do.
+/// The steps that move and run nothing. Null if the job has nothing to do.
 queue* prepare(const work& job, queue& wanted, binding& closure);
 
 // The steps one by one, for par::automatic().

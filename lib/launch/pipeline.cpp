@@ -46,21 +46,21 @@ allocation_ptr make_buffer(const std::string& name, std::size_t bytes, device_qu
 }  // namespace
 
 /// Pinning takes longer than a piece does, so it is kept for the next launch.
-struct pipeline::equipment {
+struct pipeline::copy_channels {
   device_queue &up, &down;
   std::byte* pinned = nullptr;
   std::size_t pinned_bytes = 0;
 
   /// Under bookkeeping().
-  using spares = std::multimap<const backend*, equipment*>;
+  using spares = std::multimap<const backend*, copy_channels*>;
 
-  static equipment* take(backend& device) {
+  static copy_channels* take(backend& device) {
     auto& spare = immortal<spares>();
     std::unique_lock lock(bookkeeping());
     if (const auto found = spare.extract(&device)) return found.mapped();
     lock.unlock();
-    return new equipment{*device.lease_queue().release()->with_memory(),
-                         *device.lease_queue().release()->with_memory()};
+    return new copy_channels{*device.lease_queue().release()->with_memory(),
+                             *device.lease_queue().release()->with_memory()};
   }
 
   void pin(std::size_t bytes) {
@@ -72,22 +72,22 @@ struct pipeline::equipment {
   }
 };
 
-void pipeline::equipment_returner::operator()(equipment* used) const noexcept {
+void pipeline::copy_channels_returner::operator()(copy_channels* used) const noexcept {
   const std::scoped_lock lock(bookkeeping());
-  immortal<equipment::spares>().emplace(&used->up.device(), used);
+  immortal<copy_channels::spares>().emplace(&used->up.device(), used);
 }
 
 pipeline::pipeline(const stream_plan& plan, device_queue& on)
     : plan_(plan),
       on_(on),
       pieces_(parts_in(plan.cuts.space->size(), plan.positions)),
-      kit_(equipment::take(on.device())) {
+      channels_(copy_channels::take(on.device())) {
   make_slots();
   open_arrays();
 }
 
 pipeline::~pipeline() {
-  for (queue* const each : {&kit_->up, &on_, &kit_->down}) {
+  for (queue* const each : {&channels_->up, &on_, &channels_->down}) {
     try {
       each->advance();
       each->wait();
@@ -101,7 +101,7 @@ void pipeline::make_slots() {
   slots_.resize(std::min(pieces_, pieces_in_flight));
   for (slot& each : slots_) {
     for (const streamed_array& moved : plan_.arrays) {
-      each.berths.push_back({make_buffer(moved.array->name(), buffer_bytes(plan_.window_of(moved)), kit_->up)});
+      each.staging.push_back({make_buffer(moved.array->name(), buffer_bytes(plan_.window_of(moved)), channels_->up)});
     }
   }
 }
@@ -117,15 +117,15 @@ void pipeline::open_arrays() {
     const std::size_t ways = (moved.overwrites ? 0 : 1) + (moved.writes ? 1 : 0);
     if (!hosts_.back().is_pinned) wanted += slots_.size() * ways * buffer_bytes(plan_.window_of(moved));
   }
-  kit_->pin(wanted);
+  channels_->pin(wanted);
 
-  std::byte* next = kit_->pinned;
+  std::byte* next = channels_->pinned;
   for (std::size_t k = 0; k < hosts_.size(); ++k) {
     const streamed_array& moved = plan_.arrays[k];
     const auto take = [&] { return std::exchange(next, next + buffer_bytes(plan_.window_of(moved))); };
     for (slot& each : slots_) {
-      if (!hosts_[k].is_pinned && !moved.overwrites) each.berths[k].coming = take();
-      if (!hosts_[k].is_pinned && moved.writes) each.berths[k].going = take();
+      if (!hosts_[k].is_pinned && !moved.overwrites) each.staging[k].coming = take();
+      if (!hosts_[k].is_pinned && moved.writes) each.staging[k].going = take();
     }
     const bool is_covered =
         moved.overwrites &&
@@ -163,7 +163,7 @@ void pipeline::empty(slot& used) {
   }
   throw_failure_in(used.sources);
   for (std::size_t k = 0; k < hosts_.size(); ++k) {
-    const berth& each = used.berths[k];
+    const staging_buffer& each = used.staging[k];
     if (each.going != nullptr) add_copy(hosts_[k].start + each.own.begin, each.going, each.own.size());
   }
 }
@@ -175,7 +175,7 @@ void pipeline::fill(slot& free, index_t begin, index_t end) {
   const row_span soon = rows_at(plan_.cuts, begin == 0 ? 0 : std::max(far - plan_.positions, begin), far);
   for (std::size_t k = 0; k < hosts_.size(); ++k) {
     const streamed_array& moved = plan_.arrays[k];
-    berth& each = free.berths[k];
+    staging_buffer& each = free.staging[k];
     each.touched = moved.bytes_of(rows, moved.halo);
     each.own = moved.bytes_of(rows, 0);
     if (each.coming == nullptr) continue;
@@ -207,13 +207,13 @@ void pipeline::copy_on_host() {
 void pipeline::upload(slot& filled) {
   for (std::size_t k = 0; k < hosts_.size(); ++k) {
     if (plan_.arrays[k].overwrites) continue;
-    const auto& [buffer, coming, going, touched, own] = filled.berths[k];
+    const auto& [buffer, coming, going, touched, own] = filled.staging[k];
     const std::scoped_lock lock(buffer->mutex);
-    replica& copy = buffer->place(kit_->up, intent::overwrite);
-    kit_->up.copy(copy.data + in_buffer(touched, touched.begin),
-                  coming != nullptr ? coming : hosts_[k].start + touched.begin, touched.size());
+    replica& copy = buffer->place(channels_->up, intent::overwrite);
+    channels_->up.copy(copy.data + in_buffer(touched, touched.begin),
+                       coming != nullptr ? coming : hosts_[k].start + touched.begin, touched.size());
     const lineage from_host;
-    buffer->commit(copy, filled.uploaded = kit_->up.advance(), &from_host);
+    buffer->commit(copy, filled.uploaded = channels_->up.advance(), &from_host);
     count_transfer(direction::to_device, touched.size());
     profile::note_partial_transfer(*buffer, touched.size(), 0);
   }
@@ -225,7 +225,7 @@ void pipeline::launch(slot& filled, const work& piece, binding& closure, std::sp
   for (use& each : closure.uses()) {
     const auto moved = std::ranges::find(plan_.arrays, each.array, &streamed_array::array);
     if (moved == plan_.arrays.end()) continue;
-    const berth& place = filled.berths[moved - plan_.arrays.begin()];
+    const staging_buffer& place = filled.staging[moved - plan_.arrays.begin()];
     each.array = place.buffer.get();
     each.is_piece = true;
     each.begin = in_buffer(place.touched, place.touched.begin);
@@ -248,15 +248,15 @@ void pipeline::download(slot& launched) {
   queue* last = &on_;
   for (std::size_t k = 0; k < hosts_.size(); ++k) {
     if (!plan_.arrays[k].writes) continue;
-    const auto& [buffer, coming, going, touched, own] = launched.berths[k];
+    const auto& [buffer, coming, going, touched, own] = launched.staging[k];
     const std::scoped_lock lock(buffer->mutex);
-    replica& copy = buffer->place(kit_->down, intent::read);
-    kit_->down.copy(going != nullptr ? going : hosts_[k].start + own.begin, copy.data + in_buffer(touched, own.begin),
-                    own.size());
-    buffer->commit(copy, launched.downloaded = kit_->down.advance(), nullptr);
+    replica& copy = buffer->place(channels_->down, intent::read);
+    channels_->down.copy(going != nullptr ? going : hosts_[k].start + own.begin,
+                         copy.data + in_buffer(touched, own.begin), own.size());
+    buffer->commit(copy, launched.downloaded = channels_->down.advance(), nullptr);
     count_transfer(direction::to_host, own.size());
     profile::note_partial_transfer(*buffer, 0, own.size());
-    last = &kit_->down;
+    last = &channels_->down;
   }
   launched.done = last->now();
 }

@@ -23,9 +23,9 @@ class pipeline {
   mark run(const work& job, binding& closure, array_set& arrays);
 
  private:
-  struct equipment;
-  struct equipment_returner {
-    void operator()(equipment* used) const noexcept;
+  struct copy_channels;
+  struct copy_channels_returner {
+    void operator()(copy_channels* used) const noexcept;
   };
 
   struct host_side {
@@ -35,14 +35,14 @@ class pipeline {
   };
 
   /// One array's place in a slot. Ordinary host memory passes through pinned memory, one piece each way.
-  struct berth {
+  struct staging_buffer {
     allocation_ptr buffer;
     std::byte *coming = nullptr, *going = nullptr;
     byte_span touched{}, own{};
   };
 
   struct slot {
-    std::vector<berth> berths;
+    std::vector<staging_buffer> staging;
     mark uploaded, launched, downloaded;
     lineage sources;
     /// Null while it is free.
@@ -69,7 +69,7 @@ class pipeline {
   const stream_plan& plan_;
   device_queue& on_;
   const index_t pieces_;
-  std::unique_ptr<equipment, equipment_returner> kit_;
+  std::unique_ptr<copy_channels, copy_channels_returner> channels_;
   std::vector<host_side> hosts_;
   std::vector<slot> slots_;
   std::vector<host_copy> copies_;

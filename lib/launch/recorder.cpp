@@ -11,14 +11,10 @@ namespace par::detail {
 recorder::recorder(std::source_location where)
     : loops_(std::make_shared<recording>(where)), first_queue_(this_thread().current_queue()) {
   require_host_access("par::record");
-  this_thread().recording = this;
-  mode.barred = host_bar::recording;
+  mode.guard = this;
 }
 
-recorder::~recorder() {
-  mode.barred = host_bar::none;
-  this_thread().recording = nullptr;
-}
+recorder::~recorder() { mode.guard = nullptr; }
 
 void recorder::add(const work& job, queue& wanted) { loops_->add(job, wanted, &wanted != &first_queue_); }
 

@@ -6,6 +6,7 @@
 #include "launch/launch.hpp"
 #include "launch/recorder.hpp"
 #include "launch/stream_plan.hpp"
+#include "launch/submit.hpp"
 #include "memory/allocation.hpp"
 
 #include <par/error.hpp>
@@ -54,10 +55,10 @@ index_t recording::replay(index_t times, const stop_flag* flag) {
   if (steps_.empty()) return surely;
   refuse_inside_body("a replay");
   queue& current = this_thread().current_queue();
-  device_queue* const device = mode.barred == host_bar::none ? current.with_memory() : nullptr;
+  device_queue* const device = mode.guard == nullptr ? current.with_memory() : nullptr;
   if (const index_t ran = device != nullptr ? replay_together(*device, times, flag) : 0) return ran;
   for (index_t ran = 0; ran < surely; ++ran) {
-    bool all_left = mode.barred == host_bar::none && current.that_chooses() != nullptr;
+    bool all_left = mode.guard == nullptr && current.that_chooses() != nullptr;
     queue* last = nullptr;
     for (const auto& loop : steps_) {
       last = submit(*loop->job, loop->pinned ? *loop->pinned : current).on;

@@ -1,14 +1,14 @@
 #include "launch/speeds.hpp"
 
-#include "base/notebook.hpp"
+#include "base/tuning_cache.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace par::detail {
 
-loop_speeds::loop_speeds(std::string heading) : heading_(std::move(heading)) {
-  const std::vector<double> earlier = notebook::of_program().recall(heading_, places_.size());
+loop_speeds::loop_speeds(std::string key) : key_(std::move(key)) {
+  const std::vector<double> earlier = tuning_cache::of_program().find(key_, places_.size());
   for (std::size_t k = 0; k < earlier.size(); ++k) {
     record& own = places_.at(k);
     own.seconds_each = own.written = std::max(earlier[k], 0.0);
@@ -50,7 +50,7 @@ void loop_speeds::take_timing(place where) {
   own.evidence += std::max(of_one_launch, took / longest_start);
   if (own.evidence < 1 || std::abs(own.seconds_each - own.written) < 0.3 * own.written) return;
   own.written = own.seconds_each;
-  notebook::of_program().write(heading_, {places_[at_home].written, places_[away].written});
+  tuning_cache::of_program().write(key_, {places_[at_home].written, places_[away].written});
 }
 
 }  // namespace par::detail

@@ -19,8 +19,8 @@ struct launch_times {
 /// For launches from one line, of one size to a power of two. Its site's mutex guards it.
 class loop_speeds {
  public:
-  /// Starts from what an earlier run wrote under that heading.
-  explicit loop_speeds(std::string heading);
+  /// Starts from what an earlier run wrote under that key.
+  explicit loop_speeds(std::string key);
 
   /// Nothing until enough launches have been timed there, since the first may be cold. It never waits for one.
   std::optional<double> seconds_for(place where, index_t amount);
@@ -41,7 +41,7 @@ class loop_speeds {
     launch_times running;
   };
 
-  std::string heading_;
+  std::string key_;
   std::array<record, 2> places_;
 };
 

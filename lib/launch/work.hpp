@@ -26,18 +26,39 @@ struct division {
   const index_space* space = nullptr;
   /// Pieces start on multiples of this many positions.
   index_t unit = 1;
-  /// They need not all run on one device.
+  /// The pieces need not all run on one device.
   bool is_loose = false;
 
   index_t positions_in_row() const { return space->size() / space->axes[0].size(); }
-  static division by_rows(const index_space& indices) {
-    return {&indices, indices.size() / indices.axes[0].size(), true};
-  }
+};
+
+/// What the shared parts of a launch need to know about a kind of work.
+struct work_traits {
+  enum class cutting : std::uint8_t {
+    never,
+    /// A piece's space is some rows of the whole.
+    by_rows,
+    /// A piece keeps the whole space, and takes the positions from `begin` up to `end`.
+    by_positions
+  };
+  cutting cuts = cutting::never;
+  /// On a GPU, pieces that are cut by positions start on multiples of this.
+  index_t gpu_unit = 1;
+  bool stays_on_one_device = false;
+  /// An index stands for many calls of a body, and only the device knows how many.
+  bool has_inner_loops = false;
+  /// A GPU cannot run it with fewer threads, each of which needs scratch of its own.
+  unsigned least_gpu_threads = 1;
+  /// In a block.
+  unsigned most_gpu_threads = 256;
+  /// The profile looks in such a loop for many indices that update few elements.
+  bool is_plain_loop = false;
 };
 
 class work {
  public:
-  explicit work(const task& body) : what(body) {}
+  explicit work(const task& body, const index_space& indices = {})
+      : what(body), space(indices), size(indices.size()), end(size), amount(indices.rank > 0 ? size : 0) {}
   virtual ~work() = default;
 
   /// For work that runs later: on the simulator, or in a recording.
@@ -45,30 +66,33 @@ class work {
 
   /// Throws if a body with these parameters cannot do this work there. False if there is nothing to do.
   /// Nothing has run or moved yet.
-  virtual bool check(const signature& /*body*/, backend& /*on*/) const { return true; }
+  virtual bool check(const signature& body, backend& on) const;
 
-  /// Its indices, or their like: the time that it takes grows with this. 0 if only its arrays tell.
-  virtual index_t amount() const { return 0; }
-  virtual division divide(const backend& /*on*/) const { return {}; }
-  /// The work of those positions. Pieces run in order, and together cover the space.
-  virtual std::unique_ptr<work> piece(index_t /*begin*/, index_t /*end*/) const { return {}; }
-
-  /// `closure` is bound.
+  /// `closure` is bound, and its stages have their memory.
   virtual void run_on_host(const void* closure) const = 0;
   virtual void simulate(const void* closure, sim::context& checks) const = 0;
 
-  /// Loads its kernels, before any array is locked or moved.
+  /// Loads the kernels, before any array is locked or moved.
   virtual void load_on_gpu(gpu::device& on) const = 0;
   virtual void run_on_gpu(gpu::launcher& on, binding& closure) const = 0;
   /// Names the kernels and grid that run_on_gpu would use now, so that a graph knows when it is out of date.
   /// Nothing while the work has to be launched directly.
   virtual std::optional<std::uint64_t> gpu_plan(gpu::launcher& on, binding& closure) const = 0;
-  /// Whether it is one launch of the plain kernel, whose threads all run at once.
+  /// Whether the work is one launch of the plain kernel, whose threads all run at once.
   virtual bool is_small_loop(const gpu::device& /*on*/) const { return false; }
-  /// For the profile: the indices of a plain loop, each of which may make atomics.
-  virtual index_t plain_indices() const { return 0; }
+
+  division divide(const backend& on) const;
+  /// The work of the positions from `first` up to `last`. Pieces run in order, and together cover the space.
+  std::unique_ptr<work> piece(index_t first, index_t last) const;
 
   task what;
+  index_space space;
+  index_t size;
+  /// The positions of the whole work that this is a piece of.
+  index_t begin = 0, end;
+  /// The indices, or their like: the work's time grows with this. 0 if only its arrays tell.
+  index_t amount;
+  work_traits traits;
   /// For a caller that waits for a result outside the arrays: gets the queued work that the result comes from.
   lineage* result_sources = nullptr;
 };

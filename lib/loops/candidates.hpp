@@ -1,7 +1,7 @@
 // The shapes worth trying for one loop.
 #pragma once
 
-#include "gpu/planned_work.hpp"
+#include "gpu/attempt.hpp"
 #include "loops/shape.hpp"
 
 #include <vector>

@@ -1,6 +1,6 @@
 // The values that an array starts with. One that is made inside a recording starts afresh in each replay.
 #include "gpu/launcher.hpp"
-#include "launch/launch.hpp"
+#include "launch/submit.hpp"
 #include "memory/allocation.hpp"
 
 #include <par/detail/launch/closure.hpp>
@@ -72,7 +72,7 @@ void initialise(reference array, const void* element, std::size_t element_size) 
   const std::span pattern(static_cast<const std::byte*>(element), element != nullptr ? element_size : 0);
   const bool is_zero = std::ranges::all_of(pattern, [](std::byte each) { return each == std::byte{}; });
   if (!is_zero) whole.start_with(pattern);
-  if (mode.barred != host_bar::recording) return;
+  if (!is_recording()) return;
   const allocation_ptr values(new allocation(is_zero ? 0 : whole.bytes(), contents::zero));
   if (!is_zero) values->start_with(pattern);
   record_restart({all_bytes<std::byte>(whole), all_bytes<const std::byte>(*values)});

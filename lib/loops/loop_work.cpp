@@ -1,9 +1,10 @@
 // The work of par::for_each, on each back end.
 #include "base/assertion.hpp"
 #include "base/settings.hpp"
+#include "gpu/planned_work.hpp"
 #include "host/parallel.hpp"
-#include "launch/launch.hpp"
 #include "launch/site.hpp"
+#include "launch/submit.hpp"
 #include "loops/candidates.hpp"
 #include "sim/context.hpp"
 
@@ -27,22 +28,14 @@ std::optional<int> forced_kernel() {
   });
 }
 
-class loop_work final : public gpu::planned_work {
+class loop_work final : public gpu::planned_work<gpu::shape> {
  public:
   loop_work(const task& body, const loop_code& code, const index_space& indices)
-      : planned_work(body, indices), code_(&code) {}
+      : planned_work(body, indices, code.kernels), code_(&code) {
+    traits = {.cuts = work_traits::cutting::by_rows, .is_plain_loop = code.body.stage_count == 0};
+  }
 
   std::unique_ptr<work> clone() const override { return std::make_unique<loop_work>(*this); }
-
-  bool check(const signature& body, backend& /*on*/) const override {
-    check_indices(space, body, what.where);
-    return true;
-  }
-
-  division divide(const backend& /*on*/) const override { return division::by_rows(space); }
-  std::unique_ptr<work> piece(index_t begin, index_t end) const override {
-    return std::make_unique<loop_work>(what, *code_, rows_between(begin, end));
-  }
 
   void run_on_host(const void* closure) const override {
     host::run_chunks(
@@ -58,32 +51,33 @@ class loop_work final : public gpu::planned_work {
     checks.for_each_index(space, [&](index_t /*position*/, const index_t* index) { code_->run_index(closure, index); });
   }
 
-  /// A loop whose indices can all run at once has nothing to gain from another shape.
-  bool is_small_loop(const gpu::device& on) const override { return size <= on.resident_threads() && !forced_kernel(); }
-
-  index_t plain_indices() const override { return size; }
+  bool is_small_loop(const gpu::device& on) const override { return traits.is_plain_loop && fits_at_once(on); }
 
  private:
-  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override { return load_each(on, code_->kernels); }
+  /// A loop whose indices can all run at once has nothing to gain from another shape.
+  bool fits_at_once(const gpu::device& on) const { return size <= on.resident_threads() && !forced_kernel(); }
 
-  std::optional<gpu::plan> only_plan(gpu::attempt& launch) const override {
-    if (is_small_loop(launch.on.device)) return gpu::small_loop_shape(size, launch.on.device.facts.multiprocessors);
+  std::optional<gpu::shape> only_plan(gpu::attempt& launch) const override {
+    const index_t owners = launch.scratch_owners();
+    if (owners < largest_loop_block) return gpu::shape{.threads = static_cast<unsigned>(owners)};
+    if (fits_at_once(launch.on.device)) return gpu::small_loop_shape(size, launch.on.device.facts.multiprocessors);
     const auto forced = forced_kernel();
     if (!forced) return {};
-    return gpu::plan{.kernel = gpu::is_allowed(*forced, space, launch) ? *forced : 0};
+    return gpu::shape{.kernel = gpu::is_allowed(*forced, space, launch) ? *forced : 0};
   }
 
-  std::vector<gpu::plan> candidates(gpu::attempt& launch) const override { return gpu::candidates_for(space, launch); }
+  std::vector<gpu::shape> candidates(gpu::attempt& launch) const override { return gpu::candidates_for(space, launch); }
 
-  void follow(const gpu::plan& chosen, gpu::attempt& launch) const override {
+  void follow(const gpu::shape& chosen, gpu::attempt& launch) const override {
     gpu::for_each_box(chosen, space, [&](gpu_box&& box, gpu::launch_geometry&& geometry) {
-      box.hands_over = launch.on.small_loop_follows && is_small_loop(launch.on.device);
+      box.launches_dependents = launch.on.small_loop_follows && is_small_loop(launch.on.device);
       geometry.overlapping = true;
+      launch.fit_stages(chosen.kernel, geometry, box);
       launch.start(chosen.kernel, geometry, box, loop_kernels[chosen.kernel].needs);
     });
   }
 
-  std::string name_of(const gpu::plan& chosen, gpu::device& /*on*/) const override { return gpu::shape_name(chosen); }
+  std::string name_of(const gpu::shape& chosen, gpu::device& /*on*/) const override { return gpu::shape_name(chosen); }
 
   const loop_code* code_;
 };

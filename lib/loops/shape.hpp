@@ -2,7 +2,6 @@
 #pragma once
 
 #include "gpu/driver.hpp"
-#include "gpu/tuner.hpp"
 
 #include <par/detail/loops/shapes.hpp>
 #include <par/space.hpp>
@@ -11,8 +10,19 @@
 
 namespace par::detail::gpu {
 
-/// Its kernel is a position in loop_kernels.
-using shape = plan;
+/// How a loop's indices are dealt to a GPU's threads.
+struct shape {
+  /// A position in loop_kernels.
+  int kernel = 0;
+  /// In a block.
+  unsigned threads = largest_loop_block;
+  /// The most threads of a block along the last axis.
+  unsigned width = largest_loop_block;
+  /// The indices of each thread, where the kernel leaves that open.
+  unsigned per_thread = 1;
+
+  friend bool operator==(const shape&, const shape&) = default;
+};
 
 /// "tile4x1/32x8": the kernel, then the block.
 std::string shape_name(const shape& form);

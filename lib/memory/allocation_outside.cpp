@@ -8,6 +8,7 @@
 
 #include <par/error.hpp>
 
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -27,6 +28,15 @@ void allocation::keep(std::shared_ptr<const void> owner) {
   const std::scoped_lock lock(mutex);
   // The first holds the memory. Keeping each one that joins later would grow without end.
   if (!owner_) owner_ = std::move(owner);
+}
+
+bool allocation::overlaps(const allocation& other) const {
+  const auto meets_other = [&](const replica& own) {
+    return std::ranges::any_of(other.replicas_, [&](const replica& theirs) {
+      return std::less{}(own.data, theirs.data + other.bytes_) && std::less{}(theirs.data, own.data + bytes_);
+    });
+  };
+  return host_.overlaps(other.host_) || std::ranges::any_of(replicas_, meets_other);
 }
 
 bool allocation::is_foreign() const { return !replicas_.empty() && replicas_.front().where == region::foreign; }

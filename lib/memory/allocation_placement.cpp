@@ -45,6 +45,16 @@ replica* allocation::find(const backend& device) {
   return found != replicas_.end() ? &*found : nullptr;
 }
 
+replica* allocation::in_place() {
+  const auto found = std::ranges::find_if(replicas_, &replica::is_in_place);
+  return found != replicas_.end() ? &*found : nullptr;
+}
+
+replica* allocation::any_current() {
+  const auto found = std::ranges::find_if(replicas_, &replica::current);
+  return found != replicas_.end() ? &*found : nullptr;
+}
+
 std::size_t allocation::device_bytes(const backend& device) {
   const replica* const copy = find(device);
   return copy != nullptr && copy->where == region::device ? bytes_ : 0;

@@ -26,7 +26,7 @@ constexpr std::size_t mapped_from = std::size_t{1} << 20;
 constexpr int most_small_mappings = 4096;
 constinit std::atomic<int> small_mappings{0};
 
-bool is_simulating() {
+bool uses_simulator() {
   if (const queue* const chosen = this_thread().chosen) return chosen->device().facts.id == "sim";
   // Asking for the default device could start a driver.
   return once([] { return settings::read("PAR_DEVICE").value_or("").starts_with("sim"); });
@@ -65,7 +65,7 @@ void host_block::save() const {
 void host_block::allocate() {
   const bool is_small = bytes_ < mapped_from;
   const bool wants_pages =
-      !is_small || (bytes_ > 0 && small_mappings < most_small_mappings && (own_pages_ || is_simulating()));
+      !is_small || (bytes_ > 0 && small_mappings < most_small_mappings && (own_pages_ || uses_simulator()));
   void* block = nullptr;
   if (!wants_pages) {
     block = ::operator new(bytes_, alignment, std::nothrow);

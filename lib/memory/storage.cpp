@@ -14,7 +14,7 @@ namespace par::detail {
 namespace {
 
 void require_access(const allocation& array, const char* operation) {
-  if (mode.barred != host_bar::none) require_host_access(text(operation, " of ", array.describe()), hold_it_by_value);
+  if (mode.guard != nullptr) require_host_access(text(operation, " of ", array.describe()), hold_it_by_value);
 }
 
 /// Runs `move` with the array locked. `doing` completes "while ...".
@@ -66,7 +66,7 @@ bool share(reference& copy) noexcept {
   if (array == nullptr) return true;
   if (mode.collecting != nullptr) return mode.collecting->try_bind(copy);
   array->retain();
-  if (mode.barred == host_bar::recording) note_birth(copy);
+  if (is_recording()) note_birth(copy);
   return true;
 }
 
@@ -80,10 +80,10 @@ void release(control* owner) noexcept {
   if (allocation* const array = allocation_of({nullptr, owner})) array->release();
 }
 
-void note_birth(const reference& handle) noexcept { this_thread().recording->note_birth(handle); }
+void note_birth(const reference& handle) noexcept { static_cast<handle_watcher*>(mode.guard)->note_birth(handle); }
 
 void note_reassignment(const reference& handle, const reference& next) noexcept {
-  this_thread().recording->note_reassignment(handle, next);
+  static_cast<handle_watcher*>(mode.guard)->note_reassignment(handle, next);
 }
 
 void read_bytes(reference from, void* to, std::size_t bytes) {
@@ -122,7 +122,7 @@ void copy_bytes(reference from, reference to, std::size_t bytes) {
 bool share_memory(reference one, reference other) {
   allocation *const first = allocation_of(one), *const second = allocation_of(other);
   if (first == second || first == nullptr || second == nullptr) return true;
-  if (mode.barred == host_bar::simulating) require_access(*first, "a copy");
+  if (is_simulating()) require_access(*first, "a copy");
   const std::scoped_lock lock(first->mutex, second->mutex);
   return first->overlaps(*second);
 }
@@ -150,7 +150,7 @@ bool is_on_host(reference array) {
 void prefetch(reference array) {
   allocation* const whole = allocation_of(array);
   // A replay places its arrays itself.
-  if (whole == nullptr || whole->bytes() == 0 || mode.barred == host_bar::recording) return;
+  if (whole == nullptr || whole->bytes() == 0 || is_recording()) return;
   require_access(*whole, "prefetch()");
   device_queue* const on = this_thread().current_queue().definite().with_memory();
   if (on == nullptr)

@@ -19,7 +19,7 @@ class collector {
 };
 
 /// A recording, while it lasts.
-class handle_watcher {
+class handle_watcher : public host_guard {
  public:
   virtual void note_birth(const reference& handle) noexcept = 0;
   virtual void note_reassignment(const reference& handle, const reference& next) noexcept = 0;

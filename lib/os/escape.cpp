@@ -1,5 +1,6 @@
 #include "os/escape.hpp"
 
+#include <array>
 #include <atomic>
 #include <csetjmp>
 #include <cstdlib>
@@ -35,6 +36,22 @@ namespace {
 constinit thread_local escape_point* nearest = nullptr;
 constinit thread_local void* in_flight = nullptr;
 constinit thread_local int others_in_flight = 0;
+constinit thread_local bool has_escaped = false, needs_handler = false;
+
+struct held_lock {
+  void* lock;
+  int (*unlock)(void*);
+  escape_point* under;
+};
+constinit thread_local std::array<held_lock, 16> held_locks{};
+constinit thread_local std::size_t held_count = 0;
+
+/// Forgets the locks that were taken under that point, and unlocks them if the functions that held them were skipped.
+void drop_locks(const escape_point& point) {
+  for (; held_count > 0 && held_locks[held_count - 1].under == &point; --held_count) {
+    if (*point.escaped) held_locks[held_count - 1].unlock(held_locks[held_count - 1].lock);
+  }
+}
 
 #ifdef PAR_CAN_ESCAPE
 constinit std::atomic<std::terminate_handler> earlier_handler{nullptr};
@@ -63,13 +80,21 @@ void escape_or_terminate() {
   std::abort();
 }
 
-void watch_terminate() {
-  if (std::get_terminate() == escape_or_terminate) return;
-  const std::terminate_handler earlier = std::set_terminate(escape_or_terminate);
-  if (earlier != escape_or_terminate) earlier_handler = earlier;
+/// The handler stays for as long as any thread needs it.
+void set_needs_handler(bool needs) {
+  static constinit std::atomic_flag is_changing;
+  static constinit int threads = 0;
+  if (std::exchange(needs_handler, needs) == needs) return;
+  while (is_changing.test_and_set(std::memory_order_acquire)) {
+  }
+  threads += needs ? 1 : -1;
+  const bool is_installed = std::get_terminate() == escape_or_terminate;
+  if (needs && !is_installed) earlier_handler = std::set_terminate(escape_or_terminate);
+  if (threads == 0 && is_installed) std::set_terminate(earlier_handler);
+  is_changing.clear(std::memory_order_release);
 }
 #else
-void watch_terminate() {}
+void set_needs_handler(bool /*needs*/) {}
 #endif
 
 // Not inlined, so that no variable that the jump needs is in a register.
@@ -91,7 +116,7 @@ escaping::escaping(void* thrown) noexcept {
   if (nearest == nullptr) return;
   in_flight = thrown_ = thrown;
   others_in_flight = std::uncaught_exceptions();
-  watch_terminate();
+  set_needs_handler(true);
 }
 
 escaping::~escaping() {
@@ -106,13 +131,30 @@ void call_with_escape(void (*call)(const void*), const void* argument) {
   struct scope {
     escape_point* outer;
     ~scope() {
-      nearest = outer;
+      drop_locks(*std::exchange(nearest, outer));
       in_flight = nullptr;
+      if (needs_handler) set_needs_handler(false);
     }
   } const inside{std::exchange(nearest, &point)};
   call_from(point, call, argument);
-  if (escaped) std::rethrow_exception(escaped);
+  if (!escaped) return;
+  has_escaped = true;
+  std::rethrow_exception(escaped);
 }
+
+void note_lock(void* lock, int (*unlock)(void*)) noexcept {
+  if (nearest != nullptr && held_count < held_locks.size()) held_locks[held_count++] = {lock, unlock, nearest};
+}
+
+void note_unlock(void* lock) noexcept {
+  for (std::size_t k = held_count; k-- > 0;) {
+    if (held_locks[k].lock != lock) continue;
+    for (--held_count; k < held_count; ++k) held_locks[k] = held_locks[k + 1];
+    return;
+  }
+}
+
+bool take_escape_note() noexcept { return std::exchange(has_escaped, false); }
 
 escape_keeper::escape_keeper() noexcept : own_(std::exchange(nearest, nullptr)) {}
 escape_keeper::~escape_keeper() { nearest = own_; }

@@ -3,8 +3,9 @@
 
 namespace par::detail::os {
 
-/// A base for such exceptions. The functions from the noexcept one outwards end as a GPU's thread does, with no
-/// destructors.
+/// A base for such exceptions. Compilers emit no code to unwind a noexcept function, so the functions from that one
+/// outwards end as a GPU's thread does, without their destructors. A terminate handler makes the jump. It is installed
+/// only while such an exception is in flight.
 class escaping {
  public:
   /// For the constructor of the whole exception, which must be the thrown object itself.
@@ -25,9 +26,15 @@ void call_with_escape(const Call& call) {
   call_with_escape([](const void* erased) { (*static_cast<const Call*>(erased))(); }, &call);
 }
 
+/// For wrapped_locks.cpp. An escape unlocks what the functions that it skips had locked.
+void note_lock(void* lock, int (*unlock)(void*)) noexcept;
+void note_unlock(void* lock) noexcept;
+/// Whether this thread has escaped since it last asked. It may then still hold a lock that par knows nothing of.
+bool take_escape_note() noexcept;
+
 struct escape_point;
 
-/// Keeps the running fiber's way out, while others run on its thread.
+/// Keeps the running fiber's escape point, while others run on its thread.
 class escape_keeper {
  public:
   escape_keeper() noexcept;

@@ -14,6 +14,14 @@ namespace par::detail {
 /// A batch stays in the nearest cache between being stored and being combined.
 inline constexpr std::size_t batch_bytes = 16384;
 
+/// A `fill` for node_builder::build, whose items have been worked out already.
+inline auto stored_in(const aligned_room& values) {
+  return [&values](index_t first, index_t count, void* to) {
+    std::memcpy(to, values.at(first), static_cast<std::size_t>(values.at(count) - values.at(0)));
+    return count;
+  };
+}
+
 /// An item is a row of `width` values, which belong to as many trees.
 class node_builder {
  public:
@@ -35,13 +43,10 @@ class node_builder {
     return stack_.at(0);
   }
 
-  /// Combines the tree of `count` values into `total`, on its right.
-  void add_tree(const aligned_room& values, index_t count, void* total) const {
+  /// Combines the node that was built last into `total`, on its right.
+  void add_to(void* total) const {
+    std::memcpy(stack_.at(1), stack_.at(0), code_.value_size);
     std::memcpy(stack_.at(0), total, code_.value_size);
-    build_at(1, 0, count, [&](index_t first, index_t some, void* to) {
-      std::memcpy(to, values.at(first), static_cast<std::size_t>(some) * code_.value_size);
-      return some;
-    });
     fold(0, 2);
     std::memcpy(total, stack_.at(0), code_.value_size);
   }

@@ -7,12 +7,12 @@
 namespace par::detail::gpu {
 namespace {
 
-/// Enough to balance the load, and few enough for the last block to combine quickly.
+/// This many chunks balance the load, and are few enough for the last block to combine quickly.
 constexpr index_t chunks_for_each_multiprocessor = 8;
 /// The compiler spills a few words to keep more threads resident. More means an array that left the registers.
 constexpr int harmless_spill_bytes = 32;
 constexpr index_t most_reduction_blocks = index_t{1} << 20;
-/// One block combines them all in the end.
+/// One block combines the chunks of all the pieces in the end, so there must not be too many.
 constexpr index_t most_chunks_of_pieces = index_t{1} << 17;
 constexpr index_t largest_overlapping_reduction = index_t{1} << 16;
 
@@ -66,7 +66,7 @@ std::vector<kernel> load_tree_kernels(device& on, const task& what, const reduct
   return kernels;
 }
 
-plan tree_kernel_for(const index_space& space, attempt& launch) {
+int tree_kernel_for(const index_space& space, attempt& launch) {
   const index_t size = space.size();
   // Fewer blocks would leave the device idle under a heavy body.
   const auto suits = [&](int number) {
@@ -76,20 +76,21 @@ plan tree_kernel_for(const index_space& space, attempt& launch) {
   const range& first = space.axes[0];
   if (suits(wide_reduction) && first.step() == 1 && first.first() % reduction_kernels[wide_reduction].columns == 0 &&
       launch.shown() == proof::regular) {
-    return {.kernel = wide_reduction};
+    return wide_reduction;
   }
   const bool divides_quickly = space.rank == 1 || size <= INT32_MAX;
-  return {.kernel = suits(striped_reduction) && divides_quickly ? striped_reduction : plain_reduction};
+  return suits(striped_reduction) && divides_quickly ? striped_reduction : plain_reduction;
 }
 
 void start_tree(int number, const reduction_plan& tree, const void* identity, const index_space& space,
                 attempt& launch) {
   const bool rebuilt = number == wide_reduction;
   gpu_box box = whole_box(space);
-  const launch_geometry geometry{
+  launch_geometry geometry{
       .grid = {static_cast<unsigned>(std::clamp<index_t>(tree.end_chunk - tree.first_chunk, 1, most_reduction_blocks))},
       .block = {reduction_block},
       .overlapping = !rebuilt && tree.total <= largest_overlapping_reduction};
+  launch.fit_stages(number, geometry, box);
   launch.start(number, geometry, box, rebuilt ? proof::regular : proof::none, {&tree, identity});
 }
 

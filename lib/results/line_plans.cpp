@@ -21,13 +21,7 @@ std::uint32_t shift_of(index_t power) { return std::countr_zero(static_cast<std:
 
 }  // namespace
 
-std::vector<gpu::kernel> line_work::load_kernels(gpu::device& on) const {
-  if (axis_ == every_axis) return load_tree_kernels(on, what, code_->tree);
-  return load_each(on, code_->kernels);
-}
-
-std::optional<gpu::plan> line_work::only_plan(gpu::attempt& launch) const {
-  if (axis_ == every_axis) return tree_kernel_for(space, launch);
+std::optional<line_tuning> line_work::only_plan(gpu::attempt& launch) const {
   if (size <= launch.on.device.resident_threads()) return candidates(launch).front();
   return {};
 }
@@ -40,22 +34,21 @@ bool line_work::has_aligned_rows() const {
 
 unsigned line_work::variant(gpu::attempt& /*launch*/) const { return 2 * axis_ + (has_aligned_rows() ? 1 : 0); }
 
-std::vector<gpu::plan> line_work::candidates(gpu::attempt& launch) const {
+std::vector<line_tuning> line_work::candidates(gpu::attempt& launch) const {
   const index_t resident = launch.on.device.resident_threads();
   const bool is_rows = axis_ == space.rank - 1;
   const int wide_kernel = is_rows ? wide_rows : wide_columns;
   const gpu::kernel& code = launch.kernels[wide_kernel];
   const bool can_be_wide =
       code.function != nullptr && !code.can_fail && size > 0 && has_aligned_rows() && launch.shown() == proof::regular;
-  std::vector<gpu::plan> plans;
+  std::vector<line_tuning> plans;
   const auto offer_items = [&](bool wide, index_t least_items, index_t items) {
     const index_t lanes = is_rows ? std::min<index_t>(power_of_two_within(length_ / least_items), reduction_lanes) : 1;
-    const gpu::plan form{.kernel = wide      ? wide_kernel
-                                   : is_rows ? plain_rows
-                                             : plain_columns,
-                         .width = static_cast<unsigned>(lanes),
-                         .per_thread = 2 * lanes * items > length_ ? 0 : static_cast<unsigned>(items)};
-    if (std::ranges::find(plans, form) == plans.end()) plans.push_back(form);
+    plans.push_back({.kernel = wide      ? wide_kernel
+                               : is_rows ? plain_rows
+                                         : plain_columns,
+                     .lanes = static_cast<unsigned>(lanes),
+                     .items_each = 2 * lanes * items > length_ ? 0 : static_cast<unsigned>(items)});
   };
   const auto offer = [&](bool wide, index_t least_items, index_t waves) {
     const index_t share = size / (waves * resident * (wide && !is_rows ? 2 : 1));
@@ -74,25 +67,21 @@ std::vector<gpu::plan> line_work::candidates(gpu::attempt& launch) const {
   return plans;
 }
 
-void line_work::follow(const gpu::plan& chosen, gpu::attempt& launch) const {
+void line_work::follow(const line_tuning& chosen, gpu::attempt& launch) const {
   const std::size_t value_size = code_->tree.value_size;
-  if (axis_ == every_axis) {
-    reduction_plan tree = tree_plan_for(launch.on.device, chosen.kernel, space);
-    std::byte* const room =
-        launch.reserve(static_cast<std::size_t>(tree.chunks) * words_in(value_size) * 4 + partials_padding);
-    tree.finished = reinterpret_cast<unsigned*>(room);
-    tree.partials = reinterpret_cast<std::uint32_t*>(room + gpu::workspace::zeroed_bytes);
-    start_tree(chosen.kernel, tree, code_->identity(launch.bound()), space, launch);
-    if (launch.kernels[chosen.kernel].can_fail) launch.restore_zeros();
-    return;
-  }
-
   const index_t chunk =
-      chosen.per_thread > 0 ? index_t{chosen.width} * chosen.per_thread : std::max<index_t>(length_, 1);
-  line_plan plan{{},     axis_,           shift_of(chosen.width),
-                 0,      outer_ * inner_, length_,
-                 inner_, chunk,           std::max<index_t>(parts_in(length_, chunk), 1),
-                 nullptr};
+      chosen.items_each > 0 ? index_t{chosen.lanes} * chosen.items_each : std::max<index_t>(length_, 1);
+  line_plan plan{{},
+                 axis_,
+                 shift_of(chosen.lanes),
+                 0,
+                 outer() * inner_,
+                 length_,
+                 inner_,
+                 chunk,
+                 std::max<index_t>(parts_in(length_, chunk), 1),
+                 nullptr,
+                 first_result()};
   for (int axis = 0; axis < space.rank; ++axis) plan.extent[axis] = space.axes[axis].size();
   const index_t tasks = plan.results * plan.chunks;
   if (plan.chunks > 1)
@@ -101,10 +90,11 @@ void line_work::follow(const gpu::plan& chosen, gpu::attempt& launch) const {
   if (size == 0) box.rank = 0;
   const bool is_wide = chosen.kernel == wide_rows || chosen.kernel == wide_columns;
   const index_t in_block =
-      chosen.kernel == wide_columns ? index_t{4} * largest_loop_block : largest_loop_block / chosen.width;
+      chosen.kernel == wide_columns ? index_t{4} * largest_loop_block : largest_loop_block / chosen.lanes;
   const index_t blocks = std::min(parts_in(tasks, in_block), most_line_blocks);
-  launch.start(chosen.kernel, {{static_cast<unsigned>(blocks)}, {largest_loop_block}, 0, !is_wide}, box,
-               is_wide ? proof::regular : proof::none, {&plan});
+  gpu::launch_geometry geometry{{static_cast<unsigned>(blocks)}, {largest_loop_block}, 0, !is_wide};
+  launch.fit_stages(chosen.kernel, geometry, box);
+  launch.start(chosen.kernel, geometry, box, is_wide ? proof::regular : proof::none, {&plan});
   if (plan.chunks == 1) return;
 
   const index_t members =
@@ -117,11 +107,10 @@ void line_work::follow(const gpu::plan& chosen, gpu::attempt& launch) const {
       box, proof::none, {&plan});
 }
 
-std::string line_work::name_of(const gpu::plan& chosen, gpu::device& /*on*/) const {
-  if (axis_ == every_axis) return reduction_kernels[chosen.kernel].name;
+std::string line_work::name_of(const line_tuning& chosen, gpu::device& /*on*/) const {
   return text(chosen.kernel == wide_rows || chosen.kernel == wide_columns ? "wide " : "",
-              are_columns(chosen.kernel) ? "columns" : text("rows/", chosen.width),
-              chosen.per_thread > 0 ? text('x', chosen.per_thread) : "");
+              are_columns(chosen.kernel) ? "columns" : text("rows/", chosen.lanes),
+              chosen.items_each > 0 ? text('x', chosen.items_each) : "");
 }
 
 }  // namespace par::detail

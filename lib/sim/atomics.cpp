@@ -33,8 +33,7 @@ void checker::note_atomic_after(const std::function<void()>& pause, const std::b
 checker::open_element* checker::claim_for_atomic(const std::byte* address, std::size_t bytes) {
   const own_allocations of_the_checks;
   order.note_atomic();
-  for (watched_variable& each : variables_)
-    each.has_atomics |= address >= each.start && address < each.start + each.latest.size();
+  trials.note_atomic(address);
   open_element* claimed = nullptr;
   const auto claim = [&](const cell& slot) {
     if (slot.open == 0) return false;

@@ -28,7 +28,7 @@ PAR_DETAIL_INLINE auto with_known_size(std::size_t bytes, const Use& use) {
 
 }  // namespace
 
-checker::scope::scope(checker& checks, const cast_list& names) : checks_(checks) {
+checker::scope::scope(checker& checks, const thread_names& names) : checks_(checks) {
   checks.names_ = &names;
   checks.order.begin_phase();
   for (watched_memory& array : checks.arrays) {
@@ -38,7 +38,7 @@ checker::scope::scope(checker& checks, const cast_list& names) : checks_(checks)
 }
 
 checker::scope::~scope() {
-  if (checks_.trial_ == trial_kind::member || checks_.trial_ == trial_kind::lending) os::end_trial(0);
+  checks_.trials.end_launch();
   for (const open_element& element : checks_.open_) *element.slot = element.earlier;
   checks_.open_.clear();
   checks_.suspects_.clear();
@@ -77,7 +77,7 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
   const std::size_t size = wanted.element_size;
   const std::byte* const address = wanted.data + wanted.element * static_cast<index_t>(size);
   if (!memory.may_change) return check_written(memory, address, wanted);
-  if (address == stale_.address) report_stale_use(memory, wanted);
+  if (address == overwriting.stale_address()) overwrite_check::report_use(name_of(memory, wanted).text());
 
   // Indices may use different members of one struct, so a struct has a cell for each byte.
   const int shift = wanted.scalar ? std::countr_zero(size) : 0;
@@ -92,7 +92,7 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
   if (memory.history->blank != unwritten::none) check_written(memory, address, wanted);
   if (!wanted.scalar) {
     memory.struct_size = std::max(memory.struct_size, size);
-    try_members(memory, const_cast<std::byte*>(address), &slot, wanted);
+    trials.try_members(memory, const_cast<std::byte*>(address), &slot, wanted);
   }
   if (saved_.size() < saved_bytes_ + size) saved_.resize(2 * (saved_bytes_ + size));
   with_known_size(size, [&](auto bytes) { std::memcpy(&saved_[saved_bytes_], address, bytes); });
@@ -115,12 +115,12 @@ void checker::note_use(watched_memory& memory, const access& wanted) {
 
 void checker::check_written(watched_memory& memory, const std::byte* address, const access& wanted) {
   // With a handle that can write, settle_element() decides.
-  if ((wanted.writable && memory.may_change) || trial_ != trial_kind::none) return;
+  if ((wanted.writable && memory.may_change) || trials.is_running()) return;
   const bool is_blank =
       memory.history->blank == unwritten::all ||
       (wanted.element_size >= telling_size && holds(address, wanted.element_size, memory.blank_value()));
   if (!is_blank) return;
-  if (memory.may_change && stores_filler(memory.blank_value())) return;
+  if (memory.may_change && trials.stores_filler(memory.blank_value())) return;
   report_unwritten(name_of(memory, wanted), order.stamp(0, 0));
 }
 
@@ -136,7 +136,7 @@ bool checker::has_new_value(const open_element& element) const {
 }
 
 std::optional<std::string> checker::first_change(bool any_byte) const {
-  if (trial_ != trial_kind::none) return {};
+  if (trials.is_running()) return {};
   for (const open_element& element : open_) {
     if (std::memcmp(&saved_[element.saved_at], element.address, element.size) == 0) continue;
     if (any_byte || element.scalar || has_new_value(element)) return element.name.text();
@@ -153,8 +153,7 @@ std::optional<std::string> checker::first_use(
 }
 
 void checker::settle() {
-  if (trial_ == trial_kind::member) end_member_trial();
-  if (trial_ == trial_kind::variables) settle_variables();
+  if (trials.is_running()) trials.settle();
   if (has_allocated && !mistake) {
     note_mistake(
         "par: the body allocates memory, as new or a local std::vector does, and a GPU cannot use the host's heap. Use "
@@ -181,13 +180,9 @@ void checker::settle_element(const open_element& element) {
   const std::byte* const before = &saved_[element.saved_at];
   const bool changed =
       with_known_size(element.size, [&](auto bytes) { return std::memcmp(before, element.address, bytes) != 0; });
-  if (trial_ != trial_kind::none) {
-    if ((trial_ == trial_kind::overwriting || trial_ == trial_kind::lending) && !memory.is_shared) {
-      used_in_trial_.push_back({element.address, element.size, element.scalar, element.mark_value_bits});
-    }
-    if (trial_ == trial_kind::filler && changed && holds(element.address, element.size, sought_)) os::end_trial(1);
-    return;
-  }
+  if (trials.is_running())
+    return trials.note_element({element.address, element.size, element.scalar, element.mark_value_bits},
+                               memory.is_shared, changed);
   if (element.scalar) {
     const unsigned writes = !changed ? 0U : element.atomic ? atomic_write : plain_write;
     record(*element.slot, writes | (element.plain_uses > 0 ? unsigned{plain_read} : 0), element.name);
@@ -220,7 +215,7 @@ void checker::settle_exposed(watched_memory& memory) {
   const std::size_t size = memory.before.size();
   std::byte* const before = memory.before.data();
   if (size == 0 || std::memcmp(before, memory.start, size) == 0) return;
-  if (trial_ != trial_kind::none) return;
+  if (trials.is_running()) return;
   cell* const cells = memory.history->cells(0);
   const bool had_atomic = std::ranges::any_of(atomics_, [&](const auto& each) { return memory.contains(each.data()); });
   for (std::size_t first = 0; first < size; first += compared_at_once) {
@@ -287,15 +282,15 @@ void checker::judge(cell other, unsigned uses, const element_name& name, bool ma
 }
 
 void checker::judge_unwritten(bool shared_only) {
-  if (trial_ != trial_kind::none) return;
+  if (trials.is_running()) return;
   std::erase_if(suspects_, [&](const suspect& each) {
     watched_memory& memory = *each.name.memory;
     if (memory.history->blank == unwritten::none || !holds(each.address, each.size, memory.blank_value())) return true;
     if (!memory.is_shared && shared_only) return false;
-    if (!stores_filler(memory.blank_value())) report_unwritten(each.name, each.user);
+    if (!trials.stores_filler(memory.blank_value())) report_unwritten(each.name, each.user);
     return true;
   });
-  if (!leaks_.empty() && !stores_filler(filler::shared)) report_leak(leaks_.front());
+  if (!leaks_.empty() && !trials.stores_filler(filler::shared)) report_leak(leaks_.front());
   leaks_.clear();
 }
 

@@ -2,10 +2,10 @@
 // keeps the bytes of each element that an index or thread uses, and compares them when that one stops.
 #pragma once
 
-#include "os/trial.hpp"
 #include "sim/other_readers.hpp"
-#include "sim/static_snapshot.hpp"
+#include "sim/overwriting.hpp"
 #include "sim/timeline.hpp"
+#include "sim/trials.hpp"
 #include "sim/watched_memory.hpp"
 
 #include <array>
@@ -22,7 +22,7 @@
 namespace par::detail::sim {
 
 /// How one kind of launch names its parts in messages.
-class cast_list {
+class thread_names {
  public:
   /// "index 7", or "block (1, 0)".
   virtual std::string group_name(index_t turn) const = 0;
@@ -35,18 +35,7 @@ class cast_list {
   virtual std::string position(index_t turn, int thread) const = 0;
 
  protected:
-  ~cast_list() = default;
-};
-
-/// Adjacent elements whose old values a launch has promised not to need.
-struct overwritten_elements {
-  watched_memory* memory;
-  std::byte* start;
-  /// `first` is the number of the one at `start`.
-  index_t first, count;
-  std::size_t size;
-  /// What the host had in them. Empty if that is not known.
-  std::vector<std::byte> old_values;
+  ~thread_names() = default;
 };
 
 /// A team whose members are running the code between its inner loops.
@@ -66,7 +55,7 @@ class checker {
   /// Turns the checks on for this host thread while it lives.
   class scope {
    public:
-    scope(checker& checks, const cast_list& names);
+    scope(checker& checks, const thread_names& names);
     ~scope();
     scope(const scope&) = delete;
     scope& operator=(const scope&) = delete;
@@ -78,8 +67,8 @@ class checker {
   /// The checker whose scope this host thread is in, or null.
   static inline constinit thread_local checker* running = nullptr;
 
-  /// `doubts` counts those about the members of structs, over all launches of the loop.
-  checker(std::uint64_t& clock, std::uint64_t& doubts) : order(clock), member_doubts_(doubts) {}
+  /// `doubts` counts the suspicious uses of structs' members, over all launches of the loop.
+  checker(std::uint64_t& clock, std::uint64_t& doubts) : trials(*this, doubts), order(clock) {}
 
   void begin_block(int warp_size);
   void pass_barrier();
@@ -88,7 +77,7 @@ class checker {
 
   void note_use(watched_memory& memory, const access& wanted);
 
-  // In atomics.cpp
+  // These two are in atomics.cpp.
   void note_atomic(const std::byte* address, std::size_t bytes);
   /// Calls `pause()`, which settles, between naming an element and the atomic that changes it.
   void note_atomic_after(const std::function<void()>& pause, const std::byte* address, std::size_t bytes);
@@ -105,37 +94,14 @@ class checker {
   /// a reference to it could be waiting for its value.
   void judge_unwritten(bool shared_only);
 
-  void end_index() {
-    if (trial_ == trial_kind::lending) end_trial_with_digest();
-  }
-
-  // In trials.cpp
-  /// Notes a mistake if it matters which member of a team lends its captures to the inner loops of the running index.
-  /// In a trial it returns the member to try.
-  std::optional<int> try_lenders();
-  /// After the launch: the variable that several indices or threads change without atomics, or null.
-  const changed_variable* find_contested(std::span<const changed_variable> changed);
-
-  // In overwriting.cpp
-  /// Before the launch: looks for an element whose old value matters. Whoever then uses it fails.
-  void find_broken_overwrite(const overwritten_elements& promised);
-  bool has_broken_overwrite() const { return stale_.memory != nullptr; }
-  /// After the launch: throws if there was one, which nobody has used.
-  void judge_overwriting(const std::source_location& where) const;
-  /// An index has left its `result`.
-  void note_result();
-
   /// Keeps the launch's first mistake among those that need not stop it.
   void note_mistake(std::string message);
-  /// In a trial that runs the launch again: nothing is judged.
-  void stop_judging() { trial_ = trial_kind::unjudged; }
-  filler shared_filler() const { return trial_ == trial_kind::filler ? filler::in_trial : filler::shared; }
 
   std::optional<std::string> mistake;
-  /// Runs the whole launch again.
-  std::function<void()> rerun;
   /// Where the running index leaves a value, beside what it writes to arrays.
   std::span<const std::byte> result;
+  sim::trials trials;
+  overwrite_check overwriting{trials};
 
   timeline order;
   team_members* members = nullptr;
@@ -144,6 +110,8 @@ class checker {
   std::vector<watched_memory*> shared;
 
  private:
+  friend sim::trials;
+
   struct element_name {
     watched_memory* memory;
     /// 0 for a byte of exposed shared memory, which `index[0]` counts.
@@ -174,28 +142,6 @@ class checker {
     cell user;
   };
 
-  enum class trial_kind : std::uint8_t { none, unjudged, member, filler, overwriting, lending, variables };
-
-  struct used_element {
-    const std::byte* address;
-    std::size_t size;
-    bool scalar;
-    void (*mark_value_bits)(void* room);
-  };
-
-  struct watched_variable {
-    std::byte* start;
-    std::vector<std::byte> latest;
-    std::vector<cell> writers;
-    bool has_atomics = false;
-  };
-
-  struct stale_element {
-    watched_memory* memory = nullptr;
-    const std::byte* address = nullptr;
-    index_t number = 0;
-  };
-
   static element_name name_of(watched_memory& memory, const access& wanted);
   /// Null if the address is in no watched memory.
   open_element* claim_for_atomic(const std::byte* address, std::size_t bytes);
@@ -208,30 +154,13 @@ class checker {
   void record(cell& slot, unsigned uses, const element_name& name);
   void judge(cell other, unsigned uses, const element_name& name, bool may_stop);
 
-  // What comparing bytes cannot tell is tried out in trials.cpp.
-  /// Whether the running index depends on bytes of this struct that another has written.
-  void try_members(watched_memory& memory, std::byte* address, const cell* cells, const access& wanted);
-  [[noreturn]] void end_member_trial() const;
-  /// Whether the body stores that word by itself, so that finding it says nothing.
-  bool stores_filler(filler sought);
-  void settle_variables();
-
-  // In overwriting.cpp
-  /// The launch, with the first `count` elements taken from `old_values` and the others 0.
-  os::trial_result try_old_values(const overwritten_elements& promised, index_t count,
-                                  std::span<const std::byte> old_values);
-  /// Hands in a digest of the elements that the trial has used.
-  [[noreturn]] void end_trial_with_digest();
-  void add_to_digest(std::span<const std::byte> bytes);
-  [[noreturn]] void report_stale_use(watched_memory& memory, const access& wanted) const;
-
   // The reports are worded in reports.cpp.
   std::string race_text(const element_name& name, cell other, unsigned uses) const;
   std::string position() const;
   [[noreturn]] void report_unwritten(const element_name& name, cell user) const;
   [[noreturn]] void report_leak(const suspect& stored) const;
 
-  const cast_list* names_ = nullptr;
+  const thread_names* names_ = nullptr;
   std::vector<open_element> open_;
   /// The first `saved_bytes_` are in use.
   std::vector<std::byte> saved_;
@@ -243,15 +172,6 @@ class checker {
   std::vector<std::span<const std::byte>> atomics_;
   /// Since the block's last barrier, and of other blocks.
   other_readers readers_in_block_, readers_outside_;
-
-  std::uint64_t& member_doubts_;
-  trial_kind trial_ = trial_kind::none;
-  filler sought_ = filler::array;
-  bool shared_filler_tells_ = true;
-  std::vector<used_element> used_in_trial_;
-  std::uint64_t digest_ = 1;
-  stale_element stale_;
-  std::vector<watched_variable> variables_;
 };
 
 }  // namespace par::detail::sim

@@ -1,6 +1,7 @@
 #include "sim/context.hpp"
 
 #include "base/assertion.hpp"
+#include "base/pool.hpp"
 #include "base/text.hpp"
 #include "memory/allocation.hpp"
 #include "os/modules.hpp"
@@ -15,10 +16,10 @@
 namespace par::detail::sim {
 namespace {
 
-class loop_cast final : public cast_list {
+class loop_thread_names final : public thread_names {
  public:
-  loop_cast(const index_space& space, index_t begin, const shuffle& order, const std::source_location& where,
-            const std::function<std::string(int)>& name_inner)
+  loop_thread_names(const index_space& space, index_t begin, const shuffle& order, const std::source_location& where,
+                    const std::function<std::string(int)>& name_inner)
       : space_(space), begin_(begin), order_(order), where_(where), name_inner_(name_inner) {}
 
   std::string group_name(index_t turn) const override { return "index " + index_text(index_at(turn)); }
@@ -76,15 +77,39 @@ context::context(machine& on, binding& closure)
     watch_promises(each, array, closure.serves_part());
   }
   closure_.copy(what.body->closure, closure.bind());
+  // The other stages get no memory, so each addition and each item is an atomic that the checker sees.
+  for (const stage_request& wanted : stage_requests(what, closure_.get())) {
+    *wanted.memory = {};
+    if (wanted.private_bytes > 0) scratch_.emplace_back(checks, wanted);
+  }
   captured_addresses_ = captured_addresses(closure, closure_.get());
-  // It refers to this context, which may end first.
+  // The binding's copy refers to this context, which may end first.
   closure.clear();
+}
+
+context::watched_scratch::watched_scratch(checker& checks, const stage_request& wanted)
+    : room(1, wanted.private_bytes),
+      memory(checks, room.at(0), std::make_shared<shadow>(wanted.private_bytes, unwritten::some), "scratch", true),
+      for_each_lane(host::thread_count(), room.at(0)) {
+  wanted.memory->start = static_cast<void*>(for_each_lane.data());
+  *wanted.watcher = &memory;
+}
+
+void context::renew_scratch() {
+  if (scratch_.empty()) return;
+  checks.judge_unwritten(true);
+  checks.shared.clear();
+  for (watched_scratch& each : scratch_) {
+    checks.shared.push_back(&each.memory);
+    fill(each.memory.start, each.memory.history->bytes(), checks.trials.shared_filler());
+    each.memory.cover();
+  }
 }
 
 void context::watch_promises(use& promised, watched_memory& memory, bool is_part) {
   if (promised.address == nullptr) return;
   if (promised.promised.only_adds != 0) promised.owner = &table_watches_.emplace_back(memory);
-  if (promised.promised.keeps_to_rows != 0) promised.owner = &row_watches_.emplace_back(promised, memory, running_row_);
+  if (promised.promised.keeps_to_rows != 0) promised.owner = &row_watches_.emplace_back(promised, memory, running_row);
   // A part of a launch makes use of that promise only for its own rows.
   if (promised.promised.overwrites == 0 || (is_part && !promised.is_piece)) return;
   const auto size = static_cast<index_t>(promised.element_size), begin = static_cast<index_t>(promised.begin);
@@ -106,14 +131,14 @@ void context::check_overwriting() {
       (!trial_budget::grants(overwrite_doubts_) && overwrite_doubts_ > always_tried))
     return;
   for (const overwritten_elements& each : promised_) {
-    if (!checks.has_broken_overwrite()) checks.find_broken_overwrite(each);
+    if (checks.overwriting.stale_address() == nullptr) checks.overwriting.find_broken(each);
   }
-  if (checks.has_broken_overwrite()) overwrite_doubts_ = 0;
+  if (checks.overwriting.stale_address() != nullptr) overwrite_doubts_ = 0;
 }
 
 void context::run(const std::function<void()>& simulate) {
   if (overwritten_ != nullptr) overwritten_->history->blank = unwritten::none;
-  checks.rerun = simulate;
+  checks.trials.rerun = simulate;
   const bool has_doubt =
       !captured_addresses_.empty() || std::ranges::any_of(checks.arrays, &watched_memory::has_pointers);
   if (has_doubt && !only_moves_ && trial_budget::grants(pointer_doubts_)) {
@@ -127,7 +152,7 @@ void context::run(const std::function<void()>& simulate) {
   std::optional<static_snapshot> variables;
   if (!only_moves_ && trial_budget::grants(variable_doubts_)) variables.emplace(body_code_);
   simulate();
-  checks.judge_overwriting(where_);
+  checks.overwriting.judge(where_);
   if (variables && !checks.mistake) check_variables(*variables);
   if (checks.mistake) throw kernel_error(*checks.mistake);
 }
@@ -136,7 +161,7 @@ void context::check_variables(const static_snapshot& before) {
   std::vector<changed_variable> changed = before.changes();
   // A borrowed variable is watched as an array is.
   std::erase_if(changed, [&](const changed_variable& each) { return machine_.owns(each.start); });
-  const changed_variable* const contested = checks.find_contested(changed);
+  const changed_variable* const contested = checks.trials.find_contested(changed);
   if (contested == nullptr) return;
   checks.note_mistake(
       text("par: a race on the variable ", contested->name, ": several indices or threads change it, in no ",
@@ -150,7 +175,7 @@ void context::for_each_position(const index_space& space, index_t begin, index_t
                                 const std::function<std::string(int)>& name_inner) {
   const index_t size = end - begin;
   const shuffle order(size, seed);
-  const loop_cast names(space, begin, order, where_, name_inner);
+  const loop_thread_names names(space, begin, order, where_, name_inner);
   const checker::scope checking(checks, names);
   std::array<index_t, max_rank> index{};
   index_t turn = 0;
@@ -160,13 +185,14 @@ void context::for_each_position(const index_space& space, index_t begin, index_t
         const index_t position = begin + order[turn];
         space.index_at(position, index.data());
         checks.order.begin_index();
+        renew_scratch();
         checks.resume(0);
-        running_row_ = index[0];
+        running_row = index[0];
         visit(position, index.data());
         for (row_watch& each : row_watches_) each.settle();
-        checks.note_result();
+        checks.trials.note_result();
         checks.settle();
-        checks.end_index();
+        checks.trials.end_index();
       }
     });
   } catch (const body_fault&) {

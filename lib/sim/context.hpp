@@ -1,7 +1,9 @@
 // The state of one simulated launch.
 #pragma once
 
+#include "base/aligned_room.hpp"
 #include "launch/binding.hpp"
+#include "launch/stages.hpp"
 #include "sim/checker.hpp"
 #include "sim/row_watch.hpp"
 #include "sim/table_watch.hpp"
@@ -38,12 +40,25 @@ class context {
                          const std::function<void(index_t, const index_t*)>& visit,
                          const std::function<std::string(int)>& name_inner = {});
 
+  /// The first index, against which streamed arrays are checked. A visit may set another.
+  index_t running_row = 0;
   const std::uint64_t seed;
   const int warp_size;
   checker checks;
 
  private:
+  struct watched_scratch {
+    watched_scratch(checker& checks, const stage_request& wanted);
+
+    aligned_room room;
+    watched_memory memory;
+    /// Whichever thread runs the simulator finds the same room.
+    std::vector<std::byte*> for_each_lane;
+  };
+
   void watch_promises(use& promised, watched_memory& memory, bool is_part);
+  /// Gives the next index scratch without values.
+  void renew_scratch();
   void check_overwriting();
   void check_variables(const static_snapshot& before);
 
@@ -52,7 +67,7 @@ class context {
   const bool only_moves_;
   std::uint64_t &pointer_doubts_, &overwrite_doubts_, &variable_doubts_;
   const void* const body_code_;
-  index_t running_row_ = 0;
+  std::deque<watched_scratch> scratch_;
   std::deque<row_watch> row_watches_;
   std::deque<table_watch> table_watches_;
   std::vector<overwritten_elements> promised_;

@@ -70,13 +70,12 @@ void deferred_queue::run(const work& job, binding& closure) {
   const work_origin origin{this_thread().id, job.what.where.file_name(), job.what.where.line()};
   note_fallible();
   defer([this, checks, kept, at, origin] {
-    const host_bar outer = std::exchange(mode.barred, host_bar::simulating);
+    const value_scope guarded(mode.guard, &simulation);
     try {
       checks->run([&, launch = checks.get()] { kept->simulate(launch->closure(), *launch); });
     } catch (...) {
       log_failure(at, origin, std::current_exception());
     }
-    mode.barred = outer;
     machine_.managed.note_finish();
   });
   profile::note_shape("simulated");

@@ -52,9 +52,9 @@ std::optional<bool> follows_any(checker& checks, const std::vector<std::byte*>& 
       const std::uintptr_t nowhere = (forbidden / half + 2) * half + word_value(word) % half;
       std::memcpy(word, &nowhere, word_bytes);
     }
-    checks.stop_judging();
+    checks.trials.stop_judging();
     try {
-      checks.rerun();
+      checks.trials.rerun();
     } catch (...) {  // NOLINT(bugprone-empty-catch): only a fault counts
     }
     os::end_trial(0);

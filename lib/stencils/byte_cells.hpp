@@ -24,6 +24,13 @@ struct byte_cells {
   triple stride;
 };
 
+/// A pass's two arrays, from the element with the index `at`.
+inline byte_cells source_cells(const stencil_code& code, const stencil_pass& pass, const triple& at) {
+  return byte_cells(pass.from, code.from_size, pass.from_stride).from(at);
+}
+inline byte_cells target_cells(const stencil_code& code, const stencil_pass& pass, const triple& at) {
+  return byte_cells(pass.to, code.to_size, pass.to_stride).from(at);
+}
 /// The value of edge::constant, everywhere.
 byte_cells outside_of(const stencil_code& code, const void* closure);
 void copy_cells(const byte_cells& from, const byte_cells& to, const triple& extent);

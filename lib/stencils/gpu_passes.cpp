@@ -7,6 +7,8 @@
 #include <limits>
 
 namespace par::detail {
+
+constinit thread_local unsigned started_stencil_kernels = 0;
 namespace {
 
 /// The fast kernels count in ints, and every grid can have this many blocks along its later axes.
@@ -47,13 +49,14 @@ bool gpu_passes::can_use(int kernel, int steps) const {
     return tile && volume_of(extent_) / volume_of(*tile) < longest_axis / 8;
   }
   return first_.from_stride[2] == 1 && can_use(shared_tiles, code_.shapes[kernel].depth) &&
-         std::ranges::equal(extent_, walk_span(kernel), std::greater_equal{});
+         std::ranges::equal(extent_, strip_span(kernel), std::greater_equal{});
 }
 
 template <class Plan>
 void gpu_passes::start(int kernel, const gpu::launch_geometry& geometry, const stencil_pass& pass,
                        const Plan& plan) const {
   gpu_box unused{};
+  started_stencil_kernels |= 1U << kernel;
   launch_.start(kernel, geometry, unused, proof::none, {&pass, &plan});
 }
 
@@ -68,15 +71,15 @@ void gpu_passes::run_plain(const stencil_pass& pass, index_t first_column) const
   });
 }
 
-void gpu_passes::run_step(const gpu::plan& chosen, const stencil_pass& pass) const {
+void gpu_passes::run_step(const stencil_tuning& chosen, const stencil_pass& pass) const {
   const stencil_shape shape = code_.shapes[chosen.kernel];
   const index_t across = extent_[2] / shape.columns, down = parts_in(extent_[1], shape.rows);
-  const index_t wanted = std::max<index_t>(chosen.per_thread, parts_in(extent_[0], most_outer_blocks));
+  const index_t wanted = std::max<index_t>(chosen.planes_each, parts_in(extent_[0], most_outer_blocks));
   const auto planes = static_cast<int>(code_.rank > 1 ? parts_in(wanted, shape.depth) * shape.depth : 1);
   // Whole warps, for the vote.
-  const index_t width = std::min<index_t>(chosen.width, std::max<index_t>(power_of_two_over(across), 4));
-  const index_t height = std::min(chosen.threads / width, power_of_two_over(down));
-  const index_t depth = chosen.threads / width / height;
+  const index_t width = std::min<index_t>(chosen.row_threads, std::max<index_t>(power_of_two_over(across), 4));
+  const index_t height = std::min(chosen.block_threads / width, power_of_two_over(down));
+  const index_t depth = chosen.block_threads / width / height;
   step_plan plan{planes, {}};
   find_companions(plan.companions);
   start(chosen.kernel,
@@ -114,7 +117,7 @@ void gpu_passes::run_regions(const stencil_pass& pass, std::span<const region> r
     next++->end_block = as_count(blocks += count);
     plan.cells = std::max(plan.cells, static_cast<int>(volume_of(whole)));
   }
-  const unsigned threads = as_count(parts_in(plan.cells, index_t{cells_of_a_thread} * walk_lanes) * walk_lanes);
+  const unsigned threads = as_count(parts_in(plan.cells, index_t{cells_of_a_thread} * strip_lanes) * strip_lanes);
   start(shared_tiles,
         {{as_count(blocks)}, {threads}, as_count(2 * plan.cells * static_cast<index_t>(code_.to_size)), true}, pass,
         plan);
@@ -122,29 +125,29 @@ void gpu_passes::run_regions(const stencil_pass& pass, std::span<const region> r
 
 void gpu_passes::run_tiles(const stencil_pass& pass) const { run_regions(pass, std::array{region{{}, extent_}}); }
 
-triple gpu_passes::walk_span(int kernel) const {
+triple gpu_passes::strip_span(int kernel) const {
   const stencil_shape shape = code_.shapes[kernel];
   const index_t ring = 2 * code_.radius + 1;
-  return {parts_in(2 * walk_rim(kernel)[0] + 1, ring) * ring, code_.rank == 3 ? shape.warps * shape.rows : 1,
-          walk_lanes * shape.columns};
+  return {parts_in(2 * strip_rim(kernel)[0] + 1, ring) * ring, code_.rank == 3 ? shape.warps * shape.rows : 1,
+          strip_lanes * shape.columns};
 }
 
-triple gpu_passes::walk_rim(int kernel) const {
+triple gpu_passes::strip_rim(int kernel) const {
   triple rim = halo_of(code_, code_.shapes[kernel].depth);
-  rim[2] = walk_margin(code_.shapes[kernel], code_.radius);
+  rim[2] = strip_margin(code_.shapes[kernel], code_.radius);
   return rim;
 }
 
-/// Long walks lose few planes at their ends, and short ones fill the device's last wave.
-index_t gpu_passes::best_planes(index_t walks_in_plane, index_t resident, index_t rim) const {
+/// Long strips lose few planes at their ends, and short ones fill the device's last wave.
+index_t gpu_passes::best_planes(index_t strips_in_plane, index_t resident, index_t rim) const {
   const index_t inside = extent_[0] - 2 * rim, ring = 2 * code_.radius + 1;
   index_t best = 0;
   double soonest = std::numeric_limits<double>::infinity();
   for (index_t waves = 1; waves <= 16; ++waves) {
     const index_t share =
-        parts_in(inside, std::clamp<index_t>(waves * resident / walks_in_plane, 1, most_outer_blocks / 2));
+        parts_in(inside, std::clamp<index_t>(waves * resident / strips_in_plane, 1, most_outer_blocks / 2));
     const index_t stored = std::min(parts_in(share + 2 * rim, ring), extent_[0] / ring) * ring - 2 * rim;
-    const index_t taken = parts_in(walks_in_plane * parts_in(inside, stored), resident);
+    const index_t taken = parts_in(strips_in_plane * parts_in(inside, stored), resident);
     // Blocks do not keep in step, so the last of them ends well after the others.
     const double time = (static_cast<double>(taken) + 0.25) * static_cast<double>(stored + 2 * rim + 3);
     if (time < soonest) soonest = time, best = stored + 2 * rim;
@@ -167,28 +170,28 @@ void gpu_passes::find_companions(std::span<stencil_companion> found) const {
   }
 }
 
-void gpu_passes::run_walk(int kernel, const stencil_pass& pass) const {
+void gpu_passes::run_streaming(int kernel, const stencil_pass& pass) const {
   const stencil_shape shape = code_.shapes[kernel];
-  const triple rim = walk_rim(kernel);
-  triple span = walk_span(kernel), covered = extent_;
+  const triple rim = strip_rim(kernel);
+  triple span = strip_span(kernel), covered = extent_;
   // The frame takes the odd columns, so that every strip starts on a whole run.
-  const bool keeps = walks_to_border(code_.rank, pass.rule);
+  const bool keeps = streams_to_border(code_.rank, pass.rule);
   if (!keeps) covered[2] -= covered[2] % shape.columns;
   const auto parts = [&](int axis) { return parts_in(covered[axis] - 2 * rim[axis], span[axis] - 2 * rim[axis]); };
   const unsigned warps = shape.warps;
-  const unsigned shared_bytes = code_.rank == 3 ? as_count(2 * walk_exchange(shape, code_.radius)) * code_.to_size : 0;
+  const unsigned shared_bytes = code_.rank == 3 ? as_count(2 * strip_exchange(shape, code_.radius)) * code_.to_size : 0;
   const index_t across = parts_in(parts(2), code_.rank == 3 ? 1 : warps);
-  span[0] = best_planes(across * parts(1), launch_.resident_blocks(kernel, walk_lanes * warps, shared_bytes), rim[0]);
+  span[0] = best_planes(across * parts(1), launch_.resident_blocks(kernel, strip_lanes * warps, shared_bytes), rim[0]);
 
   const bool has_whole_runs = covered[2] % shape.columns == 0;
-  walk_plan plan{{},
-                 static_cast<int>(span[0]),
-                 has_whole_runs && has_aligned_runs(pass.from, pass.from_stride, code_.to_size, shape.columns),
-                 has_whole_runs && has_aligned_runs(pass.to, pass.to_stride, code_.to_size, shape.columns),
-                 {}};
+  strip_plan plan{{},
+                  static_cast<int>(span[0]),
+                  has_whole_runs && has_aligned_runs(pass.from, pass.from_stride, code_.to_size, shape.columns),
+                  has_whole_runs && has_aligned_runs(pass.to, pass.to_stride, code_.to_size, shape.columns),
+                  {}};
   for (int axis = 0; axis < 3; ++axis) plan.last_start[axis] = static_cast<int>(covered[axis] - span[axis]);
   find_companions(plan.companions);
-  start(kernel, {{as_count(across), as_count(parts(1)), as_count(parts(0))}, {walk_lanes, warps}, shared_bytes, true},
+  start(kernel, {{as_count(across), as_count(parts(1)), as_count(parts(0))}, {strip_lanes, warps}, shared_bytes, true},
         pass, plan);
   if (keeps) return;
 

@@ -38,7 +38,7 @@ triple extents_of(const stencil_pass& pass) { return std::to_array(pass.extent);
 template <class Run>
 void host_passes::located(const Run& run) const {
   run_located(space_, 0, space_.size(), where_, [&](index_t& position) {
-    const mode_scope refuses_atomics(mode.in_stencil);
+    const value_scope refuses_atomics(mode.in_stencil, true);
     triple failed{};
     try {
       run(failed);
@@ -105,7 +105,7 @@ void host_passes::run_tiles(const stencil_pass& pass) const {
   std::atomic<float> each = pace_ * updates;
   const bool is_nested = mode.in_host_body;
   host::run_chunks(each, volume_of(counts), [&](index_t begin, index_t end) {
-    aligned_room& room = rooms[is_nested ? 0 : host::running_lane()];
+    aligned_room& room = rooms[is_nested ? 0 : running_lane()];
     located([&](triple& failed) {
       for (index_t number = begin; number < end; ++number) {
         const triple first{number / counts[2] / counts[1] * tile[0], number / counts[2] % counts[1] * tile[1],

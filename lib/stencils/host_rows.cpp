@@ -17,14 +17,6 @@ constexpr index_t least_gathered = 8, most_gathered = 256;
 host_rows::host_rows(const stencil_code& code, const void* closure, const stencil_pass& pass, triple& failed)
     : code_(code), closure_(closure), pass_(pass), failed_(failed), reach_(halo_of(code, 1)) {}
 
-byte_cells host_rows::source(const triple& at) const {
-  return byte_cells(pass_.from, code_.from_size, pass_.from_stride).from(at);
-}
-
-byte_cells host_rows::target(const triple& at) const {
-  return byte_cells(pass_.to, code_.to_size, pass_.to_stride).from(at);
-}
-
 bool host_rows::is_inner_row(const triple& at) const {
   return !is_near_border(at[0], pass_.extent[0], static_cast<int>(reach_[0])) &&
          !is_near_border(at[1], pass_.extent[1], static_cast<int>(reach_[1]));
@@ -39,9 +31,11 @@ unsigned long long host_rows::run(index_t begin, index_t end) {
     if (size[2] == width && is_inner_row(first)) {
       size[1] = std::min({(end - begin) / width, height - reach_[1] - first[1], most_rows});
     }
-    pass_.steps > 0 ? run_part(first, size) : copy_cells(source(first), target(first), size);
+    pass_.steps > 0 ? run_part(first, size)
+                    : copy_cells(source_cells(code_, pass_, first), target_cells(code_, pass_, first), size);
     if (pass_.steps > 0 && pass_.change != nullptr) {
-      change = std::max(change, change_between(code_, pass_, source(first), target(first), first, size));
+      change = std::max(change, change_between(code_, pass_, source_cells(code_, pass_, first),
+                                               target_cells(code_, pass_, first), first, size));
     }
     begin += volume_of(size);
   }
@@ -54,7 +48,7 @@ void host_rows::run_part(const triple& first, const triple& size) {
   const index_t left = std::max(first[2], reach_[2]), right = std::min(end, pass_.extent[2] - reach_[2]);
   const triple start{first[0], first[1], left};
   if (left < right && is_inner_row(first)) {
-    run_box(source(start), start, {1, size[1], right - left});
+    run_box(source_cells(code_, pass_, start), start, {1, size[1], right - left});
   } else if (right - left >= least_gathered && pass_.rule != edge_rule::keep) {
     run_outer_row(start, right - left);
   } else {
@@ -65,7 +59,7 @@ void host_rows::run_part(const triple& first, const triple& size) {
 }
 
 void host_rows::run_box(const byte_cells& from, const triple& first, const triple& size) {
-  code_.run_box(closure_, box_between(from, target(first), size), first.data(), failed_.data());
+  code_.run_box(closure_, box_between(from, target_cells(code_, pass_, first), size), first.data(), failed_.data());
 }
 
 /// Its neighbours are copied to where strides find them, so that it runs in vectors too.
@@ -81,8 +75,8 @@ void host_rows::run_outer_row(triple first, index_t count) {
         const triple seen{source_of(z, pass_.extent[0], pass_.rule), source_of(y, pass_.extent[1], pass_.rule),
                           first[2] - reach_[2]};
         const bool is_outside = pass_.rule == edge_rule::constant && (seen[0] != z || seen[1] != y);
-        copy_cells(is_outside ? outside_of(code_, closure_) : source(seen), copy.from({plane, row, 0}),
-                   {1, 1, width + 2 * reach_[2]});
+        copy_cells(is_outside ? outside_of(code_, closure_) : source_cells(code_, pass_, seen),
+                   copy.from({plane, row, 0}), {1, 1, width + 2 * reach_[2]});
       }
     }
     run_box(copy.from(reach_), first, {1, 1, width});
@@ -91,7 +85,7 @@ void host_rows::run_outer_row(triple first, index_t count) {
 
 void host_rows::run_edge(const triple& first, const triple& size) {
   if (pass_.rule != edge_rule::keep || !code_.has_one_type) return run_carefully(first, size);
-  if (size[2] > 0) copy_cells(source(first), target(first), size);
+  if (size[2] > 0) copy_cells(source_cells(code_, pass_, first), target_cells(code_, pass_, first), size);
 }
 
 void host_rows::run_carefully(const triple& first, const triple& size) {

@@ -15,8 +15,6 @@ class host_rows {
   unsigned long long run(index_t begin, index_t end);
 
  private:
-  byte_cells source(const triple& at) const;
-  byte_cells target(const triple& at) const;
   bool is_inner_row(const triple& at) const;
 
   /// A part is some of one row, or whole rows of one plane that are all inner ones.

@@ -70,10 +70,6 @@ void host_tile::for_each_part(const box& whole, const triple& unused_rim, const 
   along(0, [&] { along(1, [&] { along(2, [&] { use(first, index, size); }); }); });
 }
 
-byte_cells host_tile::source(const triple& at) const {
-  return byte_cells(pass_.from, code_.to_size, pass_.from_stride).from(at);
-}
-
 void host_tile::copy_rim(const box& whole, const byte_cells& to) const {
   for (int axis = 0; axis < 3; ++axis) {
     for (const index_t side : {index_t{0}, pass_.extent[axis] - reach_[axis]}) {
@@ -82,7 +78,8 @@ void host_tile::copy_rim(const box& whole, const byte_cells& to) const {
       part.end[axis] = std::min(whole.end[axis], side + reach_[axis]);
       triple within{};
       within[axis] = part.first[axis] - whole.first[axis];
-      if (part.first[axis] < part.end[axis]) copy_cells(source(part.first), to.from(within), part.size());
+      if (part.first[axis] < part.end[axis])
+        copy_cells(source_cells(code_, pass_, part.first), to.from(within), part.size());
     }
   }
 }
@@ -105,7 +102,7 @@ void host_tile::fill_edges(const box& whole, int which) const {
 }
 
 unsigned long long host_tile::run(triple& failed) const {
-  const byte_cells target = byte_cells(pass_.to, code_.to_size, pass_.to_stride).from(own_.first);
+  const byte_cells target = target_cells(code_, pass_, own_.first);
   const bool keeps = pass_.rule == edge_rule::keep;
   // If no window crosses the border, the first step reads the array itself, and the last one writes it.
   bool is_direct = pass_.from_stride[2] == 1 && target.stride[2] == 1;
@@ -114,7 +111,7 @@ unsigned long long host_tile::run(triple& failed) const {
   }
   if (!is_direct) {
     for_each_part(grown(pass_.steps), {}, [&](const triple& first, const triple& index, const triple& size) {
-      copy_cells(source(index), buffer(0, first), size);
+      copy_cells(source_cells(code_, pass_, index), buffer(0, first), size);
     });
     fill_edges(grown(pass_.steps), 0);
   }
@@ -126,7 +123,8 @@ unsigned long long host_tile::run(triple& failed) const {
                            : buffer(step, at);
     };
     const auto run_part = [&](const triple& first, triple index, const triple& size) {
-      const byte_cells from = is_direct && step == 1 ? source(first) : buffer(step - 1, first), to = written(first);
+      const byte_cells from = is_direct && step == 1 ? source_cells(code_, pass_, first) : buffer(step - 1, first),
+                       to = written(first);
       const index_t ragged = ragged_columns(to, size[2]);
       if (ragged > 0) {
         code_.run_box(closure_, box_between(from, to, {size[0], size[1], ragged}), index.data(), failed.data());

@@ -34,7 +34,6 @@ class host_tile {
   void fill_edges(const box& whole, int which) const;
   /// Copies what `whole` has of a kept border. `to` starts where `whole` does.
   void copy_rim(const box& whole, const byte_cells& to) const;
-  byte_cells source(const triple& at) const;
 
   const stencil_code& code_;
   const void* closure_;

@@ -4,8 +4,8 @@
 #include "base/assertion.hpp"
 #include "base/rounding.hpp"
 #include "base/text.hpp"
-#include "launch/launch.hpp"
 #include "launch/site.hpp"
+#include "launch/submit.hpp"
 #include "sim/context.hpp"
 #include "stencils/byte_cells.hpp"
 #include "stencils/host_passes.hpp"
@@ -33,7 +33,13 @@ int steps_in_round(const layout& shape) {
 }  // namespace
 
 stencil_work::stencil_work(const task& body, const stencil_code& code, const layout& shape, int steps, bool measures)
-    : planned_work(body, space_of(shape)), code_(&code), shape_(shape), steps_(steps), measures_(measures) {}
+    : planned_work(body, space_of(shape), code.kernels),
+      code_(&code),
+      shape_(shape),
+      steps_(steps),
+      measures_(measures) {
+  amount *= std::max(steps, 1);
+}
 
 int stencil_work::even_share(int left, bool is_home, int most) {
   index_t trips = parts_in(left, most);
@@ -50,7 +56,7 @@ void stencil_work::run_on_host(const void* closure) const {
 }
 
 void stencil_work::simulate(const void* closure, sim::context& checks) const {
-  const mode_scope refuses_atomics(mode.in_stencil);
+  const value_scope refuses_atomics(mode.in_stencil, true);
   const aligned_room value(1, code_->to_size);
   std::byte* const home = code_->first_pass(closure).from;
   const std::function<bool(const std::byte*, std::size_t)> is_of_u = [&](const std::byte* address, std::size_t bytes) {
@@ -76,7 +82,7 @@ void stencil_work::simulate(const void* closure, sim::context& checks) const {
                               "through the window, or capture a clone()"));
       }
       if (pass.change != nullptr) {
-        const byte_cells before = byte_cells(pass.from, code_->from_size, pass.from_stride).from(at);
+        const byte_cells before = source_cells(*code_, pass, at);
         const byte_cells after(value.at(0), code_->to_size, into_value.to_stride);
         *pass.change = std::max(*pass.change, change_between(*code_, pass, before, after, at, {1, 1, 1}));
       }
@@ -87,7 +93,7 @@ void stencil_work::simulate(const void* closure, sim::context& checks) const {
 }
 
 std::vector<gpu::kernel> stencil_work::load_kernels(gpu::device& on) const {
-  std::vector<gpu::kernel> kernels = load_each(on, code_->kernels);
+  std::vector<gpu::kernel> kernels = tuned_work::load_kernels(on);
   // What a check needs comes to just over a multiple of the marker.
   if (kernels[plain_step].facts.static_shared_bytes % failure_marker_bytes < team_note_bytes) return kernels;
   throw kernel_error(text(atomic_in_stencil_text, "\n  in the stencil at ", place_text(what.where)));

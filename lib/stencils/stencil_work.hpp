@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/planned_work.hpp"
+#include "stencils/gpu_passes.hpp"
 
 #include <par/detail/stencils/stencil_loop.hpp>
 
@@ -18,7 +19,7 @@ inline stencil_pass reversed(stencil_pass pass) {
   return pass;
 }
 
-class stencil_work final : public gpu::planned_work {
+class stencil_work final : public gpu::planned_work<stencil_tuning> {
  public:
   /// One step into the closure's target.
   static constexpr int one_way = 0;
@@ -26,7 +27,8 @@ class stencil_work final : public gpu::planned_work {
   stencil_work(const task& body, const stencil_code& code, const layout& shape, int steps, bool measures);
 
   std::unique_ptr<work> clone() const override { return std::make_unique<stencil_work>(*this); }
-  index_t amount() const override { return size * std::max(steps_, 1); }
+  /// Its body gets a window, and no indices.
+  bool check(const signature& /*body*/, backend& /*on*/) const override { return true; }
   void run_on_host(const void* closure) const override;
   void simulate(const void* closure, sim::context& checks) const override;
 
@@ -51,11 +53,11 @@ class stencil_work final : public gpu::planned_work {
 
   // stencil_plans.cpp
   std::vector<gpu::kernel> load_kernels(gpu::device& on) const override;
-  std::optional<gpu::plan> only_plan(gpu::attempt& launch) const override;
-  std::vector<gpu::plan> candidates(gpu::attempt& launch) const override;
+  std::optional<stencil_tuning> only_plan(gpu::attempt& launch) const override;
+  std::vector<stencil_tuning> candidates(gpu::attempt& launch) const override;
   unsigned variant(gpu::attempt& launch) const override;
-  void follow(const gpu::plan& chosen, gpu::attempt& launch) const override;
-  std::string name_of(const gpu::plan& chosen, gpu::device& on) const override;
+  void follow(const stencil_tuning& chosen, gpu::attempt& launch) const override;
+  std::string name_of(const stencil_tuning& chosen, gpu::device& on) const override;
 
   const stencil_code* code_;
   layout shape_;

@@ -19,29 +19,6 @@
 namespace par::detail {
 namespace {
 
-class watched_scratch {
- public:
-  watched_scratch(sim::checker& checks, std::size_t bytes)
-      : checks_(checks),
-        room_(1, bytes),
-        memory_(checks, room_.at(0), std::make_shared<sim::shadow>(bytes, sim::unwritten::some), "scratch", true) {}
-
-  /// For the next index, without values.
-  reference renew() {
-    checks_.judge_unwritten(true);
-    if (memory_.history->bytes() > 0) checks_.shared.assign(1, &memory_);
-    sim::fill(memory_.start, memory_.history->bytes(), checks_.shared_filler());
-    memory_.cover();
-    checks_.resume(0);
-    return {memory_.start, &memory_};
-  }
-
- private:
-  sim::checker& checks_;
-  aligned_room room_;
-  sim::watched_memory memory_;
-};
-
 /// Reads the gaps between the variables too, which a sanitizer would object to.
 __attribute__((no_sanitize("address"))) std::uint64_t digest_of_stack(const void* innermost, const void* outermost) {
   std::uint64_t digest = 1;
@@ -79,10 +56,10 @@ class simulated_team final : public team_helper, sim::team_members {
   simulated_team(const simulated_team&) = delete;
   simulated_team& operator=(const simulated_team&) = delete;
 
-  void run(const index_t* index, watched_scratch& scratch) {
+  void run(const index_t* index) {
     checks_.begin_block(simulated_.warp_size);
     state_.helper = this;
-    state_.scratch = scratch.renew();
+    checks_.resume(0);
     index_ = index;
     loops_done_ = 0;
     first_has_written_ = false;
@@ -195,7 +172,7 @@ class simulated_team final : public team_helper, sim::team_members {
     const aligned_room values(size, std::max<std::size_t>(loop.value_size, 1));
     const inner_loop& seconds = *seconds_point_.loop;
     if (first_has_written_ && size > 0 && std::memcmp(loop.items, seconds.items, loop.items_size) != 0) {
-      lender_ = checks_.try_lenders().value_or(lender_);
+      lender_ = checks_.trials.try_lenders().value_or(lender_);
     }
     const std::uint64_t locals = digest_of_stack(seconds_innermost_frame_, seconds_outermost_frame_);
     order_.emplace(size, simulated_.seed);
@@ -253,17 +230,9 @@ class simulated_team final : public team_helper, sim::team_members {
 }  // namespace
 
 void team_work::simulate(const void* closure, sim::context& checks) const {
-  watched_scratch scratch(checks.checks, scratch_bytes_);
-  if (!code_->takes_team) {
-    return checks.for_each_index(space, [&](index_t /*position*/, const index_t* index) {
-      team_state alone;
-      alone.scratch = scratch.renew();
-      code_->run_index(closure, alone, index);
-    });
-  }
   simulated_team team(*code_, closure, checks);
   checks.for_each_index(
-      space, [&](index_t /*position*/, const index_t* index) { team.run(index, scratch); },
+      space, [&](index_t /*position*/, const index_t* index) { team.run(index); },
       [&](int thread) { return team.name_inner(thread); });
 }
 

@@ -5,9 +5,8 @@
 #include "base/rounding.hpp"
 #include "base/text.hpp"
 #include "host/parallel.hpp"
-#include "launch/launch.hpp"
 #include "launch/site.hpp"
-#include "memory/ledger.hpp"
+#include "launch/submit.hpp"
 
 #include <cstring>
 #include <map>
@@ -23,14 +22,11 @@ class whole_pool final : public team_helper {
 
   void share(const inner_loop& loop, void* root) override {
     const index_t size = loop.space.size();
-    const index_t length = power_of_two_over(parts_in(size, index_t{16} * host::thread_count()));
-    const index_t count = parts_in(size, length);
-    const aligned_room nodes(count, std::max<std::size_t>(loop.value_size, 1));
     // An inner loop inside another is for the simulator to refuse. Here it only has to end.
     const bool is_nested = is_sharing_.exchange(true);
     std::atomic<float> unknown_pace{0};
-    std::atomic<float>& each = is_nested ? unknown_pace : paces_[loop.run_many];
-    std::atomic<float> pace = each * static_cast<float>(length);
+    const host::timed_parts parts(is_nested ? unknown_pace : paces_[loop.run_many], size);
+    const aligned_room nodes(parts.count, std::max<std::size_t>(loop.value_size, 1));
     const struct lent_pool {
       std::atomic<bool>& is_sharing;
       bool was_sharing;
@@ -40,15 +36,13 @@ class whole_pool final : public team_helper {
       }
     } until_done{is_sharing_, is_nested};
     mode.in_host_body = is_nested;
-    host::run_chunks(pace, count, [&](index_t begin, index_t end) {
-      os::call_with_escape([&] {
-        for (index_t node = begin; node < end; ++node) {
-          loop.run_many(loop.items, node * length, std::min(length, size - node * length), nodes.at(node));
-        }
-      });
+    parts.run([&](index_t begin, index_t end) {
+      for (index_t node = begin; node < end; ++node) {
+        loop.run_many(loop.items, node * parts.length, std::min(parts.length, size - node * parts.length),
+                      nodes.at(node));
+      }
     });
-    each = pace / static_cast<float>(length);
-    join_nodes(loop, nodes, count, root);
+    join_nodes(loop, nodes, parts.count, root);
   }
 
  private:
@@ -71,35 +65,18 @@ void join_nodes(const inner_loop& loop, const aligned_room& nodes, index_t count
   std::memcpy(root, nodes.at(0), loop.value_size);
 }
 
-bool team_work::check(const signature& body, backend& on) const {
-  check_indices(space, body, what.where);
-  if (scratch_bytes_ == 0) return true;
-  const std::size_t room = &on == &host_backend() ? on.facts.memory_total : ledger::of(on).limit();
-  if (scratch_bytes_ <= room) return true;
-  throw out_of_memory(text("par: each index of the loop at ", place_text(what.where), " asks for ",
-                           bytes_text(scratch_bytes_), " of scratch, and ", on.facts.name, " has ", bytes_text(room),
-                           " in all; scratch is for one index, and not for the whole loop"));
-}
-
 void team_work::run_on_host(const void* closure) const {
   std::atomic<float>& pace = state_of(what).host_nanoseconds_each;
-  std::vector<aligned_room> scratch(scratch_bytes_ > 0 ? host::thread_count() : 0);
-  const auto run = [&](index_t begin, index_t end, team_helper* helper) {
-    team_state team;
-    team.helper = helper;
-    if (scratch_bytes_ > 0) {
-      aligned_room& own = scratch[host::running_lane()];
-      if (own.at(0) == nullptr) own = aligned_room(1, scratch_bytes_);
-      team.scratch.data = own.at(0);
-    }
-    run_located(space, begin, end, what.where,
-                [&](index_t& failed) { code_->run_positions(closure, team, space, begin, end, failed); });
+  const auto run = [&](index_t first, index_t last, team_helper* helper) {
+    run_located(space, first, last, what.where, [&](index_t& failed) {
+      code_->run_positions(closure, {{}, 0, false, helper}, space, first, last, failed);
+    });
   };
 
   const bool leaves_threads_idle = 4 * size < 3 * parts_in(size, host::thread_count()) * host::thread_count();
   const bool is_quick = pace > 0 && pace < shared_index_nanoseconds;
-  if (!code_->takes_team || !leaves_threads_idle || is_quick || mode.in_host_body) {
-    return host::run_chunks(pace, size, [&](index_t begin, index_t end) { run(begin, end, nullptr); });
+  if (!leaves_threads_idle || is_quick || mode.in_host_body) {
+    return host::run_chunks(pace, size, [&](index_t first, index_t last) { run(first, last, nullptr); });
   }
   whole_pool helper;
   std::atomic<float> whole{0};
@@ -107,18 +84,14 @@ void team_work::run_on_host(const void* closure) const {
   pace = whole / static_cast<float>(size);
 }
 
-void launch_teams(const task& what, const team_code& code, const index_space& space, std::size_t scratch_bytes) {
-  const team_work job(what, code, space, scratch_bytes);
+void launch_teams(const task& what, const team_code& code, const index_space& space) {
+  const team_work job(what, code, space);
   if (job.size > 0) submit(job);
 }
 
 void refuse_inner_index(index_t index, index_t lowest, index_t highest) {
   throw body_fault(text("par: an inner loop reaches index ", index, ", but its body's parameter holds only ", lowest,
                         " to ", highest, "; make it a par::index_t"));
-}
-
-void refuse_scratch_count(index_t count, std::size_t element_size) {
-  throw error(text("par: scratch cannot have ", count, " elements of ", element_size, " bytes"));
 }
 
 }  // namespace par::detail

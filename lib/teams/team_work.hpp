@@ -1,4 +1,4 @@
-// The work of a loop over teams, or with scratch.
+// The work of a loop over teams.
 #pragma once
 
 #include "base/aligned_room.hpp"
@@ -8,33 +8,37 @@
 
 namespace par::detail {
 
-class team_work final : public gpu::planned_work {
+struct team_tuning {
+  int kernel = plain_lanes;
+  unsigned team_size = 1, block_threads = largest_loop_block;
+  /// With 0, the grid has a team for every index.
+  unsigned blocks_per_multiprocessor = 0;
+  /// The handle whose rows are prefetched, counted from 1, or 0.
+  unsigned prefetched_handle = 0;
+};
+
+class team_work final : public gpu::planned_work<team_tuning> {
  public:
-  team_work(const task& body, const team_code& code, const index_space& indices, std::size_t scratch_bytes)
-      : planned_work(body, indices), code_(&code), scratch_bytes_(scratch_bytes) {}
+  team_work(const task& body, const team_code& code, const index_space& indices)
+      : planned_work(body, indices, code.kernels), code_(&code) {
+    traits = {.cuts = work_traits::cutting::by_rows, .has_inner_loops = true, .most_gpu_threads = largest_group};
+  }
 
   std::unique_ptr<work> clone() const override { return std::make_unique<team_work>(*this); }
-  bool check(const signature& body, backend& on) const override;
-  division divide(const backend& /*on*/) const override { return division::by_rows(space); }
-  std::unique_ptr<work> piece(index_t begin, index_t end) const override {
-    return std::make_unique<team_work>(what, *code_, rows_between(begin, end), scratch_bytes_);
-  }
   void run_on_host(const void* closure) const override;
 
   // In simulated_team.cpp
   void simulate(const void* closure, sim::context& checks) const override;
 
  private:
-  // In team_plans.cpp. A plan's `width` is the team's size, and `per_thread` the blocks on each multiprocessor, or 0.
-  std::vector<gpu::kernel> load_kernels(gpu::device& on) const override;
-  std::optional<gpu::plan> only_plan(gpu::attempt& launch) const override;
-  std::vector<gpu::plan> candidates(gpu::attempt& launch) const override;
+  // In team_plans.cpp
+  std::optional<team_tuning> only_plan(gpu::attempt& launch) const override;
+  std::vector<team_tuning> candidates(gpu::attempt& launch) const override;
   unsigned variant(gpu::attempt& launch) const override;
-  void follow(const gpu::plan& chosen, gpu::attempt& launch) const override;
-  std::string name_of(const gpu::plan& chosen, gpu::device& on) const override;
+  void follow(const team_tuning& chosen, gpu::attempt& launch) const override;
+  std::string name_of(const team_tuning& chosen, gpu::device& on) const override;
 
   const team_code* code_;
-  std::size_t scratch_bytes_;
 };
 
 /// Writes the root of an inner loop's `count` nodes, which it uses up.

@@ -1,5 +1,5 @@
 par_test_suite(host_data SOURCES automatic.cpp pieces.cpp)
 par_suite_again(host_data sim jetson ENV PAR_SIM_PROFILE=jetson)
 if("host" IN_LIST par_builds)
-  par_test_suite(choices BUILDS host DEVICES cpu SOURCES costs.cpp notebook.cpp)
+  par_test_suite(choices BUILDS host DEVICES cpu SOURCES costs.cpp tuning_cache.cpp)
 endif()

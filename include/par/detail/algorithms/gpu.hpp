@@ -96,17 +96,5 @@ void select_on(const gpu_access& gpu, const view<const T>& values, const view<T>
              returning<bool, Predicate>{predicate});
 }
 
-template <class T>
-void histogram_on(const gpu_access& gpu, const view<const T>& values, const view<index_t>& counts,
-                  const even_bins& bins) {
-  const index_t size = values.size();
-  const bool shared = bins.count <= most_shared_bins;
-  const index_t blocks =
-      std::min<index_t>(size / (16 * algorithm_block), 16 * gpu.multiprocessors()) + (size >> 31) + 1;
-  start_kernel(gpu, shared ? count_bins<true, T> : count_bins<false, T>, blocks,
-               shared ? bins.count * sizeof(unsigned) : 0, gpu_address(values), size, bins,
-               reinterpret_cast<unsigned long long*>(gpu_address(counts)));
-}
-
 }  // namespace par::detail
 #endif

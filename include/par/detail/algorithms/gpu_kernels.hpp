@@ -12,8 +12,6 @@ PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 
 inline constexpr unsigned algorithm_block = 256;
-/// A block's own counts take at most 32 KiB of shared memory.
-inline constexpr index_t most_shared_bins = 8192;
 
 /// Calls `run(i)` for this thread's share of 0 up to `size`.
 template <class Run>
@@ -21,31 +19,6 @@ __device__ PAR_DETAIL_INLINE void across_grid(index_t size, const Run& run) {
   const index_t threads = index_t{gridDim.x} * algorithm_block;
 #pragma unroll 4
   for (index_t i = index_t{blockIdx.x} * algorithm_block + threadIdx.x; i < size; i += threads) run(i);
-}
-
-/// With `Shared`, no block may get 2^32 values.
-template <bool Shared, class T>
-__global__ void count_bins(const T* __restrict__ values, index_t size, even_bins bins, unsigned long long* counts) {
-  extern __shared__ unsigned own_counts[];
-  if constexpr (Shared) {
-    for (unsigned bin = threadIdx.x; bin < bins.count; bin += algorithm_block) own_counts[bin] = 0;
-    __syncthreads();
-  }
-  across_grid(size, [&](index_t i) {
-    const index_t bin = bins.bin_of_element(values[i]);
-    if (bin < 0) return;
-    if constexpr (Shared) {
-      atomicAdd(own_counts + bin, 1U);
-    } else {
-      atomicAdd(counts + bin, 1ULL);
-    }
-  });
-  if constexpr (Shared) {
-    __syncthreads();
-    for (unsigned bin = threadIdx.x; bin < bins.count; bin += algorithm_block) {
-      if (own_counts[bin] != 0) atomicAdd(counts + bin, static_cast<unsigned long long>(own_counts[bin]));
-    }
-  }
 }
 
 // A radix sort puts the NaNs that have a sign first. These two move them to the end, and cost nothing without any.

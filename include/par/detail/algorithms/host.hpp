@@ -85,26 +85,4 @@ void select_on(const host_team& team, const view<const T>& values, const view<T>
   *count.data() = places.back();
 }
 
-/// `counts` starts as zeros.
-template <class T>
-void histogram_on(const host_team& team, const view<const T>& values, const view<index_t>& counts,
-                  const even_bins& bins) {
-  // Each part has its own counts, which must not take more memory than the values do.
-  const auto threads = static_cast<int>(std::clamp<index_t>(values.size() / bins.count, 1, team.threads()));
-  const even_parts parts(host_team(threads), values.size());
-  const T* const from = values.data();
-  std::vector<std::vector<index_t>> own(static_cast<std::size_t>(parts.count()));
-  team.in_parallel(parts.count(), [&, bins](index_t part) {
-    std::vector<index_t> outside_then_bins(static_cast<std::size_t>(bins.count) + 1);
-    for (index_t i = parts.edge(part), end = parts.edge(part + 1); i < end; ++i) {
-      ++outside_then_bins[bins.bin_of_element(from[i]) + 1];
-    }
-    own[part] = std::move(outside_then_bins);
-  });
-  index_t* const total = counts.data();
-  for (const std::vector<index_t>& part : own) {
-    for (index_t bin = 0; bin < bins.count; ++bin) total[bin] += part[bin + 1];
-  }
-}
-
 }  // namespace par::detail

@@ -148,7 +148,7 @@ template <bool Count, class Predicate, class... Arguments>
 array<index_t> list_indices(const space<1>& over, const Predicate& predicate, Arguments&... arguments) {
   const range& all = over.indices.axes[0];
   if (all.size() == 0) return par::empty<index_t>(0);
-  const mode_scope in_parts(mode.splits_call);
+  const value_scope in_parts(mode.splits_call, true);
   lowering<space<1>>::run(over, fit_check{}, predicate, arguments...);
   const index_t whole = all.size() / mask_bits, rest = all.size() % mask_bits, words = whole + (rest > 0 ? 1 : 0);
   const auto masks = par::empty<std::uint32_t>(words);

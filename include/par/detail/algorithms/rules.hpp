@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
+#include <par/element.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -100,3 +101,6 @@ even_bins bins_for(index_t count, bin_bound low, bin_bound high) {
 }
 
 }  // namespace par::detail
+
+template <>
+inline constexpr bool par::pointer_free<par::detail::even_bins> = true;

@@ -1,6 +1,7 @@
 // What the algorithms do on every device before that device's own code takes over.
 #pragma once
 
+#include <par/accumulate.hpp>
 #include <par/array_operations.hpp>
 #include <par/config.hpp>
 #include <par/detail/algorithms/gpu.hpp>
@@ -32,6 +33,15 @@ struct map_body<std::index_sequence<Axes...>> {
                                               const Sources&... from) const {
     const auto element = [&](const auto& source) -> decltype(auto) { return source(at...); };
     to(at...) = static_cast<typename Target::value_type>(function(element(from)...));
+  }
+};
+
+struct count_in_bin {
+  template <class T>
+  PAR_FN PAR_DETAIL_PASSES_ON void operator()(index_t i, view<const T> values, const even_bins& bins,
+                                              accumulator<index_t> counts) const {
+    const index_t bin = bins.bin_of_element(values[i]);
+    if (bin >= 0) ++counts[bin];
   }
 };
 
@@ -72,9 +82,6 @@ struct scan_step {
 };
 struct select_step {
   void operator()(const auto&... all) const { select_on(all...); }
-};
-struct histogram_step {
-  void operator()(const auto&... all) const { histogram_on(all...); }
 };
 
 /// The elements with no gaps between them: a copy, if the view has gaps.
@@ -125,18 +132,35 @@ void scan(const array_base<T, Rank, Strided>& values, const Initial& initial, co
   }
 }
 
-template <class T, class Function, class First, class... Others>
-array<T, First::rank()> map_arrays(const std::source_location& where, const Function& function, const First& first,
-                                   const Others&... others) {
-  constexpr int rank = First::rank();
-  static_assert(((Others::rank() == rank) && ...), "par: the arrays of a map must have the same number of axes");
-  for (const ndrange<rank>& shape : {first.shape(), others.shape()...}) {
-    if (shape != first.shape()) refuse_shapes("map", erase_rank(first.shape()), erase_rank(shape));
+template <class T, int Rank, bool Strided, class Less>
+void sort_keys(const array_base<T, Rank, Strided>& values, const Less& less, const std::source_location& where) {
+  require_writable_line<T, Rank>();
+  if (values.size() < 2) return;
+  const view<T> packed = without_gaps(values, where);
+  sort_packed(packed, no_values{}, less, where);
+  write_back(packed, values, where);
+}
+
+template <class Keys, class Values, class Less>
+void sort_pairs(const Keys& keys, const Values& values, const Less& less, const std::source_location& where) {
+  require_writable_line<typename Keys::element_type, Keys::rank()>();
+  require_writable_line<typename Values::element_type, Values::rank()>();
+  if (keys.size() != values.size()) refuse_shapes("sort_by_key", erase_rank(keys.shape()), erase_rank(values.shape()));
+  if (keys.size() < 2) return;
+  if (views_overlap(reference_of(keys), layout_of(keys), reference_of(values), layout_of(values))) {
+    refuse("the keys and values of sort_by_key overlap; clone() one of them, or use par::sort");
   }
-  const auto results = par::empty<T>(first.shape());
-  par::for_each(first.shape(), map_body<std::make_index_sequence<rank>>{}, results, function, first.read_only(),
-                others.read_only()..., where);
-  return results;
+  const auto packed_keys = without_gaps(keys, where);
+  const auto packed_values = without_gaps(values, where);
+  sort_packed(packed_keys, packed_values, less, where);
+  write_back(packed_keys, keys, where);
+  write_back(packed_values, values, where);
+}
+
+template <class First, class Other>
+void require_same_shape(const First& first, const Other& other) {
+  static_assert(Other::rank() == First::rank(), "par: the arrays of a map must have the same number of axes");
+  if (other.shape() != first.shape()) refuse_shapes("map", erase_rank(first.shape()), erase_rank(other.shape()));
 }
 
 }  // namespace PAR_DETAIL_COMPILER

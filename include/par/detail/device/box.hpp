@@ -51,7 +51,9 @@ struct gpu_box {
   /// Each thread has to keep a note of its position.
   bool can_fail = false;
   /// For the plain kernel: the next kernel may start while this one runs.
-  bool hands_over = false;
+  bool launches_dependents = false;
+  /// For a closure with stages: the blocks that would cover the box, which the launch's fewer blocks take in turn.
+  std::uint32_t blocks = 0;
 };
 
 }  // namespace par::detail

@@ -60,7 +60,7 @@ __device__ PAR_DETAIL_INLINE T once_for_team(const Act& act) {
     leader = note.leader;
   } else {
     lanes::sync(among);
-    leader = threadIdx.x - lane + __ffs(static_cast<int>(lanes::living_among(among))) - 1;
+    leader = threadIdx.x - lane + __ffs(static_cast<int>(lanes::ballot_among(among, true))) - 1;
   }
   std::uint64_t bits = 0;
   if (threadIdx.x == leader) {

@@ -61,15 +61,16 @@ __attribute__((constructor(101))) static void announce_runtime() { announce_hip_
 PAR_DETAIL_PER_MODULE inline const bool announced = announce(this_toolchain.vendor);
 #endif
 
-/// A kernel may be started while the one before it ends. This waits until that one's results are there.
-__device__ PAR_DETAIL_INLINE void overlap_with_neighbours() {
+/// With programmatic dependent launch, a kernel starts before the one before it has ended. This waits for that one's
+/// results.
+__device__ PAR_DETAIL_INLINE void wait_for_prior_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
 /// Lets the next kernel start now, and run as far as its own wait.
-__device__ PAR_DETAIL_INLINE void hand_over() {
+__device__ PAR_DETAIL_INLINE void launch_dependents() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 #endif

@@ -16,16 +16,13 @@ enum class proof : std::uint8_t {
   none,
   /// No two handles overlap, and nothing else is a pointer.
   independent,
-  /// And every handle's rows are contiguous and aligned.
+  /// And every handle's rows are contiguous and aligned, and every stage that can use shared memory has some.
   regular
 };
 
-template <class Closure>
-concept takes_team = Closure::takes_team;
-
 #if PAR_DETAIL_GPU_COMPILER
 #if PAR_DETAIL_CLANG_GPU
-/// Or clang drops the stores of those that a body reads as numbers, at a place that it does not know.
+/// A body may read these words as numbers, as from a captured array. Without may_alias, clang drops their stores.
 using any_word [[gnu::may_alias]] = char*;
 #else
 using any_word = char*;
@@ -33,11 +30,11 @@ using any_word = char*;
 
 /// A closure put together from a kernel's restrict parameters. The compiler then knows that its arrays do
 /// not overlap, and with `Wide` that they are regular, so it can merge and reorder their loads.
-template <class Closure, bool Wide, class... Words>
+template <class Closure, bool Wide, bool HasTeams, class... Words>
 struct rebuilt_closure {
   __device__ PAR_DETAIL_INLINE explicit rebuilt_closure(Words*... each) : words{each...} {
 #if PAR_DETAIL_DEVICE_PASS
-    declare_wide_kernel<Wide, takes_team<Closure>>();
+    declare_wide_kernel<Wide, HasTeams>();
     if constexpr (Wide) (assume_regular(each), ...);
 #endif
   }

@@ -3,6 +3,7 @@
 
 #include <par/borrow.hpp>
 #include <par/detail/launch/closure.hpp>
+#include <par/detail/launch/passing.hpp>
 #include <par/detail/launch/task.hpp>
 #include <par/view.hpp>
 
@@ -24,21 +25,12 @@ inline constexpr bool is_vector<std::vector<T, Allocator>> = true;
 template <class Argument>
 concept lent = is_vector<std::remove_cvref_t<Argument>> || is_span<std::remove_cvref_t<Argument>>;
 
-template <class Argument>
-struct passing {
-  using type = std::decay_t<Argument>;
-  static constexpr bool borrows = false;
-  static loan lend(const std::remove_reference_t<Argument>&) { return {}; }
-  static Argument& pass(Argument& argument, const loan&) { return argument; }
-};
-
 template <lent Argument>
 struct passing<Argument> {
   static_assert(host_memory<Argument>,
                 "par: std::vector<bool> packs its bits; use std::vector<char> or par::array<bool>");
   using element_type = typename span_for<Argument>::element_type;
   using type = view<element_type>;
-  static constexpr bool borrows = true;
 
   static loan lend(Argument& values) {
     return {values.data(), values.size() * sizeof(element_type), !std::is_const_v<element_type>, {}, true};
@@ -48,8 +40,45 @@ struct passing<Argument> {
   }
 };
 
+/// Only a vector's `const` matters: it makes the view read-only.
 template <class Argument>
-using passed_as = typename passing<Argument>::type;
+using passing_of = passing<std::conditional_t<lent<Argument>, Argument, std::remove_cv_t<Argument>>>;
+
+template <class Argument>
+concept converted = requires { typename passing_of<Argument>::type; };
+template <class Argument>
+concept borrowing = requires(Argument& argument) { passing_of<Argument>::lend(argument); };
+
+template <class Argument>
+struct passed_type : std::decay<Argument> {};
+template <converted Argument>
+struct passed_type<Argument> : std::type_identity<typename passing_of<Argument>::type> {};
+/// What a closure holds for an argument.
+template <class Argument>
+using passed_as = typename passed_type<Argument>::type;
+
+template <class Argument>
+loan loan_for([[maybe_unused]] Argument& argument) {
+  if constexpr (borrowing<Argument>) {
+    return passing_of<Argument>::lend(argument);
+  } else {
+    return {};
+  }
+}
+
+template <class Argument>
+decltype(auto) pass_argument(Argument& argument, [[maybe_unused]] const loan& memory) {
+  if constexpr (converted<Argument>) {
+    return passing_of<Argument>::pass(argument, memory);
+  } else {
+    return argument;
+  }
+}
+
+template <class Argument, class Passed>
+void finish_argument([[maybe_unused]] const Passed& passed, [[maybe_unused]] const std::source_location& where) {
+  if constexpr (requires { passing_of<Argument>::finish(passed, where); }) passing_of<Argument>::finish(passed, where);
+}
 
 template <std::size_t Count>
 struct call_loans {
@@ -57,17 +86,11 @@ struct call_loans {
   ~call_loans() { close_loans(each, Count); }
 };
 
-/// An argument whose `passing` has a `finish` gets one more step, once its loop is queued.
-template <class Argument, class Passed>
-void finish_argument([[maybe_unused]] const Passed& passed, [[maybe_unused]] const std::source_location& where) {
-  if constexpr (requires { passing<Argument>::finish(passed, where); }) passing<Argument>::finish(passed, where);
-}
-
 template <class Launch, class Body, std::size_t... Positions, class... Arguments>
 void launch_closure([[maybe_unused]] const std::source_location& where, const Launch& launch, const Body& body,
                     [[maybe_unused]] const loan* loans, std::index_sequence<Positions...>, Arguments&... arguments) {
   const closure<Body, passed_as<Arguments>...> whole{
-      {passing<Arguments>::pass(arguments, passing<Arguments>::borrows ? loans[Positions] : loan{})}..., body};
+      {detail::pass_argument(arguments, borrowing<Arguments> ? loans[Positions] : loan{})}..., body};
   launch(whole);
   (finish_argument<Arguments>(static_cast<const slot<Positions, passed_as<Arguments>>&>(whole).value, where), ...);
 }
@@ -76,8 +99,8 @@ void launch_closure([[maybe_unused]] const std::source_location& where, const La
 template <class Launch, class Body, class... Arguments>
 void with_closure(const std::source_location& where, const Launch& launch, const Body& body, Arguments&... arguments) {
   constexpr std::index_sequence_for<Arguments...> positions;
-  if constexpr ((passing<Arguments>::borrows || ...)) {
-    call_loans<sizeof...(Arguments)> loans{{passing<Arguments>::lend(arguments)...}};
+  if constexpr ((borrowing<Arguments> || ...)) {
+    call_loans<sizeof...(Arguments)> loans{{detail::loan_for(arguments)...}};
     open_loans(loans.each, sizeof...(Arguments));
     launch_closure(where, launch, body, loans.each, positions, arguments...);
     flush_loans(loans.each, sizeof...(Arguments));
@@ -86,19 +109,10 @@ void with_closure(const std::source_location& where, const Launch& launch, const
   }
 }
 
-template <class Values>
-loan loan_for([[maybe_unused]] Values& values) {
-  if constexpr (lent<Values>) {
-    return passing<Values>::lend(values);
-  } else {
-    return {};
-  }
-}
-
 /// Calls `use()`, in which the vectors and spans among `values` may be borrowed one by one, however they overlap.
 template <class Use, class... Values>
 void with_joint_borrow(const Use& use, Values&... values) {
-  if constexpr (((lent<Values> ? 1 : 0) + ...) > 1) {
+  if constexpr (((borrowing<Values> ? 1 : 0) + ...) > 1) {
     call_loans<sizeof...(Values)> loans{{detail::loan_for(values)...}};
     open_loans(loans.each, sizeof...(Values), true);
     use();

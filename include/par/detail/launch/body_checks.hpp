@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/rule.hpp>
 #include <par/detail/launch/lambda_traits.hpp>
 #include <par/detail/launch/signature.hpp>
 
@@ -30,37 +31,40 @@ constexpr bool is_host_only_lambda() {
 #endif
 }
 
+PAR_DETAIL_RULE(is_no_function, "par: a function's address means nothing on a GPU; write par::fn<f> in place of f")
+PAR_DETAIL_RULE(space_is_one_argument,
+                "par: the space is one argument; write par::ndrange(h, w) for two axes, or par::range(first, last)")
+PAR_DETAIL_RULE(lambda_is_marked, "par: mark the lambda for the GPU: [=] __device__ (int i) { ... }")
+PAR_DETAIL_RULE(captures_fit,
+                "par: the body captures something that owns host memory, such as a std::vector; pass the vector as "
+                "an argument, par::for_each(n, body, v), or capture par::borrow(v) or a par::array")
+PAR_DETAIL_RULE(arguments_fit,
+                "par: an argument must be a par::array, a view, a std::vector, a std::span or a trivially copyable "
+                "value")
+PAR_DETAIL_RULE(body_is_const,
+                "par: every index shares the body, so it cannot change itself; remove mutable, or make "
+                "operator() const, and keep results in a par::array")
+PAR_DETAIL_RULE(parameters_fit,
+                "par: the body must take one index for each axis (after a par::team for teams; a kernel's takes a "
+                "par::thread), then the arguments; a std::vector<T> arrives as a par::view<T>, by value")
+
 /// True if `Body` can be called with the `Leading` types and then the `Arguments`. Otherwise says why not.
 template <class Body, class Leading, class... Arguments>
 constexpr bool check_body() {
   constexpr bool bare_function = is_bare_function<Body> || (is_bare_function<Arguments> || ...);
-  static_assert(!bare_function, "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
-  static_assert(!std::is_arithmetic_v<Body>,
-                "par: the space is one argument; write par::ndrange(h, w) for two axes, or par::range(first, last)");
-  static_assert(!is_host_only_lambda<Body>(), "par: mark the lambda for the GPU: [=] __device__ (int i) { ... }");
-  if constexpr (bare_function || std::is_arithmetic_v<Body> || is_host_only_lambda<Body>()) {
+  if constexpr (!is_no_function<!bare_function>() || !space_is_one_argument<!std::is_arithmetic_v<Body>>() ||
+                !lambda_is_marked<!is_host_only_lambda<Body>()>()) {
     return false;
   } else {
-    constexpr bool captures_fit = owns_no_host_memory<Body>;
-    static_assert(captures_fit,
-                  "par: the body captures something that owns host memory, such as a std::vector; pass the vector as "
-                  "an argument, par::for_each(n, body, v), or capture par::borrow(v) or a par::array");
-    constexpr bool arguments_fit = (owns_no_host_memory<Arguments> && ...);
-    static_assert(arguments_fit,
-                  "par: an argument must be a par::array, a view, a std::vector, a std::span or a trivially copyable "
-                  "value");
+    constexpr bool can_be_copied =
+        captures_fit<owns_no_host_memory<Body>>() && arguments_fit<(owns_no_host_memory<Arguments> && ...)>();
     if constexpr (!PAR_DETAIL_DEVICE_PASS && is_device_lambda<Body>) {
-      return captures_fit && arguments_fit;
+      return can_be_copied;
     } else {
       using parameters = parameters_of<closure<Body, Arguments...>, Leading>;
-      static_assert(parameters::callable || !parameters::callable_if_mutable,
-                    "par: every index shares the body, so it cannot change itself; remove mutable, or make "
-                    "operator() const, and keep results in a par::array");
-      static_assert(parameters::callable || parameters::callable_if_mutable,
-                    "par: the body must take one index for each axis (after a par::team for teams; a kernel's takes a "
-                    "par::thread), then the "
-                    "arguments; a std::vector<T> arrives as a par::view<T>, by value");
-      return captures_fit && arguments_fit && parameters::callable;
+      constexpr bool callable = parameters::callable, callable_if_mutable = parameters::callable_if_mutable;
+      return can_be_copied && body_is_const<(callable || !callable_if_mutable)>() &&
+             parameters_fit<(callable || callable_if_mutable)>();
     }
   }
 }

@@ -29,7 +29,7 @@ __device__ PAR_DETAIL_INLINE void mark_end_of_body(const char* anything, type_li
 }
 #endif
 
-/// `never` is null.
+/// `never` is null at run time, which the compiler cannot know.
 template <class Closure, class Leading, int Rank>
 __global__ void write_signature([[maybe_unused]] signature* out, [[maybe_unused]] const char* never) {
 #if PAR_DETAIL_DEVICE_PASS
@@ -42,13 +42,19 @@ __global__ void write_signature([[maybe_unused]] signature* out, [[maybe_unused]
 }
 #endif
 
-/// For a body that is called with the `Leading` types, of which the first `Rank` are indices.
+/// For a body that is called with the `Leading` types, of which the last `Rank` are indices.
 template <class Closure, class Leading, int Rank>
 body_type make_body_type(site& memory) {
   body_type body{closure_type_of<Closure>(), &memory, nullptr, nullptr, nullptr};
   if constexpr (Closure::runs_on_host) {
     body.host_signature = [](const void* closure) {
       return signature_of<Closure, Leading>(*static_cast<const Closure*>(closure), std::make_index_sequence<Rank>{});
+    };
+  }
+  if constexpr (has_stages<Closure>) {
+    body.stage_count = Closure::stage_count;
+    body.request_stages = [](void* closure, stage_request* each) {
+      static_cast<Closure*>(closure)->request_stages(each);
     };
   }
 #if PAR_DETAIL_GPU_COMPILER

@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/launch/lambda_traits.hpp>
+#include <par/detail/launch/stage.hpp>
 #include <par/detail/launch/task.hpp>
 #include <par/detail/memory/handle.hpp>
 
@@ -18,11 +19,15 @@ struct slot {
   T value;
 };
 
-/// Arguments that for_each completes for each thread: scratch, and what gathers additions or items.
-template <class T>
-inline constexpr bool is_scratch = false;
-template <class T>
-inline constexpr bool is_gatherer = false;
+template <std::size_t Position, class T>
+PAR_FN PAR_DETAIL_INLINE T& slot_value(slot<Position, T>& held) {
+  return held.value;
+}
+
+template <class Argument>
+void request_stage([[maybe_unused]] Argument& argument, [[maybe_unused]] stage_request*& next) {
+  if constexpr (staged<Argument>) *next++ = stage_of<Argument>::request(argument);
+}
 
 template <class Positions, class Body, class... Arguments>
 struct basic_closure;
@@ -31,11 +36,13 @@ template <std::size_t... Positions, class Body, class... Arguments>
 struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : slot<Positions, Arguments>... {
   using body_type = Body;
   static constexpr bool runs_on_host = !holds_device_lambda<Body> && (!holds_device_lambda<Arguments> && ...);
-  static constexpr bool has_scratch = (is_scratch<Arguments> || ...), has_gatherer = (is_gatherer<Arguments> || ...);
+  static constexpr int stage_count = (0 + ... + (staged<Arguments> ? 1 : 0));
+  static constexpr bool has_scratch = (is_scratch<Arguments> || ...);
 
   Body body;
 
-  // Left to itself, clang copies and destroys a lambda with several arrays out of line, and they stay in memory.
+  // These force the copy and the destructor inline. Otherwise clang calls them for a lambda with several arrays, and
+  // the arrays' handles stay in memory.
   PAR_DETAIL_PASSES_ON ~basic_closure() = default;
   PAR_DETAIL_PASSES_ON basic_closure copy_in_line() const { return {{slot<Positions, Arguments>::value}..., body}; }
   template <class Derived, class Extra>
@@ -44,16 +51,40 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   }
 
   // Two functions and not one PAR_FN, so that a body that is missing on one side is a compile error.
-  template <class... Indices>
-  PAR_DETAIL_PASSES_ON decltype(auto) on_host(const Indices&... indices) const {
-    return body(indices..., slot<Positions, Arguments>::value...);
+  template <class... Leading>
+  PAR_DETAIL_PASSES_ON decltype(auto) on_host(const Leading&... leading) const {
+    if constexpr (stage_count == 0) {
+      return body(leading..., slot<Positions, Arguments>::value...);
+    } else {
+      return body(leading..., stage_of<Arguments>::begin_index(slot<Positions, Arguments>::value, leading...)...);
+    }
   }
 
+  /// Writes `stage_count` requests.
+  void request_stages(stage_request* next) { (request_stage(slot<Positions, Arguments>::value, next), ...); }
+
 #if PAR_DETAIL_GPU_COMPILER
-  template <class... Indices>
-  __device__ PAR_DETAIL_INLINE decltype(auto) on_device(const Indices&... indices) const {
-    return body(indices..., slot<Positions, Arguments>::value...);
+  template <class... Leading>
+  __device__ PAR_DETAIL_INLINE decltype(auto) on_device(const Leading&... leading) const {
+    if constexpr (stage_count == 0) {
+      return body(leading..., slot<Positions, Arguments>::value...);
+    } else {
+      if (begins_run(leading...)) notify_stages(stage_event::run_begins);
+      return body(leading..., stage_of<Arguments>::begin_index(slot<Positions, Arguments>::value, leading...)...);
+    }
   }
+
+  __device__ PAR_DETAIL_INLINE void notify_stages([[maybe_unused]] stage_event event) const {
+    (stage_of<Arguments>::notify(slot<Positions, Arguments>::value, event), ...);
+  }
+
+  /// One GPU thread's stages.
+  struct gpu_stages : slot<Positions, stage_of<Arguments>>... {
+    __device__ PAR_DETAIL_INLINE void open(basic_closure& own, unsigned owner) {
+      (slot_value<Positions>(*this).open(slot_value<Positions>(own), owner), ...);
+    }
+    __device__ PAR_DETAIL_INLINE void close(const gpu_box& box) { (slot_value<Positions>(*this).close(box), ...); }
+  };
 #endif
 
   template <std::size_t Position, class T>
@@ -72,11 +103,6 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
 
 template <class Body, class... Arguments>
 using closure = basic_closure<std::index_sequence_for<Arguments...>, Body, Arguments...>;
-
-template <class Closure>
-constexpr void refuse_scratch() {
-  static_assert(!Closure::has_scratch, "par: only for_each over indices or teams gives out scratch; use a std::array");
-}
 
 template <class Closure>
 constexpr closure_type closure_type_of() {

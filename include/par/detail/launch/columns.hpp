@@ -150,6 +150,8 @@ struct spread_columns<std::index_sequence<Axes...>, std::index_sequence<AxisOf..
   }
 };
 
+inline namespace PAR_DETAIL_COMPILER {
+
 template <class Axes>
 struct lowered_space;
 
@@ -217,6 +219,7 @@ struct lowering<located<View>> {
   }
 };
 
+}  // namespace PAR_DETAIL_COMPILER
 }  // namespace detail
 
 template <class T>

@@ -60,7 +60,7 @@ auto with_caller(const Use& use, Given&... given) {
 template <class T>
 concept no_count = !axis<std::remove_cvref_t<T>>;
 
-/// Any other space, with the line that named it.
+/// A space other than plain indices, with the line that named it.
 template <class Space>
 struct located {
   Space& space;
@@ -81,29 +81,42 @@ auto locate(Given& over, const std::source_location& where) {
   }
 }
 
-/// A kind of space specialises it. Its `run(over, launch, body, arguments...)` calls `launch(space, closure)`.
+PAR_DETAIL_RULE(count_is_whole, "par: a count must be an integer; write 1'000'000 and not 1e6")
+PAR_DETAIL_RULE(space_is_known,
+                "par: a loop runs over indices; write par::for_each(a.size(), [=] __device__ (int i) { ... }), or "
+                "include <par/ranges.hpp> to run over the elements of an array")
+
+// Each compiler has its own lowerings, since they start loops.
+inline namespace PAR_DETAIL_COMPILER {
+
+/// The one trait through which a kind of space takes part. It has a `rank`, and `run(over, launch, body,
+/// arguments...)`, which ends in `launch(space, closure)`. Every launcher takes plain indices. A space that stays
+/// itself has `for_each(over, closure)`, `reduce_into(results, over, closure)` or both, which launchers call for it.
 template <class Space>
 struct lowering {
   static constexpr bool is_fraction = std::is_floating_point_v<std::remove_reference_t<decltype(Space::space)>>;
-  static_assert(!is_fraction, "par: a count must be an integer; write 1'000'000 and not 1e6");
-  static_assert(is_fraction,
-                "par: a loop runs over indices; write par::for_each(a.size(), [=] __device__ (int i) { ... }), or "
-                "include <par/ranges.hpp> to run over the elements of an array");
+  using refusal = decltype(count_is_whole<!is_fraction>() && space_is_known<is_fraction>());
   static constexpr int rank = 1;
   static void run(const auto&... /*mistake*/) {}
 };
 
-template <int Rank>
-struct lowering<space<Rank>> {
+/// For a space that stays itself, and whose body takes the `Leading` types before its arguments.
+template <int Rank, class Leading = indices_of_rank<Rank>>
+struct basic_lowering {
   static constexpr int rank = Rank;
 
-  template <class Launch, class Body, class... Arguments>
-  static void run(const space<Rank>& over, const Launch& launch, const Body& body, Arguments&... arguments) {
-    if constexpr (check_body<Body, indices_of_rank<Rank>, passed_as<Arguments>...>()) {
+  template <class Space, class Launch, class Body, class... Arguments>
+  static void run(const Space& over, const Launch& launch, const Body& body, Arguments&... arguments) {
+    if constexpr (check_body<Body, Leading, passed_as<Arguments>...>()) {
       with_closure(over.where, [&](const auto& closure) { launch(over, closure); }, body, arguments...);
     }
   }
 };
+
+template <int Rank>
+struct lowering<space<Rank>> : basic_lowering<Rank> {};
+
+}  // namespace PAR_DETAIL_COMPILER
 
 /// Calls `operation(space, arguments...)` for PAR_DETAIL_GIVEN.
 template <class Operation, class Space, class... Given>
@@ -113,7 +126,7 @@ auto enter(const Operation& operation, Space& over, Given&... given) {
                              given...);
 }
 
-/// An object that is called as `(space, arguments...)`.
+/// A function object that is called as `(space, arguments...)`, and passes those and the caller's line to `Operation`.
 template <class Operation>
 struct front_door {
   template <axis Count, PAR_DETAIL_ARGUMENT_TYPES>

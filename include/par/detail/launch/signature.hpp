@@ -68,6 +68,7 @@ template <std::size_t... Positions, class Body, class... Arguments, class... Lea
 struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Arguments...>, type_list<Leading...>> {
   using closure_type = basic_closure<std::index_sequence<Positions...>, Body, Arguments...>;
   using all = type_list<Leading..., Arguments...>;
+  static constexpr std::size_t leading_count = sizeof...(Leading);
 
   static constexpr bool callable = takes<const Body, Leading..., Arguments...>();
   static constexpr bool callable_if_mutable = takes<Body, Leading..., Arguments...>();
@@ -125,12 +126,13 @@ PAR_FN constexpr index_t lowest_index() {
   return std::is_signed_v<Index> ? -highest_index<Index>() - 1 : 0;
 }
 
-/// `Axes` are the leading parameters that are indices.
+/// The last leading parameters are the indices, one for each of the `Axes`.
 template <class Closure, class Leading, std::size_t... Axes>
 PAR_FN signature signature_of(const Closure& closure, std::index_sequence<Axes...>) {
   using parameters = parameters_of<Closure, Leading>;
-  return {{lowest_index<typename parameters::template index_type<Axes>>()...},
-          {highest_index<typename parameters::template index_type<Axes>>()...},
+  [[maybe_unused]] constexpr std::size_t first = parameters::leading_count - sizeof...(Axes);
+  return {{lowest_index<typename parameters::template index_type<first + Axes>>()...},
+          {highest_index<typename parameters::template index_type<first + Axes>>()...},
           parameters::read_only_words(closure)};
 }
 

@@ -48,6 +48,7 @@ struct closure_type {
 };
 
 struct layout;
+struct stage_request;
 struct reference;
 
 /// Whether the closure, which holds that handle, has another whose elements may be the same.
@@ -80,6 +81,8 @@ struct body_type {
   const void* signature_kernel;
   /// The work is only calls to the driver, so every device can do it.
   bool needs_no_kernel = false;
+  int stage_count = 0;
+  void (*request_stages)(void* closure, stage_request* each) = nullptr;
 };
 
 struct task {

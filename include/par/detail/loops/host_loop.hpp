@@ -23,8 +23,8 @@ PAR_DETAIL_PASSES_ON void call_catching(const Use& use, const Closure& body, std
   }
 }
 
-// Its inlining is not forced, so clang simplifies it first. Otherwise the handles would become plain values only after
-// the vectoriser had run.
+// bound_copy is not forced inline, so that clang simplifies it first. Otherwise the handles would become plain values
+// only after the vectoriser had run.
 template <bool Dense, class Closure>
 inline Closure bound_copy(const Closure& shared) noexcept {
   struct scope {
@@ -58,6 +58,11 @@ PAR_DETAIL_PASSES_ON void with_bound_copy(const void* erased, const Use& use) {
     use(shared);
   }
 }
+
+/// How an adapter holds its closure. A loop makes the handles cheap by copying them, so where the copy cannot throw,
+/// the adapter needs the closure itself.
+template <class Closure>
+using held_for_copying = std::conditional_t<std::is_nothrow_copy_constructible_v<Closure>, Closure, const Closure&>;
 
 template <class Closure>
 bool is_dense(const void* closure) {
@@ -104,7 +109,7 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
 
  private:
   static constexpr index_t longest_run = index_t{1} << 30;
-  /// Such a closure has work of its own to do after every few indices.
+  /// A reduction's closure combines its values after every few indices.
   static constexpr bool takes_blocks = requires(const Closure& body) { body.end_block(); };
 
   template <bool Dense>

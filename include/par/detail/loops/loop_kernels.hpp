@@ -26,8 +26,10 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
 
   /// Each thread takes `count` positions, a block's width apart.
   template <int Unrolled>
-  __device__ PAR_DETAIL_INLINE static void run_striped(const Closure& body, const gpu_box& box, std::uint32_t count) {
-    const std::uint32_t first = blockIdx.x * blockDim.x * count + threadIdx.x, end = first + blockDim.x * count;
+  __device__ PAR_DETAIL_INLINE static void run_striped(const Closure& body, const gpu_box& box, std::uint32_t block,
+                                                       std::uint32_t count) {
+    const std::uint32_t first = (has_stages<Closure> ? block : blockIdx.x) * blockDim.x * count + threadIdx.x,
+                        end = first + blockDim.x * count;
     if (Unrolled > 1 && end - blockDim.x < box.total && !box.can_fail) {
 #pragma unroll
       for (int k = 0; k < Unrolled; ++k) run_position(body, box, first + k * blockDim.x);
@@ -36,9 +38,9 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
     const std::uint32_t stop = end < box.total ? end : box.total;
     if constexpr (Unrolled == 1) {
       if (first >= stop) return;
-      // As late as is safe. Were it inside the loop, the compiler would lift read-only loads out of it and ahead of it.
-      overlap_with_neighbours();
-      if (box.hands_over) hand_over();
+      // The wait comes as late as is safe. Inside the loop, the compiler would hoist read-only loads above it.
+      wait_for_prior_kernel();
+      if (box.launches_dependents) launch_dependents();
     }
 #pragma unroll 1
     for (std::uint32_t position = first; position < stop; position += blockDim.x) {
@@ -49,15 +51,22 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
 
   /// Each thread takes `Rows` by `Columns` adjacent indices of the last two axes, whose steps are 1.
   template <int Rows, int Columns>
-  __device__ PAR_DETAIL_INLINE static void run_tile(const Closure& body, const gpu_box& box) {
+  __device__ PAR_DETAIL_INLINE static void run_tile(const Closure& body, const gpu_box& box, std::uint32_t block) {
     // Tiles start on multiples of `Columns`, whatever the first index, so that their loads are aligned.
     const box_axis& columns = box.axes[Rank - 1];
     const std::uint32_t skipped = static_cast<std::uint32_t>(columns.first) % Columns;
-    const std::uint32_t tile = blockIdx.x * blockDim.x + threadIdx.x;
-    const std::uint32_t x = tile * Columns, x_end = skipped + columns.count;
-    const std::uint32_t y = Rank > 1 ? (blockIdx.y * blockDim.y + threadIdx.y) * Rows : 0;
+    const std::uint32_t x_end = skipped + columns.count;
     const std::uint32_t y_end = Rank > 1 ? box.axes[Rank > 1 ? Rank - 2 : 0].count : 1;
-    const std::uint32_t plane = Rank > 2 ? blockIdx.z * blockDim.z + threadIdx.z : 0;
+    xyz<std::uint32_t> at{block, blockIdx.y, blockIdx.z};
+    if constexpr (has_stages<Closure> && Rank > 1) {
+      // The grid has been flattened into one axis.
+      const std::uint32_t across = (x_end - 1) / (Columns * blockDim.x) + 1,
+                          down = (y_end - 1) / (Rows * blockDim.y) + 1;
+      at = {block % across, Rank > 2 ? block / across % down : block / across, block / across / down};
+    }
+    const std::uint32_t tile = at.x * blockDim.x + threadIdx.x, x = tile * Columns;
+    const std::uint32_t y = Rank > 1 ? (at.y * blockDim.y + threadIdx.y) * Rows : 0;
+    const std::uint32_t plane = Rank > 2 ? at.z * blockDim.z + threadIdx.z : 0;
     const std::uint32_t planes = Rank > 2 ? box.axes[0].count * (Rank > 3 ? box.axes[1].count : 1) : 1;
     if (x >= x_end || y >= y_end || plane >= planes) return;
 
@@ -152,12 +161,17 @@ template <class Closure, int Rank, int Number>
 __device__ PAR_DETAIL_INLINE void run_shape([[maybe_unused]] const Closure& body, [[maybe_unused]] const gpu_box& box) {
 #if PAR_DETAIL_DEVICE_PASS
   constexpr loop_kernel shape = loop_kernels[Number];
-  if constexpr (shape.tiled) {
-    device_loop<Closure, Rank>::template run_tile<shape.rows, shape.columns>(body, box);
-  } else {
-    device_loop<Closure, Rank>::template run_striped<shape.columns>(body, box,
-                                                                    shape.columns > 1 ? shape.columns : box.per_thread);
-  }
+  using loop = device_loop<Closure, Rank>;
+  stage_scope<Closure> stages(box);
+  const Closure& own = stages.open(body);
+  std::uint32_t block = blockIdx.x;
+  do {
+    if constexpr (shape.tiled) {
+      loop::template run_tile<shape.rows, shape.columns>(own, box, block);
+    } else {
+      loop::template run_striped<shape.columns>(own, box, block, shape.columns > 1 ? shape.columns : box.per_thread);
+    }
+  } while (next_block<Closure>(block, box));
 #endif
 }
 
@@ -166,22 +180,23 @@ __global__ void __launch_bounds__(largest_loop_block)
     plain_loop(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE Closure body) {
   declare_wide_kernel<false>();
   // With one column, run_striped waits.
-  if constexpr (loop_kernels[Number].tiled || loop_kernels[Number].columns > 1) overlap_with_neighbours();
+  if constexpr (loop_kernels[Number].tiled || loop_kernels[Number].columns > 1) wait_for_prior_kernel();
   run_shape<Closure, Rank, Number>(body, box);
 }
 
 template <class Closure, int Rank, int Number, class... Words>
 __global__ void __launch_bounds__(largest_loop_block)
     rebuilt_loop(const PAR_DETAIL_IN_PLACE gpu_box box, Words* __restrict__... words) {
-  overlap_with_neighbours();
-  const rebuilt_closure<Closure, loop_kernels[Number].needs == proof::regular, Words...> body(words...);
+  wait_for_prior_kernel();
+  const rebuilt_closure<Closure, loop_kernels[Number].needs == proof::regular, false, Words...> body(words...);
   run_shape<Closure, Rank, Number>(body.get(), box);
 }
 
 template <class Closure, int Rank, int Number, std::size_t... Words>
 const void* loop_kernel_address(std::index_sequence<Words...>) {
   constexpr loop_kernel shape = loop_kernels[Number];
-  if constexpr (Rank < shape.lowest_rank || Rank > shape.highest_rank || (shape.rebuilt() && sizeof...(Words) == 0)) {
+  if constexpr (Rank < shape.lowest_rank || Rank > shape.highest_rank || (shape.rebuilt() && sizeof...(Words) == 0) ||
+                (has_stages<Closure> && !shape.takes_stages)) {
     return nullptr;
   } else if constexpr (shape.rebuilt()) {
     return reinterpret_cast<const void*>(&rebuilt_loop<Closure, Rank, Number, typename restrict_word<Words>::type...>);

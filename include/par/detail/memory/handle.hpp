@@ -229,7 +229,7 @@ class handle {
 
   PAR_DETAIL_INLINE std::byte* open_host_copy() const {
     std::byte* host = (writable ? to_.owner->writable : to_.owner->readable).load(std::memory_order_acquire);
-    return mode.barred == host_bar::none ? host : nullptr;
+    return mode.guard == nullptr ? host : nullptr;
   }
 
   // Takes values and not `this`, so that the handle can stay in registers.
@@ -272,11 +272,11 @@ class handle {
   }
 
   PAR_DETAIL_INLINE void report_birth() const noexcept {
-    if (mode.barred == host_bar::recording) note_birth(to_);
+    if (is_recording()) note_birth(to_);
   }
 
   PAR_DETAIL_INLINE void exchange(reference to, const geometry_type& shape) noexcept {
-    if ((has_control(to_) || has_control(to)) && mode.barred == host_bar::recording) note_reassignment(to_, to);
+    if ((has_control(to_) || has_control(to)) && is_recording()) note_reassignment(to_, to);
     to_ = to;
     shape_ = shape;
   }

@@ -81,7 +81,7 @@ PAR_FN PAR_DETAIL_INLINE T run_atomic([[maybe_unused]] const T& target, const Ac
 #if PAR_DETAIL_DEVICE_PASS
   return once_for_team<T>(act);
 #else
-  if (mode.barred == host_bar::simulating || mode.in_stencil) [[unlikely]] {
+  if (is_simulating() || mode.in_stencil) [[unlikely]] {
     if (T old{}; check_atomic(&target, sizeof target, &old)) return old;
   }
   return act();

@@ -41,7 +41,7 @@ struct as_words {
 };
 
 /// A `Source` has `at<Whole>(first, run, column)`: the value at `first + run * columns + column`. `Whole` is for the
-/// unrolled path, which a source with several rows allows by `can_hurry()`.
+/// unrolled path, which a source with several rows allows by `can_unroll()`.
 /// A `padded` one can be read past its end.
 /// Every thread of the block must call `reduce`.
 template <class Closure>
@@ -146,7 +146,7 @@ class block_tree {
       return across_lanes(reduce_run<false>(source, first, lane_, count), runs < lanes::width ? runs : lanes::width);
     } else {
       cell<T> rows[Source::rows];
-      if (count >= span_of<Source> && source.can_hurry()) {
+      if (count >= span_of<Source> && source.can_unroll()) {
 #pragma unroll
         for (int row = 0; row < Source::rows; ++row) {
           rows[row].value = reduce_run<true>(source, first, row * lanes::width + lane_, count);

@@ -41,7 +41,7 @@ struct thread_group {
 
 #if PAR_DETAIL_GPU_COMPILER
 /// `Items` has a `value_type`, a signed `position`, `rules`, `combine(left, right)`, and `at<Careful>(position)`, which
-/// need not be careful if it `can_hurry()`.
+/// need not be careful if it `can_unroll()`.
 template <class Items>
 class group_tree {
   using T = typename Items::value_type;
@@ -90,7 +90,7 @@ class group_tree {
     T own = filler_;
     if constexpr (rows > 1) {
 #pragma unroll 1
-      for (; left >= rows * pass && items_.can_hurry(); left -= rows * pass, run += rows * width) {
+      for (; left >= rows * pass && items_.can_unroll(); left -= rows * pass, run += rows * width) {
         cell<T> row[rows];
 #pragma unroll
         for (int k = 0; k < rows; ++k) row[k].value = whole_run(run + k * width);
@@ -104,7 +104,7 @@ class group_tree {
 #pragma unroll 1
     for (; left > 0; left -= pass, run += width) {
       const int here = static_cast<int>(left < pass ? left : pass), mine = here - static_cast<int>(lane_) * columns;
-      const T node = columns > 1 && mine >= columns && items_.can_hurry() ? whole_run(run) : part_of_run(run, mine);
+      const T node = columns > 1 && mine >= columns && items_.can_unroll() ? whole_run(run) : part_of_run(run, mine);
       if constexpr (rules::any_order) own = items_.combine(own, node);
       if constexpr (!rules::any_order) stack.push(items_, across(node, (here - 1) / columns + 1));
     }

@@ -104,9 +104,7 @@ struct host_reduction {
 
   static index_t run_positions(const void* closure, const index_space& space, index_t begin, index_t end,
                                index_t& failed, void* values, bool may_condense) {
-    // A loop makes its handles cheap by copying them, so it has to be given the closure itself.
-    using storing =
-        storing_closure<std::conditional_t<std::is_nothrow_copy_constructible_v<Closure>, Closure, const Closure&>>;
+    using storing = storing_closure<held_for_copying<Closure>>;
     constexpr index_t block = storing::block;
     const bool condenses = may_condense && block > 0 && end - begin >= block;
     const storing store{*static_cast<const Closure*>(closure), static_cast<value_type*>(values),
@@ -127,6 +125,14 @@ struct host_reduction {
     using storing = storing_closure<const Closure&>;
     const storing store{*static_cast<const Closure*>(closure), static_cast<value_type*>(value)};
     host_loop<storing, Rank>::run_index(&store, index);
+  }
+
+  static void store(const void* erased, index_t first, index_t count, const void* roots) {
+    const auto& closure = *static_cast<const Closure*>(erased);
+    for (index_t k = 0; k < count; ++k) {
+      roots != nullptr ? closure.operation.store(closure, first + k, static_cast<const value_type*>(roots)[k])
+                       : closure.operation.store_empty(first + k);
+    }
   }
 
   static void fold(const void* closure, void* values, index_t count) {

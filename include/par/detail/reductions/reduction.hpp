@@ -67,7 +67,7 @@ struct reduction_plan {
 /// The code that was compiled for one reduction. What a device cannot run is null.
 struct reduction_code {
   body_type body;
-  std::size_t value_size, value_alignment;
+  std::size_t value_size;
   /// Writes the values of the positions from `begin` up to `end`. If the body throws, `failed` is the one that did.
   /// Returns how many it wrote: if it `may_condense`, they can be fewer, with the same root.
   index_t (*run_positions)(const void* closure, const index_space& space, index_t begin, index_t end, index_t& failed,
@@ -79,10 +79,20 @@ struct reduction_code {
   void (*fold_rows)(const void* closure, void* values, index_t count, index_t width);
   /// For a search: whether later positions cannot change this value.
   bool (*is_final)(const void* value);
+  /// For a reduction with an output: stores `count` roots from result `first` on, or empty results if `roots` is null.
+  void (*store)(const void* closure, index_t first, index_t count, const void* roots);
+  /// Likewise: the identity, which such a closure holds.
+  const void* (*identity)(const void* closure);
   const void* kernels[reduction_kernel_count];
 };
 
+/// Whether the closure stores its own results, in place of handing one to the host.
+template <class Closure>
+concept has_output = requires(const Closure& body) { body.operation.out; };
+
 /// `value` comes in as the identity and goes out as the result.
 void launch_reduction(const task& what, const reduction_code& code, const index_space& space, void* value);
+/// For a reduction with an output of one element. It does not wait.
+void launch_reduction_into(const task& what, const reduction_code& code, const index_space& space);
 
 }  // namespace par::detail

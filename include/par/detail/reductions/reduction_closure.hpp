@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
+#include <par/detail/base/rule.hpp>
 #include <par/detail/launch/closure.hpp>
 #include <par/detail/launch/signature.hpp>
 #include <par/detail/reductions/narrowing.hpp>
@@ -13,6 +14,8 @@
 #include <utility>
 
 namespace par::detail {
+
+PAR_DETAIL_RULE(body_has_result, "par: a reduction's body must return the value for its index")
 
 /// Says what a reduction makes of the body's result at an index.
 template <class T>
@@ -39,7 +42,7 @@ struct reduction_closure : Loop {
 
   template <class... Indices>
   PAR_DETAIL_PASSES_ON value_type value_on_host(const Indices&... indices) const {
-    require_result<decltype(this->on_host(indices...))>();
+    body_has_result<!std::is_void_v<decltype(this->on_host(indices...))>>();
     return Keep::of(this->on_host(indices...), indices...);
   }
   PAR_DETAIL_PASSES_ON value_type combine_on_host(const value_type& left, const value_type& right) const {
@@ -51,7 +54,7 @@ struct reduction_closure : Loop {
 #if PAR_DETAIL_GPU_COMPILER
   template <class... Indices>
   __device__ PAR_DETAIL_INLINE value_type value_on_device(const Indices&... indices) const {
-    require_result<decltype(this->on_device(indices...))>();
+    body_has_result<!std::is_void_v<decltype(this->on_device(indices...))>>();
     return Keep::of(this->on_device(indices...), indices...);
   }
   __device__ PAR_DETAIL_INLINE value_type combine_on_device(const value_type& left, const value_type& right) const {
@@ -105,12 +108,6 @@ struct reduction_closure : Loop {
     return this->on_device(index_type_of<Loop, Rank, Axes>{}...);
   }
 #endif
-
-  // `auto` makes the compiler look inside at once, so that this is its first error.
-  template <class Result>
-  PAR_FN static constexpr auto require_result() {
-    static_assert(!std::is_void_v<Result>, "par: a reduction's body must return the value for its index");
-  }
 };
 
 template <class Keep, class Loop, int Rank, class Operation, class Rest, class Leading>

@@ -34,7 +34,7 @@ struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
   const gpu_box& box;
   const reduction_plan& plan;
 
-  __device__ PAR_DETAIL_INLINE bool can_hurry() const { return !box.can_fail; }
+  __device__ PAR_DETAIL_INLINE bool can_unroll() const { return !box.can_fail; }
 
   template <bool Whole>
   __device__ PAR_DETAIL_INLINE T at(index_t first, unsigned run, int column) const {
@@ -76,7 +76,8 @@ struct body_source<Closure, Rank, Number, std::index_sequence<Axes...>> {
   }
 };
 
-/// The values that blocks have left in memory. The whole device waits while one block reads them, so it reads wide.
+/// The values that blocks have left in memory. The whole device waits while one block reads them, so its loads are
+/// wide.
 template <class T>
 struct partial_source {
   using words = as_words<T>;
@@ -133,25 +134,31 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
   using source = body_source<Closure, Rank, Number>;
   // The operation can fail too, in a thread that has had no position.
   note_position(box, 0);
-  constexpr bool has_output = requires { body.operation.out; };
-  if constexpr (has_output) {
+  if constexpr (has_output<Closure>) {
     if (plan.total == 0) return body.operation.store_empty(0);
   }
   const block_tree<Closure> tree(body, identity);
   const partial_source<T> partials{reinterpret_cast<as_words<T>*>(plan.partials)};
   const index_t each = plan.passes * (reduction_block * source::rows * source::columns);
   T node = identity;
+  {
+    // The stages close before the result is mailed, so that the host also hears of a failure in closing them.
+    stage_scope<Closure> stages(box);
+    const Closure& own = stages.open(body);
 #pragma unroll 1
-  for (index_t chunk = plan.first_chunk + blockIdx.x; chunk < plan.end_chunk; chunk += gridDim.x) {
-    node = tree.reduce(source{body, box, plan}, chunk * each, plan.total, plan.passes);
-    if (threadIdx.x == 0) partials.put(chunk, node);
+    for (index_t chunk = plan.first_chunk + blockIdx.x; chunk < plan.end_chunk; chunk += gridDim.x) {
+      node = tree.reduce(source{own, box, plan}, chunk * each, plan.total, plan.passes);
+      if (threadIdx.x == 0) partials.put(chunk, node);
+    }
   }
+  if constexpr (has_stages<Closure>) __syncthreads();
   if (plan.end_chunk < plan.chunks || (plan.chunks > 1 && !finishes_last(plan))) return;
-  [[maybe_unused]] const bool failed = !has_output && box.can_fail && box.tag.has_failed();
+  [[maybe_unused]] const bool failed =
+      !has_output<Closure> && (box.can_fail || has_stages<Closure>) && box.tag.has_failed();
   if (plan.chunks > 1) node = combine_partials(tree, partials, plan.chunks);
   if (threadIdx.x != 0) return;
 
-  if constexpr (has_output) {
+  if constexpr (has_output<Closure>) {
     body.operation.store(body, 0, node);
   } else {
     const auto result = as_words<T>::of(body.combine_on_device(identity, node));
@@ -168,7 +175,7 @@ __global__ void __launch_bounds__(reduction_block)
                  const PAR_DETAIL_IN_PLACE typename Closure::value_type identity,
                  const PAR_DETAIL_IN_PLACE Closure body) {
   declare_wide_kernel<false>();
-  overlap_with_neighbours();
+  wait_for_prior_kernel();
   run_reduction<Closure, Rank, Number>(body, box, plan, identity);
 }
 
@@ -176,7 +183,7 @@ template <class Closure, class... Words>
 __global__ void __launch_bounds__(reduction_block)
     wide_reduce(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE reduction_plan plan,
                 const PAR_DETAIL_IN_PLACE typename Closure::value_type identity, Words* __restrict__... words) {
-  const rebuilt_closure<Closure, true, Words...> body(words...);
+  const rebuilt_closure<Closure, true, false, Words...> body(words...);
   run_reduction<Closure, 1, wide_reduction>(body.get(), box, plan, identity);
 }
 

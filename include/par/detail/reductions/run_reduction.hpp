@@ -16,49 +16,67 @@
 
 namespace par::detail {
 
+PAR_DETAIL_RULE(operation_captures_fit,
+                "par: the operation captures something that owns host memory; capture a par::array")
+PAR_DETAIL_RULE(operation_takes_two, "par: the operation must take two values, by value or by const reference")
+PAR_DETAIL_RULE(value_is_plain,
+                "par: a reduction's value must be trivially copyable and assignable, as numbers and plain "
+                "structs are; std::pair and std::tuple are not, so write a struct")
+PAR_DETAIL_RULE(value_is_small,
+                "par: a reduction's value has 4096 bytes at most; for more, use atomics on a par::array")
+PAR_DETAIL_RULE(space_has_reduction,
+                "par: this space does not give that kind of result. along() and segments give many results, so use "
+                "sum_into and its like; teams are for for_each, and have t.sum")
+
 /// True if `Operation` can stand where two values of type T are combined or compared. Otherwise says why not.
 template <class Operation, class T>
 constexpr bool check_operation() {
-  static_assert(!is_bare_function<Operation>,
-                "par: a function's address means nothing on a GPU; write par::fn<f> in place of f");
-  if constexpr (is_bare_function<Operation>) {
+  if constexpr (!is_no_function<!is_bare_function<Operation>>()) {
     return false;
+  } else if constexpr (!PAR_DETAIL_DEVICE_PASS && is_device_lambda<Operation>) {
+    return operation_captures_fit<owns_no_host_memory<Operation>>();
   } else {
-    static_assert(owns_no_host_memory<Operation>,
-                  "par: the operation captures something that owns host memory; capture a par::array");
-    if constexpr (!PAR_DETAIL_DEVICE_PASS && is_device_lambda<Operation>) {
-      return true;
-    } else {
-      constexpr bool callable = takes<const Operation, T, T>();
-      static_assert(callable, "par: the operation must take two values, by value or by const reference");
-      return callable;
-    }
+    return operation_captures_fit<owns_no_host_memory<Operation>>() &&
+           operation_takes_two<takes<const Operation, T, T>()>();
   }
+}
+
+/// True if a reduction can work in T, with that operation. Otherwise says why not.
+template <class T, class Operation>
+constexpr bool check_reduction() {
+  return value_is_plain<(std::is_trivially_copyable_v<T> && std::is_copy_assignable_v<T>)>() &&
+         value_is_small<(sizeof(T) <= largest_reduced_value)>() && check_operation<Operation, T>();
 }
 
 inline namespace PAR_DETAIL_COMPILER {
 
-/// All but the kernels.
+/// All of a reduction's code but its kernels.
 template <class Closure, int Rank>
-PAR_DETAIL_PER_MODULE reduction_code compile_host_reduction() {
+reduction_code compile_host_reduction(site& memory) {
   using T = typename Closure::value_type;
-  static site memory;
   reduction_code code{};
   code.body = make_body_type<Closure, indices_of_rank<Rank>, Rank>(memory);
   code.value_size = sizeof(T);
-  code.value_alignment = alignof(T);
   if constexpr (Closure::runs_on_host) {
     code.run_positions = host_reduction<Closure, Rank>::run_positions;
     code.run_index = host_reduction<Closure, Rank>::run_index;
     code.fold = host_reduction<Closure, Rank>::fold;
   }
+  if constexpr (has_output<Closure>) {
+    code.identity = [](const void* closure) -> const void* {
+      return &static_cast<const Closure*>(closure)->operation.identity;
+    };
+    if constexpr (Closure::runs_on_host) code.store = host_reduction<Closure, Rank>::store;
+  }
   return code;
 }
 
+/// For a reduction of a whole space.
 template <class Keep, class Closure, int Rank>
-reduction_code compile_reduction() {
+PAR_DETAIL_PER_MODULE reduction_code compile_reduction() {
   using T = typename Keep::type;
-  reduction_code code = compile_host_reduction<Closure, Rank>();
+  static site memory;
+  reduction_code code = compile_host_reduction<Closure, Rank>(memory);
   if constexpr (requires { &Keep::is_final; }) {
     code.is_final = [](const void* value) { return Keep::is_final(*static_cast<const T*>(value)); };
   }
@@ -75,25 +93,17 @@ struct reduction_launcher {
 
   template <int Rank, class Loop>
   void operator()(const space<Rank>& over, const Loop& loop) const {
-    refuse_scratch<Loop>();
     using closure_type = reduction_closure<Keep, Loop, Rank, Operation>;
     const reduction_code& code = once([] { return compile_reduction<Keep, closure_type, Rank>(); });
     const closure_type closure{loop, {operation}};
     launch_reduction({&code.body, &closure, over.where}, code, over.indices, &value);
   }
-};
 
-/// True if a reduction can work in T, with that operation. Otherwise says why not.
-template <class T, class Operation>
-constexpr bool check_reduction() {
-  constexpr bool plain = std::is_trivially_copyable_v<T> && std::is_copy_assignable_v<T>;
-  static_assert(plain,
-                "par: a reduction's value must be trivially copyable and assignable, as numbers and plain "
-                "structs are; std::pair and std::tuple are not, so write a struct");
-  static_assert(sizeof(T) <= largest_reduced_value,
-                "par: a reduction's value has 4096 bytes at most; for more, use atomics on a par::array");
-  return plain && check_operation<Operation, T>();
-}
+  template <class Space, class Loop>
+  void operator()(const located<Space>& /*over*/, const Loop& /*loop*/) const {
+    space_has_reduction<sizeof(Space) == 0>();
+  }
+};
 
 /// `operation(identity, tree)`, where the tree's leaves are what `Keep` makes of the body's results.
 template <class Keep, class Space, class Operation, class Body, class... Arguments>

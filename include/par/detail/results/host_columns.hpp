@@ -59,11 +59,11 @@ struct parameters_of<four_rows<Closure, OuterAxes>, Leading> : parameters_of<Clo
 
 template <class Closure, int Rank>
 bool run_four_rows(const void* closure, const index_space& firsts, const row_steps& steps, index_t begin, index_t end,
-                   row_failure& failure, void* nodes) {
+                   index_t& failed, int& failed_row, void* nodes) {
   using fused = four_rows<Closure, std::make_index_sequence<Rank - 1>>;
-  const fused rows{*static_cast<const Closure*>(closure), static_cast<typename fused::T*>(nodes), steps, &failure.row};
+  const fused rows{*static_cast<const Closure*>(closure), static_cast<typename fused::T*>(nodes), steps, &failed_row};
   return host_loop<fused, Rank>::is_dense_over(&rows, firsts) &&
-         host_loop<fused, Rank>::try_in_clone(&rows, firsts, begin, end, failure.position);
+         host_loop<fused, Rank>::try_in_clone(&rows, firsts, begin, end, failed);
 }
 
 /// Only numbers gain, and only in a loop that vectorises.

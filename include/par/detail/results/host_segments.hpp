@@ -17,23 +17,26 @@ struct host_segments {
   using T = typename Closure::value_type;
   using counter = typename tree_type::counter;
 
-  static tree_type tree_of(const void* closure) { return tree_type(*static_cast<const Closure*>(closure)); }
+  static tree_type tree_of(const void* closure, const range& segments) {
+    return {*static_cast<const Closure*>(closure), segments.first(), segments.first() + segments.size()};
+  }
 
-  static void check(const void* closure, index_t begin, index_t end, index_t& failed) {
-    const tree_type tree = tree_of(closure);
-    for (auto segment = static_cast<int>(begin); segment < end; ++segment) {
+  static void check(const void* closure, const range& segments, index_t begin, index_t end, index_t& failed) {
+    const tree_type tree = tree_of(closure, segments);
+    for (index_t position = begin; position < end; ++position) {
+      const int segment = tree.first() + static_cast<int>(position);
       if (tree.check(segment)) continue;
-      failed = segment;
+      failed = position;
       tree.refuse(segment);
     }
   }
 
-  static item_range items(const void* closure) { return tree_of(closure).items(); }
+  static item_range items(const void* closure, const range& segments) { return tree_of(closure, segments).items(); }
 
-  PAR_DETAIL_FLATTEN static void run_runs(const void* closure, index_t first, index_t count, index_t& failed,
-                                          void* to) {
+  PAR_DETAIL_FLATTEN static void run_runs(const void* closure, const range& segments, index_t first, index_t count,
+                                          index_t& failed, void* to) {
     with_bound_copy<Closure>(closure, [&](const Closure& body) {
-      const tree_type tree(body);
+      const tree_type tree = tree_of(&body, segments);
       index_t running = -1;
       try {
         *static_cast<node*>(to) = node_of(tree, first, count, [&](int segment, counter item) {
@@ -47,21 +50,22 @@ struct host_segments {
     });
   }
 
-  static void finish(const void* closure, const void* nodes, index_t count) {
-    const tree_type tree = tree_of(closure);
+  static void finish(const void* closure, const range& segments, const void* nodes, index_t count) {
+    const tree_type tree = tree_of(closure, segments);
     typename tree_stack<node, 64>::room room;
     tree_stack<node, 64> stack(room, tree.none());
     for (index_t k = 0; k < count; ++k) stack.push(tree, static_cast<const node*>(nodes)[k]);
     tree.finish(stack.finish(tree));
   }
 
-  static void run_item(const void* closure, index_t item, void* value) {
-    const tree_type tree = tree_of(closure);
-    *static_cast<T*>(value) = tree.value_at(tree.bisect(item, 0, tree.count() - 1), static_cast<counter>(item));
+  static void run_item(const void* closure, const range& segments, index_t item, index_t& segment, void* value) {
+    const tree_type tree = tree_of(closure, segments);
+    segment = tree.segment_of(item);
+    *static_cast<T*>(value) = tree.value_at(static_cast<int>(segment), static_cast<counter>(item));
   }
 
-  static void finish_values(const void* closure, const void* values) {
-    const tree_type tree = tree_of(closure);
+  static void finish_values(const void* closure, const range& segments, const void* values) {
+    const tree_type tree = tree_of(closure, segments);
     const item_range all = tree.items();
     tree.finish(node_of(tree, 0, all.runs(), [&](int /*segment*/, index_t item) {
       return static_cast<const T*>(values)[item - all.begin];
@@ -73,7 +77,8 @@ struct host_segments {
   static constexpr index_t batch = sizeof(T) <= 16 ? 512 : 32;
   static constexpr int fan = 8;
 
-  /// For a loop whose lanes would each have a run, and so spend more on shuffles than they save.
+  /// Keeps a loop from vectorising. Each lane would have a run of its own, and the shuffles would cost more than they
+  /// save.
   PAR_DETAIL_INLINE static void keep_scalar() {
 #if defined(__GNUC__)
     asm volatile("");
@@ -84,8 +89,8 @@ struct host_segments {
   template <class Value>
   PAR_DETAIL_PASSES_ON static node node_of(const tree_type& tree, index_t first, index_t count, const Value& value) {
     const item_range all = tree.items();
-    const index_t origin = all.origin() + first * segment_run, end = (std::min)(origin + count * segment_run, all.end);
-    auto at = tree.cursor_at(tree.bisect(origin, 0, tree.count() - 1));
+    const index_t origin = all.origin + first * segment_run, end = (std::min)(origin + count * segment_run, all.end);
+    auto at = tree.cursor_at(tree.segment_of(origin));
     typename tree_stack<node, 64>::room room;
     tree_stack<node, 64> stack(room, tree.none());
     for (index_t start = origin; start < end; start += batch * segment_run) {

@@ -52,7 +52,7 @@ class line_items<Closure, Rank, Kernel, std::index_sequence<Axes...>> {
     }
   }
 
-  __device__ PAR_DETAIL_INLINE bool can_hurry() const { return !box_.can_fail; }
+  __device__ PAR_DETAIL_INLINE bool can_unroll() const { return !box_.can_fail; }
   __device__ PAR_DETAIL_INLINE value_type combine(const value_type& left, const value_type& right) const {
     return body_.combine_on_device(left, right);
   }
@@ -129,7 +129,7 @@ struct four_lines {
 
   line first;
 
-  __device__ PAR_DETAIL_INLINE bool can_hurry() const { return true; }
+  __device__ PAR_DETAIL_INLINE bool can_unroll() const { return true; }
   __device__ PAR_DETAIL_INLINE value_type combine(const value_type& a, const value_type& b) const {
     return {{first.combine(a.of[0], b.of[0]), first.combine(a.of[1], b.of[1]), first.combine(a.of[2], b.of[2]),
              first.combine(a.of[3], b.of[3])}};
@@ -149,7 +149,7 @@ struct stored_items {
   const Closure& body;
   const value_type* values;
 
-  __device__ static bool can_hurry() { return true; }
+  __device__ static bool can_unroll() { return true; }
   __device__ PAR_DETAIL_INLINE value_type combine(const value_type& left, const value_type& right) const {
     return body.combine_on_device(left, right);
   }
@@ -168,6 +168,8 @@ __device__ PAR_DETAIL_INLINE void run_lines([[maybe_unused]] const Closure& body
   const std::uint32_t shift = Kernel == plain_columns ? 0 : plan.shift, in_block = largest_loop_block >> shift;
   const thread_group group = thread_group::of_lanes(1U << shift);
   note_position(box, 0);
+  stage_scope<Closure> stages(box);
+  const Closure& own = stages.open(body);
 #pragma unroll 1
   for (index_t task = index_t{blockIdx.x} * in_block + (threadIdx.x >> shift); task < plan.results * plan.chunks;
        task += index_t{gridDim.x} * in_block) {
@@ -180,13 +182,13 @@ __device__ PAR_DETAIL_INLINE void run_lines([[maybe_unused]] const Closure& body
       continue;
     }
     const index_t skipped = chunk * plan.chunk, rest = plan.length - skipped;
-    const items line(body, box, plan, result);
+    const items line(own, box, plan, result);
     const auto node = group_tree(line, group, body.operation.identity)
                           .reduce(static_cast<position>(skipped + (Kernel == wide_rows ? box.axes[Rank - 1].first : 0)),
                                   static_cast<position>(rest < plan.chunk ? rest : plan.chunk));
     if (group.member != 0) continue;
     if (plan.chunks == 1)
-      body.operation.store(body, result, node);
+      body.operation.store(body, plan.first_result + result, node);
     else
       static_cast<typename Closure::value_type*>(plan.partials)[result * plan.chunks + chunk] = node;
   }
@@ -201,13 +203,15 @@ __device__ PAR_DETAIL_INLINE void run_wide_columns([[maybe_unused]] const Closur
 #if PAR_DETAIL_DEVICE_PASS
   using items = four_lines<Closure, Rank>;
   using position = typename items::position;
+  stage_scope<Closure> stages(box);
+  const Closure& own = stages.open(body);
 #pragma unroll 1
   for (index_t task = index_t{blockIdx.x} * largest_loop_block + threadIdx.x; 4 * task < plan.results * plan.chunks;
        task += index_t{gridDim.x} * largest_loop_block) {
     index_t result = 4 * task;
     const index_t chunk = take_quotient(result, plan.results), skipped = chunk * plan.chunk,
                   rest = plan.length - skipped;
-    const items lines{{body, box, plan, result}};
+    const items lines{{own, box, plan, result}};
     const auto& any = body.operation.identity;
     const auto nodes =
         group_tree(lines, thread_group{}, {{any, any, any, any}})
@@ -215,7 +219,7 @@ __device__ PAR_DETAIL_INLINE void run_wide_columns([[maybe_unused]] const Closur
 #pragma unroll
     for (int k = 0; k < 4; ++k) {
       if (plan.chunks == 1)
-        body.operation.store(body, result + k, nodes.of[k]);
+        body.operation.store(body, plan.first_result + result + k, nodes.of[k]);
       else
         static_cast<typename Closure::value_type*>(plan.partials)[(result + k) * plan.chunks + chunk] = nodes.of[k];
     }
@@ -228,7 +232,7 @@ __global__ void __launch_bounds__(largest_loop_block)
     plain_lines(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE line_plan plan,
                 const PAR_DETAIL_IN_PLACE Closure body) {
   declare_wide_kernel<false>();
-  overlap_with_neighbours();
+  wait_for_prior_kernel();
   run_lines<Closure, Rank, Kernel>(body, box, plan);
 }
 
@@ -236,7 +240,7 @@ template <class Closure, int Rank, int Kernel, class... Words>
 __global__ void __launch_bounds__(largest_loop_block)
     wide_lines(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE line_plan plan,
                Words* __restrict__... words) {
-  const rebuilt_closure<Closure, true, Words...> body(words...);
+  const rebuilt_closure<Closure, true, false, Words...> body(words...);
   if constexpr (Kernel == wide_rows)
     run_lines<Closure, Rank, wide_rows>(body.get(), box, plan);
   else
@@ -249,7 +253,7 @@ __global__ void __launch_bounds__(largest_group) join_chunks([[maybe_unused]] co
                                                              [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
 #if PAR_DETAIL_DEVICE_PASS
   declare_wide_kernel<false>();
-  overlap_with_neighbours();
+  wait_for_prior_kernel();
   note_position(box, 0);
   const unsigned size = 1U << plan.shift;
   const thread_group group = size > lanes::width ? thread_group::of_block() : thread_group::of_lanes(size);
@@ -258,7 +262,7 @@ __global__ void __launch_bounds__(largest_group) join_chunks([[maybe_unused]] co
   const stored_items<Closure> chunks{
       body, static_cast<const typename Closure::value_type*>(plan.partials) + result * plan.chunks};
   const auto root = group_tree(chunks, group, body.operation.identity).reduce(0, static_cast<int>(plan.chunks));
-  if (group.member == 0) body.operation.store(body, result, root);
+  if (group.member == 0) body.operation.store(body, plan.first_result + result, root);
 #endif
 }
 

@@ -10,9 +10,6 @@
 
 namespace par::detail {
 
-/// In place of an axis: the whole space is one line.
-inline constexpr int every_axis = -1;
-
 enum line_kernel : std::uint8_t {
   /// Lanes share a line of the last axis.
   plain_rows,
@@ -37,6 +34,8 @@ struct line_plan {
   index_t results, length, inner, chunk, chunks;
   /// The chunks of each result in turn.
   void* partials;
+  /// The place of the launch's first result in the output. Only a piece has one other than 0.
+  index_t first_result;
 };
 
 /// What each index gains from one position of a line to the next.
@@ -46,22 +45,13 @@ struct row_steps {
   std::uint32_t zero;
 };
 
-/// Which of four rows threw, and where. A failure under noexcept leaves it unset.
-struct row_failure {
-  index_t position = -1;
-  int row = 0;
-};
-
 struct line_code {
-  /// Its kernels are those for every_axis.
+  /// It has no kernels of its own.
   reduction_code tree;
-  /// Stores `count` roots, or as many empty results if `roots` is null.
-  void (*store)(const void* closure, index_t first, index_t count, const void* roots);
   /// Writes the node of four rows for some positions of `firsts`, or returns false if the loop cannot vectorise. It may
-  /// be null.
+  /// be null. If the body throws, `failed` and `failed_row` say where.
   bool (*run_four_rows)(const void* closure, const index_space& firsts, const row_steps& steps, index_t begin,
-                        index_t end, row_failure& failure, void* nodes);
-  const void* (*identity)(const void* closure);
+                        index_t end, index_t& failed, int& failed_row, void* nodes);
   const void* kernels[line_kernel_count];
 };
 

@@ -30,9 +30,6 @@ struct store_index {
   }
 };
 
-template <class Store>
-concept stores_index = std::is_same_v<Store, store_index<false>>;
-
 /// For lines and segments that are never empty.
 struct store_without_identity : store_value {
   static constexpr bool has_identity = false;

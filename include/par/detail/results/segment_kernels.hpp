@@ -24,29 +24,35 @@ struct gpu_segments {
   static constexpr index_t tile = lanes::width * segment_run;
   static constexpr bool is_striped = !Wide && sizeof(value_type) <= 8;
 
-  /// A power of two, and a whole number of passes of a warp.
+  /// The box has the launch's segments.
+  __device__ PAR_DETAIL_INLINE static tree_type tree_of(const Closure& body, const gpu_box& box,
+                                                        const segment_plan& plan) {
+    return {body, box.axes[0].first, box.axes[0].first + box.total, plan.zero};
+  }
+
+  /// The runs of one warp: a power of two, and a whole number of passes of a warp.
   __device__ PAR_DETAIL_INLINE static index_t runs_in_chunk(item_range all, const segment_plan& plan) {
     const index_t share = all.runs() > 0 ? (all.runs() - 1) >> (__ffs(static_cast<int>(plan.chunks)) - 1) : 0;
     return index_t{1} << (64 - __clzll(share | (lanes::width - 1)));
   }
 
   __device__ PAR_DETAIL_INLINE static void check(const Closure& body, const gpu_box& box, const segment_plan& plan) {
-    const tree_type tree(body);
+    const tree_type tree = tree_of(body, box, plan);
     const std::uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
     if (thread < plan.chunks) {
       const item_range all = tree.items();
       const index_t run = thread * runs_in_chunk(all, plan);
-      if (run < all.runs()) plan.starts[thread] = tree.bisect(all.origin() + run * segment_run, 0, tree.count() - 1);
+      if (run < all.runs()) plan.starts[thread] = tree.segment_of(all.origin + run * segment_run);
     }
     int wrong = -1;
 #pragma unroll 4
     for (std::uint32_t segment = thread; segment < box.total; segment += gridDim.x * blockDim.x) {
-      if (!tree.check(static_cast<int>(segment))) wrong = static_cast<int>(segment);
+      if (!tree.check(tree.first() + static_cast<int>(segment))) wrong = static_cast<int>(segment);
     }
     if (wrong < 0) return;
     *plan.refused = 1;
     note_position(box, wrong);
-    tree.refuse(wrong);
+    tree.refuse(tree.first() + wrong);
   }
 
   /// Lane 0 gets the node of the first `width` lanes.
@@ -90,7 +96,7 @@ struct gpu_segments {
   /// Takes each lane to the segment of its run, if that is among the next 32, with one load for the warp.
   __device__ PAR_DETAIL_INLINE static void skip_ahead(const tree_type& tree, typename tree_type::cursor& at,
                                                       index_t start, unsigned lane) {
-    const int most = tree.count() - 1 - at.segment;
+    const int most = tree.last() - 1 - at.segment;
     const index_t end = tree.offset(at.segment + 1 + (static_cast<int>(lane) < most ? static_cast<int>(lane) : most));
     const auto near_end = static_cast<unsigned>(end - start < tile ? end - start : tile);
     unsigned passed = 0;
@@ -181,23 +187,35 @@ struct gpu_segments {
     const tree_type& tree;
     const gpu_box& box;
     __device__ PAR_DETAIL_INLINE auto operator()(int segment, index_t item) const {
-      note_position(box, segment);
+      note_position(box, segment - tree.first());
       return tree.value_at(segment, static_cast<counter>(item));
     }
   };
 
   __device__ PAR_DETAIL_INLINE static void run(const Closure& body, const gpu_box& box, const segment_plan& plan) {
     if (*plan.refused != 0) return;
-    const tree_type tree(body, plan.zero);
+    stage_scope<Closure> stages(box);
+    const Closure& own = stages.open(body);
+    std::uint32_t block = blockIdx.x;
+    do {
+      run_block(own, box, plan, block);
+      // The next block's nodes use the same shared memory.
+      if constexpr (has_stages<Closure> && tree_type::has_result) __syncthreads();
+    } while (next_block<Closure>(block, box));
+  }
+
+  __device__ PAR_DETAIL_INLINE static void run_block(const Closure& body, const gpu_box& box, const segment_plan& plan,
+                                                     std::uint32_t block) {
+    const tree_type tree = tree_of(body, box, plan);
     const item_range all = tree.items();
     const index_t length = runs_in_chunk(all, plan);
-    const unsigned lane = threadIdx.x % lanes::width, chunk = (blockIdx.x * blockDim.x + threadIdx.x) / lanes::width;
-    if (blockIdx.x * (largest_loop_block / lanes::width) * length >= all.runs()) return;
+    const unsigned lane = threadIdx.x % lanes::width, chunk = (block * blockDim.x + threadIdx.x) / lanes::width;
+    if (block * (largest_loop_block / lanes::width) * length >= all.runs()) return;
     note_position(box, 0);
     typename tree_stack<node, 32>::room room;
     tree_stack<node, 32> stack(room, tree.none());
     const index_t skipped = chunk * length, rest = all.runs() - skipped;
-    index_t first = all.origin() / segment_run + skipped;
+    index_t first = all.origin / segment_run + skipped;
     auto at = tree.cursor_at(rest > 0 ? plan.starts[chunk] : 0);
     const index_t passes = ((rest < length ? rest : length) + lanes::width - 1) / lanes::width;
     // The nodes of 32 passes wait in the lanes.
@@ -236,7 +254,7 @@ struct gpu_segments {
     if constexpr (tree_type::has_result) {
       const node whole =
           across_warps<largest_loop_block / lanes::width>(tree, lane == 0 ? stack.finish(tree) : tree.none());
-      if (threadIdx.x == 0) static_cast<node*>(plan.nodes)[blockIdx.x] = whole;
+      if (threadIdx.x == 0) static_cast<node*>(plan.nodes)[block] = whole;
     }
   }
 
@@ -247,7 +265,7 @@ struct gpu_segments {
     if constexpr (tree_type::has_result) {
       if (is_refused) return;
       note_position(box, 0);
-      const tree_type tree(body);
+      const tree_type tree = tree_of(body, box, plan);
       const item_range all = tree.items();
       const index_t in_block = runs_in_chunk(all, plan) * (largest_loop_block / lanes::width);
       const auto count = static_cast<unsigned>((all.runs() + in_block - 1) / in_block);
@@ -271,7 +289,7 @@ __global__ void __launch_bounds__(Kernel == joined_segments ? largest_group : la
                        [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
 #if PAR_DETAIL_DEVICE_PASS
   declare_wide_kernel<false>();
-  overlap_with_neighbours();
+  wait_for_prior_kernel();
   if constexpr (Kernel == checked_offsets) gpu_segments<Closure>::check(body, box, plan);
   if constexpr (Kernel == plain_segments) gpu_segments<Closure>::run(body, box, plan);
   if constexpr (Kernel == joined_segments) gpu_segments<Closure>::join(body, box, plan);
@@ -284,7 +302,7 @@ __global__ void __launch_bounds__(largest_loop_block)
                       [[maybe_unused]] const PAR_DETAIL_IN_PLACE segment_plan plan,
                       [[maybe_unused]] Words* __restrict__... words) {
 #if PAR_DETAIL_DEVICE_PASS
-  const rebuilt_closure<Closure, true, Words...> body(words...);
+  const rebuilt_closure<Closure, true, false, Words...> body(words...);
   gpu_segments<Closure, true>::run(body.get(), box, plan);
 #endif
 }

@@ -16,12 +16,14 @@ namespace par::detail {
 
 inline constexpr int segment_run = 8;
 
-/// The items of all the segments.
+/// The items of a launch's segments.
 struct item_range {
   index_t begin, end;
+  /// Where the launch's first run starts. In a piece, some whole runs may lie before `begin`: the piece starts on a
+  /// node of the whole tree, so that its results have the same bits.
+  index_t origin;
 
-  PAR_FN index_t origin() const { return begin & -index_t{segment_run}; }
-  PAR_FN index_t runs() const { return end > begin ? (end - origin() - 1) / segment_run + 1 : 0; }
+  PAR_FN index_t runs() const { return end > begin ? (end - origin - 1) / segment_run + 1 : 0; }
 };
 
 enum segment_kernel : std::uint8_t {
@@ -51,16 +53,18 @@ struct segment_code {
   /// 0 for a loop.
   std::size_t value_size;
   std::size_t node_size;
-  /// Checks the offsets of some segments, and stores the results of the empty ones.
-  void (*check)(const void* closure, index_t begin, index_t end, index_t& failed);
-  item_range (*items)(const void* closure);
+  /// Checks the offsets at some positions of the launch's `segments`, and stores the results of the empty ones.
+  void (*check)(const void* closure, const range& segments, index_t begin, index_t end, index_t& failed);
+  item_range (*items)(const void* closure, const range& segments);
   /// Writes the node of some runs. If the body throws, `failed` is the item that did.
-  void (*run_runs)(const void* closure, index_t first, index_t count, index_t& failed, void* node);
+  void (*run_runs)(const void* closure, const range& segments, index_t first, index_t count, index_t& failed,
+                   void* node);
   /// Stores what is left in `count` nodes.
-  void (*finish)(const void* closure, const void* nodes, index_t count);
-  void (*run_item)(const void* closure, index_t item, void* value);
+  void (*finish)(const void* closure, const range& segments, const void* nodes, index_t count);
+  /// Sets `segment` to the item's before it calls the body.
+  void (*run_item)(const void* closure, const range& segments, index_t item, index_t& segment, void* value);
   /// Stores every result, from the values of all the items.
-  void (*finish_values)(const void* closure, const void* values);
+  void (*finish_values)(const void* closure, const range& segments, const void* values);
   const void* kernels[segment_kernel_count];
 };
 

@@ -77,17 +77,27 @@ class segment_tree {
     index_t end;
   };
 
-  PAR_FN PAR_DETAIL_INLINE explicit segment_tree(const Closure& body, std::uint32_t zero = 0)
-      : body_(body), zero_(zero) {}
+  /// It works on the segments from `first` up to `last`, and reads the offsets of no later ones.
+  PAR_FN PAR_DETAIL_INLINE segment_tree(const Closure& body, index_t first, index_t last, std::uint32_t zero = 0)
+      : body_(body), first_(static_cast<int>(first)), last_(static_cast<int>(last)), zero_(zero) {}
 
-  PAR_FN PAR_DETAIL_INLINE int count() const { return static_cast<int>(body_.operation.offsets.size() - 1); }
+  PAR_FN PAR_DETAIL_INLINE int first() const { return first_; }
+  PAR_FN PAR_DETAIL_INLINE int last() const { return last_; }
   PAR_FN PAR_DETAIL_INLINE index_t offset(int number) const {
     return static_cast<index_t>(body_.operation.offsets[number]);
   }
-  PAR_FN PAR_DETAIL_INLINE item_range items() const { return {offset(0), offset(count())}; }
+  PAR_FN PAR_DETAIL_INLINE item_range items() const {
+    const index_t begin = offset(first_), end = offset(last_), origin = offset(0) & -index_t{segment_run};
+    if (first_ == 0) return {begin, end, origin};
+    // A piece starts on a node that is no shorter than itself. The sums wrap around, since the offsets may be wrong.
+    const auto bits = [](index_t value) { return static_cast<std::uint64_t>(value); };
+    std::uint64_t within_node = (bits(end) - bits(begin)) | (segment_run - 1);
+    for (int shift = 1; shift < 64; shift *= 2) within_node |= within_node >> shift;
+    return {begin, end, static_cast<index_t>(bits(begin) - ((bits(begin) - bits(origin)) & within_node))};
+  }
   PAR_FN PAR_DETAIL_INLINE node none() const { return {body_.operation.identity, body_.operation.identity, -1, -1}; }
 
-  /// False if its offsets are wrong. An empty one gets its result.
+  /// False if the segment's offsets are wrong. An empty segment gets its result here.
   PAR_FN PAR_DETAIL_PASSES_ON bool check(int segment) const {
     const index_t begin = offset(segment), end = offset(segment + 1);
     if (begin == end) body_.operation.store_empty(segment);
@@ -96,7 +106,7 @@ class segment_tree {
   }
   PAR_FN void refuse(int segment) const { refuse_offsets(segment, offset(segment), offset(segment + 1)); }
 
-  /// The segment of an item, from `low` to `high`. It ends whatever the offsets are.
+  /// The segment of an item, from `low` to `high`. The search ends even if the offsets are wrong.
   PAR_FN PAR_DETAIL_INLINE int bisect(index_t item, int low, int high) const {
     while (low < high) {
       const int middle = low + (high - low) / 2;
@@ -108,9 +118,10 @@ class segment_tree {
     return low;
   }
 
+  PAR_FN PAR_DETAIL_INLINE int segment_of(index_t item) const { return bisect(item, first_, last_ - 1); }
   PAR_FN PAR_DETAIL_INLINE cursor cursor_at(int segment) const { return {segment, offset(segment + 1)}; }
 
-  /// Its steps double, so any number of empty segments is quickly passed.
+  /// Moves the cursor to the item's segment. The search gallops, so any number of empty segments is quickly passed.
   PAR_FN PAR_DETAIL_INLINE void advance(cursor& at, index_t item) const {
     if (item < at.end) [[likely]]
       return;
@@ -119,7 +130,7 @@ class segment_tree {
     int low = at.segment + 1, high = low;
     for (unsigned step = 2; offset(high + 1) <= item; step *= 2) {
       low = high + 1;
-      high = static_cast<unsigned>(count() - low) > step ? low + static_cast<int>(step) - 1 : count() - 1;
+      high = static_cast<unsigned>(last_ - low) > step ? low + static_cast<int>(step) - 1 : last_ - 1;
     }
     at = cursor_at(bisect(item, low, high));
   }
@@ -147,9 +158,11 @@ class segment_tree {
     return closed(made);
   }
 
-  /// Stores what the two complete. Only one thread may do that for each pair of nodes.
+  /// Joins two neighbouring nodes, and stores the segments that they complete. Only one thread may do that for each
+  /// pair of nodes.
   PAR_FN PAR_DETAIL_PASSES_ON node combine(node left, node right) const {
     if (right.first < 0) return left;
+    if (left.first < 0) return right;
     const bool left_is_one = left.first == left.last, right_is_one = right.first == right.last;
     if (left.last == right.first) {
       const value_type both = body_.combine(left.tail, right.head);
@@ -223,7 +236,7 @@ class segment_tree {
  private:
   PAR_FN PAR_DETAIL_PASSES_ON void store(int segment, const value_type& value) const {
     // After a GPU thread has failed, others get anything in place of its nodes.
-    if (static_cast<unsigned>(segment) < static_cast<unsigned>(count())) body_.operation.store(body_, segment, value);
+    if (static_cast<unsigned>(segment) < static_cast<unsigned>(last_)) body_.operation.store(body_, segment, value);
   }
 
   /// The head is set once its segment has ended.
@@ -246,6 +259,7 @@ class segment_tree {
   }
 
   const Closure& body_;
+  int first_, last_;
   std::uint32_t zero_;
 };
 

@@ -6,8 +6,8 @@
 #include <par/detail/launch/body_type.hpp>
 #include <par/detail/stencils/host_stencil.hpp>
 #include <par/detail/stencils/step_kernel.hpp>
+#include <par/detail/stencils/streaming_kernel.hpp>
 #include <par/detail/stencils/tile_kernel.hpp>
-#include <par/detail/stencils/walk_kernel.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -37,12 +37,12 @@ PAR_FN constexpr stencil_shape stencil_shape_of(int kernel) {
   if (kernel == shared_tiles) return {size <= 64 ? 1 : 0};
   if (rank == 3) {
     if (radius > 1 || registers > 2) return {};
-    return {size > 4 && size % 2 == 0 ? 2 : 4, 4, kernel == deep_walk ? 3 : 2, 8};
+    return {size > 4 && size % 2 == 0 ? 2 : 4, 4, kernel == deep_streaming ? 3 : 2, 8};
   }
   const int columns = size <= 2 ? 8 : size > 8 && size % 2 == 0 ? 2 : 4;
   int depth = size <= 2 ? 4 : 8;
   while (depth * 2 * radius * (columns + 2 * radius) * registers > most_registers) depth /= 2;
-  if (kernel == shallow_walk) depth /= 2;
+  if (kernel == shallow_streaming) depth /= 2;
   return {rank == 2 && radius <= columns && depth > 1 ? columns : 0, 1, depth};
 }
 
@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(largest_loop_block)
 #if PAR_DETAIL_DEVICE_PASS
   // It has no teams, but an atomic in its body then takes shared memory, which is how the host knows of one.
   declare_wide_kernel<false, true>();
-  overlap_with_neighbours();
+  wait_for_prior_kernel();
   std::uint32_t position = blockIdx.x * blockDim.x + threadIdx.x;
   if (position >= box.total) return;
   note_position(box, position);
@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(largest_loop_block)
 template <class Closure, int Kernel, class Plan>
 __global__ void __launch_bounds__(Kernel == shared_tiles  ? largest_tile_block
                                   : Kernel < shared_tiles ? largest_loop_block
-                                                          : walk_lanes * stencil_shape_of<Closure>(Kernel).warps)
+                                                          : strip_lanes * stencil_shape_of<Closure>(Kernel).warps)
     fast_stencil(const PAR_DETAIL_IN_PLACE gpu_box /*box*/,
                  [[maybe_unused]] const PAR_DETAIL_IN_PLACE stencil_pass pass,
                  [[maybe_unused]] const PAR_DETAIL_IN_PLACE Plan plan,
@@ -91,11 +91,11 @@ __global__ void __launch_bounds__(Kernel == shared_tiles  ? largest_tile_block
   if constexpr (Kernel == shared_tiles) {
     run_tile(body, pass, plan);
   } else if constexpr (Kernel < shared_tiles) {
-    overlap_with_neighbours();
+    wait_for_prior_kernel();
     run_step<Closure, shape.columns, shape.rows, shape.depth>(body, pass, plan);
   } else {
-    overlap_with_neighbours();
-    stencil_walk<Closure, shape.columns, shape.rows, shape.depth, shape.warps>(body, pass, plan).run();
+    wait_for_prior_kernel();
+    register_streaming<Closure, shape.columns, shape.rows, shape.depth, shape.warps>(body, pass, plan).run();
   }
 #endif
 }
@@ -155,8 +155,8 @@ PAR_DETAIL_PER_MODULE stencil_code compile_stencil() {
   list_stencil_kernel<Closure, narrow_step, step_plan>(code);
   list_stencil_kernel<Closure, wide_step, step_plan>(code);
   list_stencil_kernel<Closure, shared_tiles, tile_plan>(code);
-  list_stencil_kernel<Closure, deep_walk, walk_plan>(code);
-  list_stencil_kernel<Closure, shallow_walk, walk_plan>(code);
+  list_stencil_kernel<Closure, deep_streaming, strip_plan>(code);
+  list_stencil_kernel<Closure, shallow_streaming, strip_plan>(code);
 #endif
   return code;
 }

@@ -1,5 +1,5 @@
 // A stencil, as the headers hand it to the library. Every grid has three axes here: planes, rows and columns.
-// One of rank 2 has a single row in each plane, so that kernels always walk along the first axis.
+// One of rank 2 has a single row in each plane, so that kernels always advance along the first axis.
 #pragma once
 
 #include <par/config.hpp>
@@ -34,20 +34,21 @@ enum stencil_kernel : std::uint8_t {
   /// A thread keeps a few planes in registers.
   narrow_step,
   wide_step,
-  /// Several steps on a tile in shared memory. It takes every edge, and so does the frame around a walk.
+  /// Several steps on a tile in shared memory. Tiles handle every edge rule, so they also compute the frame
+  /// that register streaming leaves out.
   shared_tiles,
-  /// Several steps in registers.
-  deep_walk,
-  shallow_walk,
+  /// Register streaming: several steps at once, each step's last planes held in registers.
+  deep_streaming,
+  shallow_streaming,
   stencil_kernel_count
 };
 
 /// What one thread of a kernel takes. Without columns, the kernel was not compiled.
 struct stencil_shape {
   int columns = 0, rows = 1;
-  /// For a step, the planes that are loaded at once; for a walk, its steps.
+  /// For a step, the planes that are loaded at once; for register streaming, the fused steps.
   int depth = 1;
-  /// In a walk's block.
+  /// The warps in a block of register streaming.
   int warps = 2;
 };
 
@@ -56,16 +57,17 @@ PAR_FN constexpr std::size_t run_alignment(std::size_t bytes) {
   return bytes % wide_bytes == 0 ? wide_bytes : bytes & (0 - bytes);
 }
 
-inline constexpr int walk_lanes = 32;
-/// Otherwise tiles take a frame around it. On two axes that costs less than the walk's own checks would.
-PAR_FN constexpr bool walks_to_border(int rank, edge_rule rule) { return rank == 3 && rule == edge_rule::keep; }
-/// The columns that a walk loses on each side.
-PAR_FN constexpr int walk_margin(stencil_shape shape, int radius) {
+inline constexpr int strip_lanes = 32;
+/// Whether register streaming computes the border too. Otherwise tiles compute a frame around its strips, which on two
+/// axes costs less than edge checks in the streaming kernel would.
+PAR_FN constexpr bool streams_to_border(int rank, edge_rule rule) { return rank == 3 && rule == edge_rule::keep; }
+/// The columns that a strip loads on each side but cannot store.
+PAR_FN constexpr int strip_margin(stencil_shape shape, int radius) {
   return (shape.depth * radius + shape.columns - 1) / shape.columns * shape.columns;
 }
-/// The elements through which the warps of a walk of rank 3 pass their outer rows.
-PAR_FN constexpr int walk_exchange(stencil_shape shape, int radius) {
-  return shape.warps * 2 * radius * (walk_lanes + 2) * shape.columns;
+/// The elements through which the warps of a strip of rank 3 pass their outer rows.
+PAR_FN constexpr int strip_exchange(stencil_shape shape, int radius) {
+  return shape.warps * 2 * radius * (strip_lanes + 2) * shape.columns;
 }
 
 /// An array of the grid's shape that the body holds, and so is likely to read at each index.
@@ -80,8 +82,8 @@ struct step_plan {
   stencil_companion companions[2];
 };
 
-/// Walks of one span start at equal distances, and the last moves back to fit.
-struct walk_plan {
+/// Strips have one size and start at equal distances. The last along each axis moves back to fit in the grid.
+struct strip_plan {
   int last_start[3];
   /// A multiple of the planes in a window.
   int planes;

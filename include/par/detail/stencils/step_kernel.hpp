@@ -1,4 +1,4 @@
-// One step of a stencil on a GPU. A thread walks through a few planes, and loads each neighbour once.
+// One step of a stencil on a GPU. A thread advances through a few planes, and loads each neighbour once.
 #pragma once
 
 #include <par/config.hpp>

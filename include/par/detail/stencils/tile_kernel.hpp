@@ -77,7 +77,7 @@ __device__ PAR_DETAIL_INLINE void run_tile(const Closure& body, const stencil_pa
   for (int k = 0; k < cells_of_a_thread; ++k) {
     own[k] = {pass, region, start, stride, static_cast<int>(k * blockDim.x + threadIdx.x), size};
   }
-  overlap_with_neighbours();
+  wait_for_prior_kernel();
   cell<T> values[cells_of_a_thread];
 #pragma unroll
   for (int k = 0; k < cells_of_a_thread; ++k) {

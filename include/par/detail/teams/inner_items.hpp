@@ -47,6 +47,7 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
   Body body;
   Operation operation;
   std::uint32_t zero;
+  stage_channel stages;
 
   PAR_FN PAR_DETAIL_INLINE range axis_at([[maybe_unused]] int number) const {
     if constexpr (axis<Space>)
@@ -56,7 +57,7 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
   }
 
   PAR_FN PAR_DETAIL_INLINE position size() const { return static_cast<position>((axis_at(Axes).size() * ...)); }
-  PAR_FN static constexpr bool can_hurry() { return true; }
+  PAR_FN static constexpr bool can_unroll() { return true; }
 
   template <bool Careful = false>
   PAR_FN PAR_DETAIL_PASSES_ON value_type at(position where) const {
@@ -87,7 +88,7 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
     if (helper == nullptr || count < helper->shortest) [[likely]] {
       return count > 0 ? node(0, static_cast<position>(count)) : identity;
     }
-    // Only a copy leaves the compiler's sight.
+    // The helper gets a copy, so that the address of `*this` does not escape, and it can stay in registers.
     const inner_items copy = *this;
     value_type root = identity;
     helper->share(
@@ -101,9 +102,9 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
  private:
   template <class... Indices>
   PAR_FN PAR_DETAIL_PASSES_ON value_type call(Indices... indices) const {
+    if (stages.deliver != nullptr && begins_run(indices...)) stages.notify(stage_event::run_begins);
     if constexpr (has_result) {
-      static_assert(!std::is_void_v<decltype(body(indices...))>,
-                    "par: a reduction's body must return the value for its index");
+      body_has_result<!std::is_void_v<decltype(body(indices...))>>();
       value_type value = Keep::of(body(indices...), indices...);
       if constexpr (PAR_DETAIL_DEVICE_PASS && !rules::any_order) keep_rounded(value, zero);
       return value;

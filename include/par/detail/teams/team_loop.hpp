@@ -1,7 +1,8 @@
-// A loop over teams, or with scratch, as the headers hand it to the library.
+// A loop over teams, as the headers hand it to the library.
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/launch/stage.hpp>
 #include <par/detail/launch/task.hpp>
 #include <par/detail/reductions/group_tree.hpp>
 #include <par/space.hpp>
@@ -40,20 +41,22 @@ struct team_state {
   thread_group threads;
   /// For keep_rounded.
   std::uint32_t zero = 0;
-  /// Its kernel can merge the loads and stores of adjacent indices.
+  /// The kernel can merge the loads and stores of adjacent indices.
   bool is_wide = false;
   team_helper* helper = nullptr;
-  /// Where its scratch starts.
-  reference scratch;
-};
+  /// On a GPU, for a closure with stages.
+  stage_channel stages{};
 
-/// Each piece of scratch starts on a multiple of this, or of its elements' alignment.
-inline constexpr std::size_t scratch_alignment = 16;
+  /// Between inner loops, only the first member's stages take additions and items.
+  PAR_FN PAR_DETAIL_INLINE void mute_followers(bool is_between_loops) const {
+    stages.notify(is_between_loops && threads.member != 0 ? stage_event::muted : stage_event::unmuted);
+  }
+};
 
 /// The first two take teams of 1 to 32 lanes, and the others a block.
 enum team_kernel : std::uint8_t { plain_lanes, wide_lanes, plain_block, wide_block, team_kernel_count };
 
-/// A team works long between its loads, which leaves the memory idle unless later rows are asked for early. Only the
+/// A team computes for long between its loads, so the memory would be idle unless later rows were prefetched. Only the
 /// body knows what it reads, so this array is a guess, which the tuner keeps if it pays.
 struct read_ahead {
   /// Both are multiples of wide_bytes. Without bytes, nothing is read.
@@ -69,25 +72,21 @@ struct team_plan {
   /// The teams of the launch, which take the positions in turn.
   std::uint32_t teams;
   std::uint32_t zero;
-  std::byte* scratch;
   read_ahead ahead;
 };
 
 /// The code that was compiled for one body. What a device cannot run is null.
 struct team_code {
   body_type body;
-  /// Otherwise it is a plain loop with scratch.
-  bool takes_team;
   void (*run_positions)(const void* closure, const team_state& team, const index_space& space, index_t begin,
                         index_t end, index_t& failed);
   void (*run_index)(const void* closure, const team_state& team, const index_t* index);
   const void* kernels[team_kernel_count];
 };
 
-void launch_teams(const task& what, const team_code& code, const index_space& space, std::size_t scratch_bytes);
+void launch_teams(const task& what, const team_code& code, const index_space& space);
 
 [[noreturn]] void refuse_inner_index(index_t index, index_t lowest, index_t highest);
-[[noreturn]] void refuse_scratch_count(index_t count, std::size_t element_size);
 
 /// For tests: the threads of each team that this thread starts on a GPU. 0 leaves it to the tuner.
 extern constinit thread_local unsigned forced_team_size;

@@ -1,4 +1,4 @@
-#include "base/notebook.hpp"
+#include "base/tuning_cache.hpp"
 
 #include "base/pool.hpp"
 #include "base/process.hpp"
@@ -14,7 +14,7 @@
 namespace par::detail {
 namespace {
 
-/// Each program has one for each kind of machine, which a new build starts afresh.
+/// Each program has a file for each kind of machine. A new build of the program starts it afresh.
 std::optional<cache_file> file_of_program() {
   const auto folder = cache_folder();
   const std::filesystem::path program = os::program_file();
@@ -30,11 +30,11 @@ std::optional<cache_file> file_of_program() {
 
 }  // namespace
 
-notebook::notebook(std::optional<cache_file> file) : file_(std::move(file)), earlier_(read()) {}
+tuning_cache::tuning_cache(std::optional<cache_file> file) : file_(std::move(file)), earlier_(read()) {}
 
-notebook& notebook::of_program() {
+tuning_cache& tuning_cache::of_program() {
   return once([] {
-    notebook opened(file_of_program());
+    tuning_cache opened(file_of_program());
     // No child may inherit the lock that atexit takes.
     const std::scoped_lock lock(bookkeeping());
     std::atexit([] { of_program().save(); });
@@ -42,8 +42,8 @@ notebook& notebook::of_program() {
   });
 }
 
-notebook::pages notebook::read() const {
-  pages found;
+tuning_cache::entries tuning_cache::read() const {
+  entries found;
   const std::vector<std::string> fields = file_ ? file_->load() : std::vector<std::string>();
   for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
     std::vector<double> numbers(fields[at + 1].size() / sizeof(double));
@@ -54,31 +54,31 @@ notebook::pages notebook::read() const {
   return found;
 }
 
-std::vector<double> notebook::recall(const std::string& heading, std::size_t count) const {
-  const auto page = earlier_.find(heading);
-  return page != earlier_.end() && page->second.size() == count ? page->second : std::vector<double>();
+std::vector<double> tuning_cache::find(const std::string& key, std::size_t count) const {
+  const auto entry = earlier_.find(key);
+  return entry != earlier_.end() && entry->second.size() == count ? entry->second : std::vector<double>();
 }
 
-void notebook::write(const std::string& heading, std::vector<double> numbers) {
+void tuning_cache::write(const std::string& key, std::vector<double> numbers) {
   const std::scoped_lock lock(bookkeeping());
-  fresh_[heading] = std::move(numbers);
+  fresh_[key] = std::move(numbers);
 }
 
-void notebook::save() const {
+void tuning_cache::save() const {
   std::unique_lock lock(bookkeeping());
-  pages all = fresh_;
+  entries all = fresh_;
   lock.unlock();
   if (!file_ || all.empty()) return;
   all.merge(read());
   std::vector<std::string_view> fields;
-  for (const auto& [heading, numbers] : all) {
-    fields.emplace_back(heading);
+  for (const auto& [key, numbers] : all) {
+    fields.emplace_back(key);
     fields.emplace_back(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double));
   }
   file_->store(fields);
 }
 
-std::string loop_heading(const std::source_location& where, std::size_t closure_bytes) {
+std::string loop_key(const std::source_location& where, std::size_t closure_bytes) {
   return text(place_text(where), ':', where.column(), ' ', std::hash<std::string_view>{}(where.function_name()), ' ',
               closure_bytes);
 }

@@ -1,5 +1,5 @@
 // What is kept between runs is safe to delete, corrupt or share.
-#include "base/notebook.hpp"
+#include "base/tuning_cache.hpp"
 
 #include <limits>
 
@@ -11,7 +11,7 @@
 #include <sys/resource.h>
 #endif
 
-namespace notes {
+namespace tuning_caches {
 
 namespace fs = std::filesystem;
 using numbers = std::vector<double>;
@@ -19,35 +19,35 @@ using numbers = std::vector<double>;
 struct shelf {
   scratch_file place;
 
-  par::detail::notebook open(const std::string& build = "first") const {
-    return par::detail::notebook(par::detail::cache_file(place.path, "program", ".parspeeds", build));
+  par::detail::tuning_cache open(const std::string& build = "first") const {
+    return par::detail::tuning_cache(par::detail::cache_file(place.path, "program", ".parspeeds", build));
   }
-  void keep(const std::string& heading, const numbers& page) const {
+  void keep(const std::string& key, const numbers& entry) const {
     auto run = open();
-    run.write(heading, page);
+    run.write(key, entry);
     run.save();
   }
   fs::path file() const { return *fs::directory_iterator(place.path); }
 };
 
-TEST_CASE("a page comes back to the same build, if it has the right shape") {
+TEST_CASE("an entry comes back to the same build, if it has the right shape") {
   const shelf cache;
   cache.keep("loop", {1, 2});
   cache.keep("odd", {1, std::numeric_limits<double>::quiet_NaN()});
-  CHECK(cache.open().recall("loop", 2) == numbers{1, 2});
-  CHECK(cache.open().recall("loop", 3).empty());
-  CHECK(cache.open().recall("odd", 2).empty());
-  CHECK(cache.open("second").recall("loop", 2).empty());
+  CHECK(cache.open().find("loop", 2) == numbers{1, 2});
+  CHECK(cache.open().find("loop", 3).empty());
+  CHECK(cache.open().find("odd", 2).empty());
+  CHECK(cache.open("second").find("loop", 2).empty());
 }
 
-TEST_CASE("runs that overlap keep each other's pages") {
+TEST_CASE("runs that overlap keep each other's entries") {
   const shelf cache;
   auto slow = cache.open();
   cache.keep("quick", {1});
   slow.write("slow", {2});
   slow.save();
-  CHECK(cache.open().recall("quick", 1) == numbers{1});
-  CHECK(cache.open().recall("slow", 1) == numbers{2});
+  CHECK(cache.open().find("quick", 1) == numbers{1});
+  CHECK(cache.open().find("slow", 1) == numbers{2});
 }
 
 TEST_CASE("a file that is damaged anywhere, or gone, is started afresh") {
@@ -56,27 +56,27 @@ TEST_CASE("a file that is damaged anywhere, or gone, is started afresh") {
   const auto size = static_cast<std::streamoff>(fs::file_size(cache.file()));
   for (std::streamoff at = 0; at < size; ++at) {
     std::fstream(cache.file(), std::ios::in | std::ios::out | std::ios::binary).seekp(at) << '~';
-    CHECK(cache.open().recall("loop", 2).empty());
+    CHECK(cache.open().find("loop", 2).empty());
     cache.keep("loop", {1, 2});
     fs::resize_file(cache.file(), at);
-    CHECK(cache.open().recall("loop", 2).empty());
+    CHECK(cache.open().find("loop", 2).empty());
     cache.keep("loop", {1, 2});
   }
   fs::remove_all(cache.place.path);
   cache.keep("loop", {3, 4});
-  CHECK(cache.open().recall("loop", 2) == numbers{3, 4});
+  CHECK(cache.open().find("loop", 2) == numbers{3, 4});
 }
 
 TEST_CASE("the tuner starts from an earlier run's plan, unless that is not on offer") {
   namespace gpu = par::detail::gpu;
   const shelf cache;
-  const std::vector<gpu::plan> plans{{.kernel = 0}, {.kernel = 1}, {.kernel = 2}};
-  cache.keep("loop", gpu::tuner::page_of(plans[2]));
+  const std::vector<gpu::stored_plan> plans{{0, 256}, {1, 256}, {1, 128}};
+  cache.keep("loop", gpu::tuner::entry_of(plans[2]));
   auto later = cache.open();
   gpu::tuner taught(plans, later, "loop"), untaught({plans[0], plans[1]}, later, "loop");
-  CHECK(taught.best().kernel == 2);
+  CHECK(taught.best() == plans[2]);
   CHECK_FALSE(taught.wanted_trial());
-  CHECK(untaught.best().kernel == 0);
+  CHECK(untaught.best() == plans[0]);
   CHECK(untaught.wanted_trial());
 }
 
@@ -98,4 +98,4 @@ TEST_CASE("the cache keeps within the process's limit on files, and never lies u
 }
 #endif
 
-}  // namespace notes
+}  // namespace tuning_caches

@@ -1,5 +1,6 @@
-// Several steps of a stencil in registers. A warp walks through the planes of a strip, and each step follows the one
-// before it at a distance. Lanes pass their outer columns by shuffles, and warps their outer rows in shared memory.
+// Register streaming: several steps of a stencil at once. A warp advances through the planes of a strip, and each step
+// follows the one before it at a distance. Lanes pass their outer columns by shuffles, and warps their outer rows in
+// shared memory.
 #pragma once
 
 #include <par/config.hpp>
@@ -19,7 +20,7 @@ struct strip_place {
   int thread, first;
   bool keeps_low, keeps_high;
 
-  __device__ PAR_DETAIL_INLINE strip_place(const stencil_pass& pass, const walk_plan& plan, int axis, unsigned strip,
+  __device__ PAR_DETAIL_INLINE strip_place(const stencil_pass& pass, const strip_plan& plan, int axis, unsigned strip,
                                            unsigned own, bool keeps)
       : thread(static_cast<int>(own)) {
     const int start = min(static_cast<int>(strip) * (span - 2 * Rim), plan.last_start[axis]);
@@ -42,23 +43,24 @@ struct strip_place {
 };
 
 template <class Closure, int Columns, int Rows, int Depth, int Warps>
-class stencil_walk {
+class register_streaming {
   using T = typename Closure::to_type;
   using run_type = cell_run<T, Columns>;
   static constexpr stencil_shape shape{Columns, Rows, Depth, Warps};
   static constexpr int rank = Closure::rank, radius = Closure::radius, up = Closure::reach(1);
   static constexpr int ring = 2 * radius + 1, height = Rows + 2 * up, width = Columns + 2 * radius;
-  static constexpr int area = height * width, lost = Depth * radius, margin = walk_margin(shape, radius), warps = Warps;
+  static constexpr int area = height * width, lost = Depth * radius, margin = strip_margin(shape, radius),
+                       warps = Warps;
   /// The planes that are on their way to registers, and to the cache.
   static constexpr int queued = rank == 3 ? 1 : ring, ahead = rank == 3 ? 3 : ring + 6;
-  static constexpr int cells = Rows * Columns, exchanged = walk_exchange(shape, radius);
+  static constexpr int cells = Rows * Columns, exchanged = strip_exchange(shape, radius);
 
   struct own_runs {
     run_type at[Rows];
   };
 
  public:
-  __device__ PAR_DETAIL_INLINE stencil_walk(const Closure& body, const stencil_pass& pass, const walk_plan& plan)
+  __device__ PAR_DETAIL_INLINE register_streaming(const Closure& body, const stencil_pass& pass, const strip_plan& plan)
       : body_(body),
         pass_(pass),
         plan_(plan),
@@ -118,7 +120,7 @@ class stencil_walk {
   }
 
  private:
-  __device__ PAR_DETAIL_INLINE bool keeps() const { return walks_to_border(rank, pass_.rule); }
+  __device__ PAR_DETAIL_INLINE bool keeps() const { return streams_to_border(rank, pass_.rule); }
 
   __device__ PAR_DETAIL_INLINE void prefetch(const T* from, int z) const {
     // A block of rank 3 has enough loads in flight already.
@@ -190,7 +192,7 @@ class stencil_walk {
 
   /// Two rooms take turns, so that one barrier is enough.
   __device__ PAR_DETAIL_INLINE void exchange_rows(const held<T>* fresh, held<T>* plane) {
-    constexpr int pitch = (walk_lanes + 2) * Columns;
+    constexpr int pitch = (strip_lanes + 2) * Columns;
     room_ = exchanged - room_;
     T* const mine = stencil_room<T>() + room_ + rows_.thread * 2 * up * pitch + (columns_.thread + 1) * Columns;
 #pragma unroll
@@ -234,8 +236,8 @@ class stencil_walk {
 
   const Closure& body_;
   const stencil_pass& pass_;
-  const walk_plan& plan_;
-  const strip_place<Columns, walk_lanes, margin, radius> columns_;
+  const strip_plan& plan_;
+  const strip_place<Columns, strip_lanes, margin, radius> columns_;
   const strip_place<Rows, warps, lost, radius> rows_;
   const int x_, y_, z_;
   const bool keeps_first_, keeps_last_;

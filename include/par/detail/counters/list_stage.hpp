@@ -1,0 +1,164 @@
+// The stage of `append_to`. Items are buffered, and take their places in the list hundreds at a time, because every
+// atomic on the list's one counter waits for all the others.
+#pragma once
+
+#include <par/assert.hpp>
+#include <par/atomic.hpp>
+#include <par/config.hpp>
+#include <par/detail/launch/stage.hpp>
+#include <par/detail/reductions/tree.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+
+#define PAR_DETAIL_FULL_BUFFER "an append_buffer is full; give it a larger capacity, or clear() it between loops"
+
+namespace par::detail {
+
+/// A bound append_buffer, as plain values.
+template <class T>
+struct raw_list {
+  T* items;
+  index_t* pushed;
+  index_t capacity;
+};
+
+/// `Appender` has the members `raw()`, a raw_list, and `memory_`. On a GPU each thread has a column of shared memory
+/// for its items. Once any column is nearly full, the warp's lanes empty theirs together.
+template <class Appender, class T>
+class list_stage : public basic_stage {
+  struct host_buffer {
+    static constexpr index_t most = 8192 / sizeof(T) + 1;
+    index_t count;
+    cell<T> items[most];
+  };
+
+ public:
+  static stage_request request(Appender& of) {
+    stage_request wanted{&of.memory_};
+    wanted.host_bytes = sizeof(host_buffer);
+    // With shorter columns, a loop that appends half its indices waits for the counter. Longer ones leave room for too
+    // few blocks.
+    wanted.shared_bytes_each = (sizeof(T) <= 4 ? 32 : sizeof(T) <= 8 ? 20 : 12) * sizeof(T);
+    if (sizeof(T) <= 64 && alignof(T) <= 16) wanted.least_shared_bytes_each = unrolled_run * sizeof(T);
+    wanted.close_on_host = [](const void* argument, std::byte* const* buffers, int count, index_t, index_t) {
+      for (int k = 0; k < count; ++k) {
+        flush(*reinterpret_cast<host_buffer*>(buffers[k]), static_cast<const Appender*>(argument)->raw());
+      }
+    };
+    wanted.argument = &of;
+    return wanted;
+  }
+
+  /// For an appender that has a stage.
+  PAR_FN PAR_DETAIL_INLINE static void push(const Appender& of, const T& item) {
+#if PAR_DETAIL_DEVICE_PASS
+    static_cast<list_stage*>(of.memory_.start)->hold(item);
+#else
+    auto& own = *reinterpret_cast<host_buffer*>(of.memory_.host_buffer());
+    ::new (static_cast<void*>(&own.items[own.count].value)) T(item);
+    if (++own.count == host_buffer::most) [[unlikely]]
+      flush(own, of.raw());
+#endif
+  }
+
+#if PAR_DETAIL_GPU_COMPILER
+  __device__ PAR_DETAIL_INLINE void open(Appender& own, unsigned /*owner*/) {
+    own.memory_.start = this;
+    list_ = own.raw();
+    row_bytes_ = opaque(threads_in_block() * unsigned{sizeof(T)});
+    next_ = top_ = own.memory_.shared_offset + thread_in_block() * unsigned{sizeof(T)};
+    const unsigned rows = own.memory_.shared_bytes / row_bytes_;
+    has_column_ = rows > 0;
+    last_start_ = opaque(top_ + (has_column_ ? rows - unrolled_run : 0) * row_bytes_);
+  }
+
+  __device__ PAR_DETAIL_INLINE static void notify(const Appender& own, stage_event event) {
+    auto* const stage = static_cast<list_stage*>(own.memory_.start);
+    if (event == stage_event::run_begins) return stage->make_room();
+    stage->is_muted_ = event == stage_event::muted;
+  }
+
+  __device__ PAR_DETAIL_INLINE void close(const gpu_box& box) {
+    spill();
+    // A PAR_ASSERT would end the thread, and would mark the kernel as one that can fail, which runs more slowly.
+    if (is_full_)
+      describe_assertion(claim_record(box.tag, 0), "place < capacity()", PAR_DETAIL_FULL_BUFFER, __FILE__, __LINE__);
+  }
+#endif
+
+ private:
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_OUT_OF_LINE static void flush(host_buffer& own, raw_list<T> list) {
+    const index_t count = own.count;
+    own.count = 0;
+    if (count == 0) return;
+    const index_t place = par::atomic_add(*list.pushed, count), room = list.capacity - place;
+    if (room > 0) memcpy(static_cast<void*>(list.items + place), own.items, (count < room ? count : room) * sizeof(T));
+    PAR_ASSERT(count <= room, PAR_DETAIL_FULL_BUFFER);
+  }
+
+#if PAR_DETAIL_GPU_COMPILER
+  __device__ PAR_DETAIL_INLINE void hold(const T& item) {
+    if (is_muted_) return;
+    if (!in_wide_kernel() && !has_column_) return push_alone(item);
+    // The compiler drops this test where a run pushes no more items than it has indices.
+    if (since_room_ == unrolled_run) make_room();
+    ++since_room_;
+    ::new (static_cast<void*>(shared_at<T>(next_))) T(item);
+    next_ += row_bytes_;
+  }
+
+  /// For `unrolled_run` more items. At the start of a run all the lanes share a spill; in push_back only those that
+  /// push.
+  __device__ PAR_DETAIL_INLINE void make_room() {
+    if (lanes::any_active(next_ > last_start_)) spill();
+    since_room_ = 0;
+  }
+
+  __device__ PAR_DETAIL_INLINE void push_alone(const T& item) {
+    const index_t place = take_step<add>(*list_.pushed, index_t{1});
+    if (place < list_.capacity) ::new (static_cast<void*>(list_.items + place)) T(item);
+    is_full_ |= place >= list_.capacity;
+  }
+
+  __device__ PAR_DETAIL_INLINE void spill() {
+    is_full_ |= spill_columns(list_, top_, next_, row_bytes_);
+    next_ = top_;
+  }
+
+  /// The active lanes move their columns to the list, with one atomic, and row by row so that their stores coalesce.
+  /// Returns whether the list has refused any item.
+  __device__ PAR_DETAIL_OUT_OF_LINE static bool spill_columns(raw_list<T> list, std::uint32_t at, std::uint32_t end,
+                                                              std::uint32_t row_bytes) {
+    const unsigned group = lanes::active(), below = group & ((1U << thread_in_block() % lanes::width) - 1);
+    const unsigned count = (end - at) / row_bytes, leader = __ffs(static_cast<int>(group)) - 1;
+    unsigned total = 0;
+#pragma unroll
+    for (unsigned bit = 1; bit <= 32; bit *= 2) total += bit * __popc(lanes::ballot_among(group, (count & bit) != 0));
+    if (total == 0) return false;
+    const index_t taken = below == 0 ? take_step<add>(*list.pushed, index_t{total}) : 0;
+    const index_t place = lanes::read_among(group, static_cast<std::uint32_t>(taken), leader) |
+                          index_t{lanes::read_among(group, static_cast<std::uint32_t>(taken >> 32), leader)} << 32;
+    const index_t room = list.capacity - place;
+    const unsigned fitting = room >= total ? total : room > 0 ? static_cast<unsigned>(room) : 0;
+    T* const first = list.items + place;
+#pragma unroll 1
+    for (unsigned done = 0; done < fitting; at += row_bytes) {
+      const unsigned holders = lanes::ballot_among(group, at < end), own = done + __popc(holders & below);
+      if (at < end && own < fitting) ::new (static_cast<void*>(first + own)) T(*shared_at<T>(at));
+      done += __popc(holders);
+    }
+    return fitting < total;
+  }
+
+  raw_list<T> list_;
+  /// Offsets in shared memory, in this thread's column. A row has an item of each of the block's threads.
+  std::uint32_t top_, next_, last_start_, row_bytes_;
+  int since_room_ = 0;
+  bool has_column_, is_muted_ = false, is_full_ = false;
+#endif
+};
+
+}  // namespace par::detail

@@ -1,0 +1,154 @@
+#include "gpu/attempt.hpp"
+
+#include "base/rounding.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
+#include "gpu/stream_queue.hpp"
+#include "launch/overlap.hpp"
+#include "launch/stages.hpp"
+#include "memory/ledger.hpp"
+
+#include <par/detail/base/once.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+namespace par::detail::gpu {
+namespace {
+
+constexpr std::size_t shared_alignment = 16, private_alignment = 256;
+
+std::size_t rounded_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+}  // namespace
+
+constinit thread_local proof last_proof_used = proof::none;
+
+const std::byte* attempt::bound() { return bound_ != nullptr ? bound_ : bound_ = bind_for_gpu(closure); }
+
+proof attempt::shown() {
+  if (shown_) return *shown_;
+  const std::size_t size = closure.what().body->closure.size;
+  const bool is_switched_off = once([] { return settings::read("PAR_SHAPE") == "plain"; });
+  if (size > largest_rebuilt_closure || is_switched_off || !handles_are_independent(closure) ||
+      may_hold_pointer(closure, bound(), [this](const void* address) { return on.device.can_reach(address); })) {
+    return *(shown_ = proof::none);
+  }
+  if (job.what.body->stage_count > 0 && !stages_are_shared()) return *(shown_ = proof::independent);
+  // A wide kernel is promised that none of its words has this value, whether or not that word is a handle's.
+  for (std::size_t byte = 0; byte < size; byte += word_bytes) {
+    if (std::memcmp(bound() + byte, &irregular, word_bytes) == 0) return *(shown_ = proof::independent);
+  }
+  return *(shown_ = proof::regular);
+}
+
+index_t attempt::largest_array() const {
+  index_t most = 0;
+  for (const use& each : closure.uses()) most = std::max(most, each.elements());
+  return most;
+}
+
+bool attempt::is_usable(int number, int harmless_bytes) const {
+  const kernel& code = kernels[number];
+  return code.function != nullptr && code.facts.local_bytes <= kernels[0].facts.local_bytes + harmless_bytes;
+}
+
+index_t attempt::scratch_owners() const {
+  constexpr std::size_t most_bytes = std::size_t{512} << 20;
+  const std::size_t each = job.what.body->stage_count > 0 ? scratch_bytes(job.what) : 0;
+  if (each == 0) return INT64_MAX;
+  return std::max<index_t>(static_cast<index_t>(std::min(most_bytes, ledger::of(on.device).limit() / 8) / each), 1);
+}
+
+std::size_t attempt::shared_bytes_for(const stage_request& stage, unsigned threads, index_t owners) {
+  int room = on.device.hardware.shared_bytes_per_block;
+  for (const kernel& each : kernels) room = std::min(room, on.device.dynamic_shared_room(each));
+  const std::size_t share =
+      static_cast<std::size_t>(room / job.what.body->stage_count) / shared_alignment * shared_alignment;
+  const std::size_t usual = stage.shared_bytes_each * threads;
+  if (stage.private_bytes > 0)
+    return stage.private_bytes <= std::min(usual, share) / owners ? stage.private_bytes * owners : 0;
+  const std::size_t least = stage.least_shared_bytes + stage.least_shared_bytes_each * threads;
+  const index_t blocks = on.device.resident_threads() / largest_loop_block;
+  if (least == 0 || least > share || !buffer_pays(stage, least, blocks, job, closure)) return 0;
+  return std::min({std::max(least, usual), stage.most_shared_bytes, share});
+}
+
+bool attempt::stages_are_shared() {
+  const unsigned most_threads = job.traits.most_gpu_threads;
+  return std::ranges::all_of(stage_requests(job.what, bound()), [&](const stage_request& stage) {
+    return stage.private_bytes > 0 || shared_bytes_for(stage, most_threads, most_threads) > 0;
+  });
+}
+
+void attempt::fit_stages(int number, launch_geometry& geometry, gpu_box& box, index_t owners) {
+  if (job.what.body->stage_count == 0) return;
+  const std::vector<stage_request> stages = stage_requests(job.what, bound());
+  const unsigned threads = geometry.block.x * geometry.block.y * geometry.block.z;
+  if (owners == 0) owners = threads;
+  box.blocks = geometry.grid.x * geometry.grid.y * geometry.grid.z;
+  for (const stage_request& stage : stages) {
+    *stage.memory = {nullptr, geometry.shared_bytes,
+                     static_cast<std::uint32_t>(shared_bytes_for(stage, threads, owners))};
+    geometry.shared_bytes += static_cast<unsigned>(rounded_up(stage.memory->shared_bytes, shared_alignment));
+  }
+
+  const index_t blocks = std::min({index_t{box.blocks}, resident_blocks(number, threads, geometry.shared_bytes),
+                                   std::max<index_t>(scratch_owners() / owners, 1)});
+  geometry.grid = {static_cast<unsigned>(blocks)};
+  // The kernel before this one may still be using the same scratch.
+  geometry.overlapping = box.launches_dependents = false;
+
+  const auto bytes_of = [&](const stage_request& stage) {
+    return stage.memory->shared_bytes > 0 ? 0 : rounded_up(stage.private_bytes * blocks * owners, private_alignment);
+  };
+  std::size_t all = 0;
+  for (const stage_request& stage : stages) all += bytes_of(stage);
+  if (all == 0) return;
+  std::byte* next = on.owner.scratch.reserve(on, all, job.what.where) + workspace::zeroed_bytes;
+  for (const stage_request& stage : stages) stage.memory->start = std::exchange(next, next + bytes_of(stage));
+}
+
+void attempt::start(int number, launch_geometry geometry, gpu_box& box, proof needs,
+                    std::initializer_list<const void*> others) {
+  box.can_fail = kernels[number].can_fail || has_unmarked_check;
+  // A stage may report a failure as it closes.
+  box.tag = on.tag(closure.what().where, box.can_fail || job.what.body->stage_count > 0);
+  geometry.overlapping &= kernels[number].facts.can_overlap && (on.capturing || on.owner.may_overlap_next_launch());
+  constexpr std::size_t most_leading = 8;
+  std::array<const void*, most_leading + largest_rebuilt_closure / word_bytes> parameters;
+  parameters[0] = &box;
+  auto* next = std::ranges::copy(others, &parameters[1]).out;
+  const std::size_t size = needs != proof::none ? closure.what().body->closure.size : 1;
+  for (std::size_t byte = 0; byte < size; byte += word_bytes) *next++ = bound() + byte;
+  last_proof_used = needs;
+  start(number, geometry, const_cast<void**>(parameters.data()));
+}
+
+void attempt::start(int number, const launch_geometry& geometry, void** parameters) const {
+  try {
+    on.device.check(on.device.api.launch(kernels[number].function, geometry, on.stream, parameters),
+                    "launching a kernel");
+  } catch (...) {
+    rethrow_while(text("starting the loop at ", place_text(closure.what().where)));
+  }
+  on.device.note_launch(closure.what().where);
+}
+
+index_t attempt::resident_blocks(int number, unsigned threads, std::size_t shared_bytes) const {
+  int each = 0;
+  on.device.check(
+      on.device.api.resident_blocks(&each, kernels[number].function, static_cast<int>(threads), shared_bytes),
+      "sizing a grid");
+  return index_t{std::max(each, 1)} * on.device.facts.multiprocessors;
+}
+
+std::byte* attempt::reserve(std::size_t bytes) const { return on.owner.room.reserve(on, bytes, closure.what().where); }
+
+void attempt::restore_zeros() const {
+  on.device.check(on.device.api.set_bytes(reserve(0), 0, workspace::zeroed_bytes, on.stream), "zeroing a counter");
+}
+
+}  // namespace par::detail::gpu
