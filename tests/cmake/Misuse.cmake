@@ -41,6 +41,7 @@ function(par_misuse_tests)
       endforeach()
       add_test(NAME misuse.${name}.${build}
                COMMAND ${CMAKE_COMMAND} "-DARGS=${command};-o;${name}.${build}.out" -DFAILS=ON "-DFIRST_ERROR=${wanted}"
+                       -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
                        -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Expect.cmake)
       set_tests_properties(misuse.${name}.${build} PROPERTIES LABELS misuse)
     endforeach()

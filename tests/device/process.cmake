@@ -7,6 +7,7 @@ endfunction()
 par_scenario(unseen_error unseen_error FAILS OUTPUT "negative" "at index 0")
 par_scenario(unseen_error_of_thread unseen_error_of_thread DEVICES sim gpu FAILS OUTPUT "negative" "nothing waited")
 par_scenario(exit_with_a_file exit_with_a_file OUTPUT "the file holds 1")
+par_scenario(skipped_spin_lock skipped_spin_lock DEVICES cpu ENV PAR_THREADS=2 FAILS OUTPUT "with the lock" "Remove noexcept")
 par_scenario(late_callback late_callback OUTPUT "callback 2")
 par_scenario(static_destructor static_destructor OUTPUT "late 42 1")
 

@@ -1,5 +1,7 @@
 // Who hears of a failure: whoever uses its results, by any route, and nobody else.
 #include <thread>
+#include <mutex>
+#include <shared_mutex>
 
 #include "device/thread_state.hpp"
 #include "support/support.hpp"
@@ -130,5 +132,29 @@ TEST_CASE("a check under noexcept is an error like any other") {
   CHECK_THAT(failure_of([&] { waiting[{2, 32}](); }), mentions("under noexcept") && mentions("thread 17"));
   CHECK((std::uncaught_exceptions() == 0 && !std::current_exception()));
 }
+
+#if !PAR_DETAIL_GPU_COMPILER
+[[noreturn]] void own_terminate_handler() { std::abort(); }
+
+TEST_CASE("a check under noexcept leaves the program its own terminate handler", "[host]") {
+  const std::terminate_handler before = std::set_terminate(own_terminate_handler);
+  CHECK_THAT(failure_of([] { par::for_each(50'000, [](int i) noexcept { checked(-i); }); }), mentions("under noexcept"));
+  CHECK(std::set_terminate(before) == own_terminate_handler);
+}
+
+#ifdef __ELF__
+TEST_CASE("a check under noexcept unlocks the body's mutexes", "[cpu]") {
+  static std::mutex plain;
+  static std::shared_mutex shared;
+  const auto locking = [](int i) noexcept {
+    const std::scoped_lock lock(plain);
+    const std::shared_lock reading(shared);
+    checked(40'000 - i);
+  };
+  CHECK_THAT(failure_of([&] { par::for_each(100'000, locking); }), mentions("under noexcept"));
+  CHECK((std::unique_lock(plain, std::try_to_lock) && std::unique_lock(shared, std::try_to_lock)));
+}
+#endif
+#endif
 
 }  // namespace reach

@@ -9,6 +9,7 @@
 #include <par/par.hpp>
 #include <string>
 #include <thread>
+#include <atomic>
 
 #ifndef _WIN32
 #include <sys/wait.h>
@@ -45,6 +46,18 @@ struct slow_one {
     return total > 0 ? 1 : 0;
   }
 };
+
+/// Index 0 fails while it holds a lock that par cannot unlock, once another thread waits for that lock.
+void skipped_spin_lock() {
+#if !PAR_DETAIL_GPU_COMPILER
+  static std::atomic<bool> is_locked = true, is_wanted = false;
+  par::for_each(2, [](int i) noexcept {
+    if (i == 1) is_wanted = true;
+    while (i == 0 ? !is_wanted : is_locked.load()) std::this_thread::yield();
+    PAR_ASSERT(i != 0, "with the lock");
+  });
+#endif
+}
 
 /// Made before the library's own state, so it is destroyed after it.
 struct late_user {
@@ -137,6 +150,7 @@ const std::map<std::string, std::function<void()>> all{
        std::cout << "before " << par::sum<int>(2048, slow_one{}) << '\n';
        in_child([] { print_bumped("child"); });
      }},
+    {"skipped_spin_lock", skipped_spin_lock},
     {"fork_beside_a_thread", fork_beside_a_thread},
     {"back_and_forth",
      [] {

@@ -1,5 +1,6 @@
-// Two loops whose AMD assembly is checked, and what clang must tell par about lambdas.
+// Loops whose AMD assembly is checked, and what clang must tell par about lambdas.
 #include <concepts>
+#include <array>
 #include <par/par.hpp>
 
 void add(par::array<float> a, par::array<float> b, par::array<float> c) {
@@ -8,6 +9,10 @@ void add(par::array<float> a, par::array<float> b, par::array<float> c) {
 
 void asserting(par::array<float> a) {
   par::for_each(a.size(), [=] __device__(int i) { PAR_ASSERT(a[i] > 0); });
+}
+
+void indexing(par::array<int> a, std::array<int, 8> table) {
+  par::for_each(a.size(), [=] __device__(int i) { a[i] = table[a[i] % 8]; });
 }
 
 template <class Body>

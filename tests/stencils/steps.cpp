@@ -102,7 +102,7 @@ std::pair<par::view<T, Rank>, par::view<T, Rank>> grid_of(const place& size, fit
 }
 
 template <class T, int Rank, int Radius>
-void compare(const place& size, int rule, int steps, fit kind) {
+unsigned compare(const place& size, int rule, int steps, fit kind) {
   CAPTURE(sizeof(T), Rank, Radius, size[0], size[1], size[2], rule, steps, static_cast<int>(kind));
   std::mt19937 random(static_cast<unsigned>(size[2] + steps));
   std::vector<T> start(static_cast<std::size_t>(size[0] * size[1] * size[2]));
@@ -113,7 +113,7 @@ void compare(const place& size, int rule, int steps, fit kind) {
 
   const par::detail::edge_of<T> edge = rule == filled ? par::detail::edge_of<T>(par::edge::constant(filler))
                                                       : par::detail::edge_of<T>(static_cast<par::edge::rule>(rule));
-  in_every_way([&] {
+  return in_every_way([&] {
     const auto [u, around_u] = grid_of<T, Rank>(size, kind);
     const auto [to, around_to] = grid_of<T, Rank>(size, kind);
     par::copy(start, u);
@@ -128,9 +128,11 @@ void compare(const place& size, int rule, int steps, fit kind) {
   });
 }
 
-/// `large` is enough for every GPU kernel to take several parts.
+/// `large` is enough for every GPU kernel to take several parts. The `wanted` kernels have to take it.
 template <class T, int Rank, int Radius>
-void compare_all(const place& large) {
+void compare_all(const place& large, unsigned wanted = every_kernel) {
+  CAPTURE(sizeof(T), Rank, Radius);
+  unsigned ran = 0;
   std::mt19937 random(Rank * 10 + Radius);
   const auto up_to = [&](int most) { return static_cast<int>(random() % static_cast<unsigned>(most)) + 1; };
   const bool is_gpu = par::current_device().is_gpu();
@@ -142,22 +144,23 @@ void compare_all(const place& large) {
     }
     if (on_simulator()) continue;
     const auto kind = static_cast<fit>((rule + 1) % 2);
-    compare<T, Rank, Radius>({large[0], large[1], large[2] + (rule == par::edge::wrap ? 3 : 0)}, rule,
+    ran |= compare<T, Rank, Radius>({large[0], large[1], large[2] + (rule == par::edge::wrap ? 3 : 0)}, rule,
                              is_gpu ? 8 + up_to(12) : 1 + up_to(4), kind);
   }
+  require_kernels(ran, wanted);
 }
 
 TEST_CASE("stencils of one axis agree with a serial loop") {
-  compare_all<unsigned, 1, 1>({1, 1, 9000});
-  compare_all<std::uint16_t, 1, 15>({1, 1, 5000});
+  compare_all<unsigned, 1, 1>({1, 1, 9000}, tile_kernel | 1U << par::detail::wide_step);
+  compare_all<std::uint16_t, 1, 15>({1, 1, 5000}, tile_kernel);
 }
 
 TEST_CASE("stencils of two axes agree with a serial loop") {
   compare_all<std::uint64_t, 2, 1>({1, 45, 280});
   compare_all<std::uint8_t, 2, 1>({1, 31, 560});
   compare_all<unsigned, 2, 2>({1, 40, 264});
-  compare_all<three_bytes, 2, 1>({1, 33, 260});
-  compare_all<unsigned, 2, 0>({1, 20, 100});
+  compare_all<three_bytes, 2, 1>({1, 33, 260}, tile_kernel);
+  compare_all<unsigned, 2, 0>({1, 20, 100}, step_kernels);
 }
 
 TEST_CASE("rows of many cache lines agree with a serial loop, wherever they start", "[cpu]") {

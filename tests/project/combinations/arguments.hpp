@@ -1,0 +1,141 @@
+// Every kind of argument. They come in sets, since each set compiles every space's kernels again. A new argument joins
+// a set here. Each set has:
+//
+//   with_parameters<Body, Rank>   a body that takes the set
+//   add, scratch_faults           what the body does for an item
+//   pass_to(use)                  calls `use(arguments...)`
+//   check(values, times)          compares the arguments with what `times` serial loops over those values leave
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "support/support.hpp"
+
+namespace combinations {
+
+/// A replay runs the loop this often, and no other test runs it more often.
+inline constexpr int most_runs = 2;
+
+inline int one_of(std::mt19937& random, std::initializer_list<int> choices) {
+  return choices.begin()[random() % choices.size()];
+}
+
+/// Mostly none or one, and sometimes more than a stage expects of one index.
+PAR_FN inline int pushes_for(int value) { return value % 16 == 0 ? 6 : value % 2; }
+
+inline std::vector<int> pushed_items(const std::vector<int>& values, int times) {
+  std::vector<int> items;
+  for (int k = 0; k < std::ssize(values); ++k) items.insert(items.end(), std::size_t{1} * times * pushes_for(values[k]), k);
+  return items;
+}
+
+/// Its closure is small enough for a GPU's wide kernels. The sizes lie on both sides of what shared memory holds.
+class small_set {
+ public:
+  template <template <class, int, class...> class Body, int Rank>
+  using with_parameters = Body<small_set, Rank, par::accumulator<int>, par::appender<int>, par::view<int>>;
+
+  small_set(const std::vector<int>& values, std::mt19937& random)
+      : counts_(one_of(random, {1, 7, 256, 5000, 70'000})),
+        found_(pushed_items(values, most_runs).size()),
+        scratch_count_(one_of(random, {1, 4, 33})) {}
+
+  PAR_FN static void add(int k, int value, const par::accumulator<int>& counts, const par::appender<int>& found,
+                         const par::view<int>& /*own*/) {
+    counts[k % static_cast<int>(counts.size())] += value;
+    for (int push = 0; push < pushes_for(value); ++push) found.push_back(k);
+  }
+
+  /// Counts the elements that did not start as 0, or that another index has changed.
+  PAR_FN static int scratch_faults(int k, const par::accumulator<int>& /*counts*/, const par::appender<int>& /*found*/,
+                                   const par::view<int>& own) {
+    int faults = 0;
+    for (int at = 0; at < own.size(); ++at) own[(at + k) % own.size()] += k + 1;
+    for (int at = 0; at < own.size(); ++at) faults += own[at] != k + 1 ? 1 : 0;
+    return faults;
+  }
+
+  void pass_to(const auto& use) const {
+    use(par::accumulate(counts_), par::append_to(found_), par::scratch<int>(scratch_count_));
+  }
+
+  void check(const std::vector<int>& values, int times) const {
+    CAPTURE(counts_.size(), scratch_count_);
+    std::vector<int> wanted(counts_.size()), items = found_.items().to_vector();
+    for (std::size_t k = 0; k < values.size(); ++k) wanted[k % wanted.size()] += times * values[k];
+    std::ranges::sort(items);
+    // Bools, so that a failure does not print every element.
+    CHECK(bool(counts_.to_vector() == wanted));
+    CHECK(bool(items == pushed_items(values, times)));
+  }
+
+ private:
+  par::array<int> counts_;
+  par::append_buffer<int> found_;
+  int scratch_count_;
+};
+
+/// Its closure is too large for the fast path. It has the other types of bins, a table with gaps, large items, an
+/// overwritten array and a plain value.
+class large_set {
+ public:
+  struct item {
+    std::array<long long, 3> copies;
+  };
+  template <template <class, int, class...> class Body, int Rank>
+  using with_parameters = Body<large_set, Rank, par::accumulator<float, 2>, par::accumulator<long long>,
+                               par::appender<item>, par::view<int>, long long>;
+
+  large_set(const std::vector<int>& values, std::mt19937& random)
+      : weights_(3, one_of(random, {2, 90, 3000})),
+        longs_(5, one_of(random, {1, 2})),
+        found_(pushed_items(values, most_runs).size()),
+        out_(values.size()) {}
+
+  PAR_FN static void add(int k, int value, const par::accumulator<float, 2>& weights,
+                         const par::accumulator<long long>& longs, const par::appender<item>& found,
+                         const par::view<int>& out, long long factor) {
+    weights(k % 3, k / 8 % static_cast<int>(weights.extent(1))) += static_cast<float>(value % 4) / 2;
+    longs[k % 5] -= value * factor;
+    for (int push = 0; push < pushes_for(value); ++push) found.push_back({{k, -k, k}});
+    out[k] = value;
+  }
+  PAR_FN static int scratch_faults(const auto&... /*all*/) { return 0; }
+
+  void pass_to(const auto& use) const {
+    use(par::accumulate(weights_), par::accumulate(longs_.column(0)), par::append_to(found_), par::overwrite(out_), factor);
+  }
+
+  void check(const std::vector<int>& values, int times) const {
+    const auto width = static_cast<int>(weights_.extent(1));
+    CAPTURE(width, longs_.extent(1));
+    std::vector<float> weights(weights_.size());
+    std::vector<long long> longs(5);
+    for (int k = 0; k < std::ssize(values); ++k) {
+      weights[k % 3 * width + k / 8 % width] += static_cast<float>(times * (values[k] % 4)) / 2;
+      longs[k % 5] -= factor * times * values[k];
+    }
+    std::vector<int> items;
+    for (const auto& [copies] : found_.items().to_vector()) {
+      items.push_back(copies[0] == -copies[1] && copies[0] == copies[2] ? static_cast<int>(copies[0]) : -1);
+    }
+    std::ranges::sort(items);
+    CHECK(bool(weights_.to_vector() == weights));
+    CHECK(longs_.column(0).to_vector() == longs);
+    CHECK(bool(items == pushed_items(values, times)));
+    CHECK(bool(out_.to_vector() == (times > 0 ? values : std::vector<int>(values.size()))));
+  }
+
+ private:
+  /// Sums of its multiples carry into a bin's upper word.
+  static constexpr long long factor = 3'000'000'019;
+
+  par::array<float, 2> weights_;
+  par::array<long long, 2> longs_;
+  par::append_buffer<item> found_;
+  par::array<int> out_;
+};
+
+}  // namespace combinations
