@@ -50,7 +50,7 @@ void sort_by_key(Keys&& keys, Values&& values, const Less& less = {}, std::sourc
 template <detail::handle_or_host_memory Values, class Operation = detail::add>
   requires(!detail::restarting_space<Operation>)
 void inclusive_scan(Values&& values, const Operation& operation = {}, std::source_location where = PAR_DETAIL_HERE) {
-  detail::with_handles([&](const auto& all) { detail::scan(all, detail::no_values{}, operation, where); }, values);
+  detail::with_handles([&](const auto& all) { detail::scan(all, detail::nothing{}, operation, where); }, values);
 }
 
 /// Each element becomes the sum of `initial` and those before it.
@@ -65,8 +65,7 @@ template <detail::handle_or_host_memory Values, detail::restarting_space Space, 
 void inclusive_scan(Values&& values, const Space& space, const Operation& operation = {},
                     std::source_location where = PAR_DETAIL_HERE) {
   detail::with_handles(
-      [&](const auto& all) { detail::restarting_scan(view(all), space, detail::no_values{}, operation, where); },
-      values);
+      [&](const auto& all) { detail::restarting_scan(view(all), space, detail::nothing{}, operation, where); }, values);
 }
 
 template <detail::handle_or_host_memory Values, detail::restarting_space Space, class Operation = detail::add>
@@ -158,8 +157,9 @@ template <detail::handle_or_host_memory Values, class Predicate>
   auto room = par::empty<value_type>(values.size());
   if (values.empty()) return room;
   const array<index_t> count(1);
-  detail::run_native(where, detail::select_step{}, detail::without_gaps(values, where).read_only(), view(room),
-                     view(count), predicate);
+  detail::run_native(
+      where, [](const auto&... all) { detail::select_on(all...); }, detail::without_gaps(values, where).read_only(),
+      view(room), view(count), predicate);
   const index_t size = count.get(0);
   if (size == room.size()) return room;
   auto kept = par::empty<value_type>(size);

@@ -41,17 +41,17 @@ PAR_FN PAR_DETAIL_INLINE T atomic_max(T& target, detail::operand<T> value) {
 
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T atomic_and(T& target, detail::operand<T> value) {
-  return detail::atomically<detail::and_bits>(target, value);
+  return detail::atomically<detail::bitwise<'&'>>(target, value);
 }
 
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T atomic_or(T& target, detail::operand<T> value) {
-  return detail::atomically<detail::or_bits>(target, value);
+  return detail::atomically<detail::bitwise<'|'>>(target, value);
 }
 
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T atomic_xor(T& target, detail::operand<T> value) {
-  return detail::atomically<detail::xor_bits>(target, value);
+  return detail::atomically<detail::bitwise<'^'>>(target, value);
 }
 
 template <class T>

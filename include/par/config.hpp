@@ -129,4 +129,13 @@ using index_t = std::int64_t;
 /// The most axes that an array or a space can have.
 inline constexpr int max_rank = 4;
 
+namespace detail {
+/// The base of a class that owns something or marks a scope, and so can be neither copied nor moved.
+struct immovable {
+  immovable() = default;
+  immovable(const immovable&) = delete;
+  immovable& operator=(const immovable&) = delete;
+};
+}  // namespace detail
+
 }  // namespace par

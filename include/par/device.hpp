@@ -68,12 +68,11 @@ device automatic();
 device current_device();
 
 /// Sends this thread's loops back to where they went before, when it ends.
-class [[nodiscard("par::use lasts as long as its result: write `auto guard = par::use(...)`")]] device_guard {
+class [[nodiscard("par::use lasts as long as its result: write `auto guard = par::use(...)`")]] device_guard
+    : detail::immovable {
  public:
   explicit device_guard(detail::queue& target);
   ~device_guard();
-  device_guard(const device_guard&) = delete;
-  device_guard& operator=(const device_guard&) = delete;
 
  private:
   detail::queue* target_;

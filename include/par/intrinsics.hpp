@@ -6,12 +6,10 @@
 
 #include <bit>
 #include <concepts>
-#include <cstdint>
 #include <cstdio>  // std::printf works in a body, on every device
 #include <type_traits>
 
 #if !defined(__GNUC__)
-#include <cmath>
 #endif
 
 #if PAR_DETAIL_AMD

@@ -43,7 +43,7 @@ inline bool mpi_is_running() {
 }
 
 /// Starts MPI unless the program has, and ends what it started.
-class mpi_lifetime {
+class mpi_lifetime : immovable {
  public:
   mpi_lifetime(int* argc, char*** argv) : owns_(!mpi_is_running()) {
     int provided = 0;
@@ -53,8 +53,6 @@ class mpi_lifetime {
     // After an error the other ranks may never arrive. A rank that leaves without this call ends the job.
     if (owns_ && std::uncaught_exceptions() == 0) MPI_Finalize();
   }
-  mpi_lifetime(const mpi_lifetime&) = delete;
-  mpi_lifetime& operator=(const mpi_lifetime&) = delete;
 
  private:
   bool owns_;
@@ -68,7 +66,7 @@ namespace mpi {
 enum class edges : bool { open, periodic };
 
 /// The ranks of a communicator. Every rank has to make it, and to call each member that exchanges values.
-class group {
+class group : detail::immovable {
  public:
   explicit group(MPI_Comm ranks = MPI_COMM_WORLD) {
     if (!detail::mpi_is_running()) throw error("par: MPI is not running; make a par::mpi::session, or call MPI_Init");
@@ -85,8 +83,6 @@ class group {
   ~group() {
     if (detail::mpi_is_running() && std::uncaught_exceptions() == 0) MPI_Comm_free(&ranks_);
   }
-  group(const group&) = delete;
-  group& operator=(const group&) = delete;
 
   int rank() const { return rank_; }
   int size() const { return size_; }

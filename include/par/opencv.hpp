@@ -39,12 +39,14 @@ inline constexpr int opencv_type<complex<T>> = opencv_type<std::array<T, 2>>;
 
 namespace detail {
 
+PAR_DETAIL_RULE(opencv_has_type,
+                "par: OpenCV has no such element type. For a pixel use std::array<std::uint8_t, 3> and not "
+                "cv::Vec3b, or specialise par::opencv_type for your struct")
+
 template <class T, int Rank>
 constexpr int checked_opencv_type() {
   constexpr int type = opencv_type<std::remove_const_t<T>>;
-  static_assert(type >= 0,
-                "par: OpenCV has no such element type. For a pixel use std::array<std::uint8_t, 3> and not "
-                "cv::Vec3b, or specialise par::opencv_type for your struct");
+  opencv_has_type<(type >= 0)>();
   static_assert(type < 0 || CV_ELEM_SIZE(type) == sizeof(T),
                 "par: this par::opencv_type has another size than its type");
   static_assert(Rank == 2 || (Rank == 3 && (type < 0 || CV_MAT_CN(type) == 1)),

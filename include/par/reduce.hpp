@@ -93,17 +93,20 @@ PAR_FN PAR_DETAIL_INLINE indexed<T> as_indexed_result(const indexed<compared_as<
   return {with_standard_nan(static_cast<T>(leading_part(best.value))), index_of_best(best)};
 }
 
-template <class T>
-PAR_FN constexpr void require_number() {
-  static_assert(number<T>,
+PAR_DETAIL_RULE(compares_numbers,
                 "par: minimum, maximum, argmin and argmax take an integer type, half, bfloat16, float or double; for "
-                "other types use par::reduce");
-}
+                "other types use par::reduce")
+PAR_DETAIL_RULE(has_one_axis,
+                "par: argmin, argmax and find_first take one axis; loop over a.flat() and divide the index")
 
-template <class Space>
-constexpr void require_one_axis() {
-  static_assert(lowering<Space>::rank == 1,
-                "par: argmin, argmax and find_first take one axis; loop over a.flat() and divide the index");
+template <class T>
+PAR_FN constexpr T identity_of(add /*operation*/) {
+  static_assert(!std::is_same_v<T, bool>, "par: a sum of bools is count_if or any_of, or a sum of integers");
+  return T{};
+}
+template <class T, bool Lowest>
+PAR_FN constexpr T identity_of(extreme<Lowest> /*operation*/) {
+  if constexpr (compares_numbers<number<T>>()) return extreme<Lowest>::template identity<T>();
 }
 
 inline namespace PAR_DETAIL_COMPILER {
@@ -115,22 +118,11 @@ struct any_reduction {
   }
 };
 
-template <class T>
-struct sum_reduction {
-  static_assert(!std::is_same_v<T, bool>, "par: a sum of bools is par::count_if or par::any_of");
+template <class T, class Operation>
+struct standard_reduction {
   template <class Space, class... Rest>
   static T run(const Space& over, Rest&... rest) {
-    return with_standard_nan(reduce_over<keep_value<T>>(over, T{}, add{}, rest...));
-  }
-};
-
-template <class T, bool Lowest>
-struct extreme_reduction {
-  template <class Space, class... Rest>
-  static T run(const Space& over, Rest&... rest) {
-    require_number<T>();
-    constexpr T identity = extreme<Lowest>::template identity<T>();
-    return with_standard_nan(reduce_over<keep_value<T>>(over, identity, extreme<Lowest>{}, rest...));
+    return with_standard_nan(reduce_over<keep_value<T>>(over, identity_of<T>(Operation{}), Operation{}, rest...));
   }
 };
 
@@ -138,8 +130,8 @@ template <class T, bool Lowest>
 struct indexed_reduction {
   template <class Space, class... Rest>
   static indexed<T> run(const Space& over, Rest&... rest) {
-    require_number<T>();
-    require_one_axis<Space>();
+    compares_numbers<number<T>>();
+    has_one_axis<lowering<Space>::rank == 1>();
     return as_indexed_result<T>(
         reduce_over<keep_candidate<T>>(over, no_extreme<compared_as<T>, Lowest>(), extreme_indexed<Lowest>{}, rest...));
   }
@@ -164,7 +156,7 @@ struct witness_search {
 struct first_search {
   template <class Space, class... Rest>
   static std::optional<index_t> run(const Space& over, Rest&... rest) {
-    require_one_axis<Space>();
+    has_one_axis<lowering<Space>::rank == 1>();
     const indexed<bool> found = reduce_over<keep_match>(over, {false, 0}, earlier_match{}, rest...);
     return found.value ? std::optional(found.index) : std::nullopt;
   }
@@ -180,13 +172,13 @@ inline constexpr detail::over_any_space<detail::any_reduction, 2> reduce{};
 
 /// Added in pairs, so the rounding error grows with the logarithm of the length.
 template <class T>
-inline constexpr detail::over_any_space<detail::sum_reduction<T>> sum{};
+inline constexpr detail::over_any_space<detail::standard_reduction<T, detail::add>> sum{};
 
 /// Any NaN gives NaN. An empty space gives infinity, or the far end of an integer type.
 template <class T>
-inline constexpr detail::over_any_space<detail::extreme_reduction<T, true>> minimum{};
+inline constexpr detail::over_any_space<detail::standard_reduction<T, detail::extreme<true>>> minimum{};
 template <class T>
-inline constexpr detail::over_any_space<detail::extreme_reduction<T, false>> maximum{};
+inline constexpr detail::over_any_space<detail::standard_reduction<T, detail::extreme<false>>> maximum{};
 
 /// An `indexed<T>`. A NaN wins, a tie gives the lowest index, and an empty space gives the index -1.
 template <class T>

@@ -54,7 +54,7 @@ PAR_DETAIL_PER_MODULE line_code compile_lines() {
     if constexpr (takes_four_rows<Closure, Rank>) code.run_four_rows = run_four_rows<Closure, Rank>;
   }
 #if PAR_DETAIL_GPU_COMPILER
-  list_line_kernels<Closure, Rank>(code.kernels, words_of<Closure>{});
+  list_line_kernels<Closure, Rank>(code.kernels);
 #endif
   return code;
 }
@@ -91,24 +91,12 @@ struct lowering<located<const along<Rank>>> : basic_lowering<Rank> {
 template <class T, class Out>
 using named_or_element = std::conditional_t<std::is_void_v<T>, typename Out::value_type, T>;
 
-template <class Named>
-struct sum_results {
+template <class Named, class Operation>
+struct standard_results {
   template <class Out, class Space, class... Rest>
   static void run(const Out& out, const Space& over, Rest&... rest) {
     using T = named_or_element<Named, Out>;
-    static_assert(!std::is_same_v<T, bool>, "par: a sum of bools needs an output of integers");
-    reduce_into_handle<keep_value<T>, store_value>(out, over, T{}, add{}, rest...);
-  }
-};
-
-template <class Named, bool Lowest>
-struct extreme_results {
-  template <class Out, class Space, class... Rest>
-  static void run(const Out& out, const Space& over, Rest&... rest) {
-    using T = named_or_element<Named, Out>;
-    require_number<T>();
-    using best = extreme<Lowest>;
-    reduce_into_handle<keep_value<T>, store_value>(out, over, best::template identity<T>(), best{}, rest...);
+    reduce_into_handle<keep_value<T>, store_value>(out, over, identity_of<T>(Operation{}), Operation{}, rest...);
   }
 };
 
@@ -116,7 +104,7 @@ template <class Named, bool Lowest>
 struct index_results {
   template <class Out, class Space, class... Rest>
   static void run(const Out& out, const Space& over, Rest&... rest) {
-    if constexpr (!std::is_void_v<Named>) require_number<Named>();
+    if constexpr (!std::is_void_v<Named>) compares_numbers<number<Named>>();
     static_assert(std::is_integral_v<typename Out::value_type> && sizeof(typename Out::value_type) >= sizeof(int),
                   "par: argmin_into and argmax_into write indices; give them an array of int or par::index_t");
     reduce_into_handle<keep_index_on<Lowest, 0>, store_index<false>>(out, over, no_extreme<std::uint64_t, Lowest>(),
@@ -161,9 +149,9 @@ struct run_into {
 
 inline namespace PAR_DETAIL_COMPILER {
 
-PAR_DETAIL_INTO(sum_into, sum_results<T>)
-PAR_DETAIL_INTO(minimum_into, extreme_results<T, true>)
-PAR_DETAIL_INTO(maximum_into, extreme_results<T, false>)
+PAR_DETAIL_INTO(sum_into, standard_results<T, detail::add>)
+PAR_DETAIL_INTO(minimum_into, standard_results<T, detail::extreme<true>>)
+PAR_DETAIL_INTO(maximum_into, standard_results<T, detail::extreme<false>>)
 /// The index on the reduced axis, or -1 where there is none. Values are compared as the body returns them.
 PAR_DETAIL_INTO(argmin_into, index_results<T, true>)
 PAR_DETAIL_INTO(argmax_into, index_results<T, false>)

@@ -58,7 +58,8 @@ PAR_DETAIL_PER_MODULE segment_code compile_segments() {
     code.finish_values = host::finish_values;
   }
 #if PAR_DETAIL_GPU_COMPILER
-  list_segment_kernels<Closure>(code.kernels, words_of<Closure>{});
+  list_entries<Closure, 2, segment_entry, checked_offsets, plain_segments, wide_segments, joined_segments>(
+      code.kernels);
 #endif
   return code;
 }

@@ -86,6 +86,10 @@ struct edge_for {
 template <class T>
 using edge_of = edge_for<std::remove_const_t<std::type_identity_t<T>>>;
 
+PAR_DETAIL_RULE(body_takes_window,
+                "par: a stencil's body takes auto, or a par::window<T, Rank, R> of its array and radius, and cannot "
+                "be mutable")
+
 template <class Closure>
 constexpr bool check_stencil() {
   using body = typename Closure::body_type;
@@ -93,11 +97,8 @@ constexpr bool check_stencil() {
   static_assert(Closure::rank <= 3, "par: a stencil's arrays have 1 to 3 axes");
   static_assert(!std::is_const_v<typename Closure::to_type>, "par: a stencil cannot write a read-only array");
   if constexpr ((PAR_DETAIL_DEVICE_PASS || !is_device_lambda<body>) && !is_bare_function<body>) {
-    constexpr bool takes_window = takes<const body, typename Closure::window_type>();
-    static_assert(takes_window,
-                  "par: a stencil's body takes auto, or a par::window<T, Rank, R> of its array and radius, and cannot "
-                  "be mutable");
-    if constexpr (takes_window) return check_body<body, type_list<typename Closure::window_type>>();
+    if constexpr (body_takes_window<takes<const body, typename Closure::window_type>()>())
+      return check_body<body, type_list<typename Closure::window_type>>();
     return false;
   } else {
     return check_body<body, type_list<typename Closure::window_type>>();

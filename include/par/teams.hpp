@@ -55,17 +55,16 @@ class team {
 
   template <class T, detail::plain_space Space, class Body>
   [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T sum(Space space, const Body& body) const {
-    static_assert(!std::is_same_v<T, bool>, "par: a sum of bools is t.count_if");
-    return detail::with_standard_nan(reduce_as<detail::keep_value<T>>(space, T{}, detail::add{}, body));
+    return standard<T>(detail::add{}, space, body);
   }
 
   template <class T, detail::plain_space Space, class Body>
   [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T minimum(Space space, const Body& body) const {
-    return extreme<T, true>(space, body);
+    return standard<T>(detail::extreme<true>{}, space, body);
   }
   template <class T, detail::plain_space Space, class Body>
   [[nodiscard]] PAR_FN PAR_DETAIL_PASSES_ON T maximum(Space space, const Body& body) const {
-    return extreme<T, false>(space, body);
+    return standard<T>(detail::extreme<false>{}, space, body);
   }
 
   template <class T, detail::axis Space, class Body>
@@ -127,17 +126,14 @@ class team {
     return items.size() > 0 ? items.combine(identity, root) : identity;
   }
 
-  template <class T, bool Lowest, class Space, class Body>
-  PAR_FN PAR_DETAIL_PASSES_ON T extreme(Space space, const Body& body) const {
-    detail::require_number<T>();
-    using best = detail::extreme<Lowest>;
-    return detail::with_standard_nan(
-        reduce_as<detail::keep_value<T>>(space, best::template identity<T>(), best{}, body));
+  template <class T, class Operation, class Space, class Body>
+  PAR_FN PAR_DETAIL_PASSES_ON T standard(Operation operation, Space space, const Body& body) const {
+    return reduce(space, detail::identity_of<T>(operation), operation, body);
   }
 
   template <class T, bool Lowest, class Space, class Body>
   PAR_FN PAR_DETAIL_PASSES_ON indexed<T> indexed_extreme(Space space, const Body& body) const {
-    detail::require_number<T>();
+    detail::compares_numbers<detail::number<T>>();
     return detail::as_indexed_result<T>(reduce_as<detail::keep_candidate<T>>(
         space, detail::no_extreme<detail::compared_as<T>, Lowest>(), detail::extreme_indexed<Lowest>{}, body));
   }
@@ -165,10 +161,10 @@ namespace detail {
 inline namespace PAR_DETAIL_COMPILER {
 
 template <int Rank>
-struct lowering<located<const teams<Rank>>> : basic_lowering<Rank, team_parameters<team, Rank>> {
+struct lowering<located<const teams<Rank>>> : basic_lowering<Rank, team_parameters<Rank>> {
   template <class Closure>
   static void for_each(const located<const teams<Rank>>& over, const Closure& closure) {
-    const team_code& code = once([] { return compile_teams<team, Closure, Rank>(); });
+    const team_code& code = once([] { return compile_teams<Closure, Rank>(); });
     launch_teams({&code.body, &closure, over.where}, code, erase_rank(over.space.indices));
   }
 };

@@ -8,6 +8,7 @@
 #include <par/detail/blocks/blocks.hpp>
 #include <par/detail/blocks/grid_stride.hpp>
 #include <par/detail/blocks/shared_views.hpp>
+#include <par/detail/launch/stage.hpp>
 #include <par/view.hpp>
 #include <par/warp.hpp>
 
@@ -153,7 +154,7 @@ class thread {
     static_assert(alignof(T) <= detail::dynamic_shared_alignment, "par: dynamic shared memory is aligned to 16 bytes");
     index_t bytes = 0;
 #if PAR_DETAIL_DEVICE_PASS
-    std::byte* const start = detail::gpu_dynamic_shared() + first_byte;
+    std::byte* const start = detail::shared_at<std::byte>(0) + first_byte;
     bytes = gpu_->shared_bytes - first_byte;
 #else
     std::byte* const start = detail::dynamic_shared_memory(*host_, first_byte, alignof(T), bytes);

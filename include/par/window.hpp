@@ -6,8 +6,6 @@
 #include <par/detail/stencils/neighbours.hpp>
 #include <par/space.hpp>
 
-#include <utility>
-
 namespace par {
 
 /// One element of an array, and its neighbours up to `Radius` away along each axis.

@@ -16,8 +16,6 @@
 #include <par/detail/algorithms/native.hpp>
 #include <par/error.hpp>
 
-#include <utility>
-
 namespace par::detail {
 namespace {
 
@@ -27,7 +25,10 @@ class native_work final : public work {
     // It takes no indices, so there is nothing to ask a device about.
     state_of(body).has_signature.store(true, std::memory_order_release);
   }
+  /// It only checks that the body can take those indices.
+  native_work(const task& body, const index_space& indices) : work(body, indices) {}
 
+  bool check(const signature& body, backend& on) const override { return work::check(body, on) && code_ != nullptr; }
   std::unique_ptr<work> clone() const override { return std::make_unique<native_work>(*this); }
 
   void run_on_host(const void* closure) const override {
@@ -40,8 +41,6 @@ class native_work final : public work {
       run_with(closure, 1);
     });
   }
-
-  void load_on_gpu(gpu::device& /*on*/) const override {}
 
   void run_on_gpu(gpu::launcher& on, binding& closure) const override {
     const std::byte* const bound = gpu::bind_for_gpu(closure);
@@ -65,12 +64,13 @@ class native_work final : public work {
     }
   }
 
-  const native_code* code_;
+  const native_code* code_ = nullptr;
 };
 
 }  // namespace
 
 void launch_native(const task& what, const native_code& code) { submit(native_work(what, code)); }
+void require_indices_fit(const task& what, const index_space& space) { submit(native_work(what, space)); }
 
 void launch_native_now(const task& what, const native_code& code) {
   if (mode.guard != nullptr) require_host_access("par::with_thrust");

@@ -32,13 +32,11 @@ struct block_thread : host_thread {
   std::uint64_t answer = 0;
 };
 
-class block {
+class block : immovable {
  public:
   block(const host_launch& launch, crew& workers);
   /// Unwinds the threads that a failure left waiting.
   ~block();
-  block(const block&) = delete;
-  block& operator=(const block&) = delete;
 
   /// On the CPU: runs `count` blocks along x from `first`, and returns how many are done. It stops after a block that
   /// has waited, and the rest should then use start() and run().

@@ -22,7 +22,7 @@ struct worker {
 };
 
 /// Borrows workers from the process for one host thread, since stacks are slow to make.
-class crew {
+class crew : immovable {
  public:
   struct roster {
     std::vector<std::unique_ptr<worker>> all;
@@ -33,8 +33,6 @@ class crew {
   crew();
   /// Every worker must be idle.
   ~crew();
-  crew(const crew&) = delete;
-  crew& operator=(const crew&) = delete;
 
   worker& take_idle();
   void give_back(worker& idle) { members_->idle.push_back(&idle); }

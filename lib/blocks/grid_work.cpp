@@ -19,11 +19,7 @@ gpu::extent3 as_extent(dim of) {
 index_t resident_blocks(gpu::device& on, const gpu::kernel& code, const grid& shape) {
   if (!on.hardware.can_cooperate) return 0;
   const gpu::device::scope active(on);
-  int each = 0;
-  on.check(on.api.resident_blocks(&each, code.function, static_cast<int>(volume(shape.threads())),
-                                  static_cast<std::size_t>(shape.shared_bytes())),
-           "sizing a grid");
-  return index_t{each} * on.facts.multiprocessors;
+  return on.resident_blocks(code, static_cast<unsigned>(volume(shape.threads())), shape.shared_bytes());
 }
 
 }  // namespace

@@ -5,10 +5,11 @@
 
 #include <par/detail/blocks/blocks.hpp>
 
+#include <cstring>
+
 namespace par::detail::blocks {
 namespace {
 
-constexpr std::size_t tile_alignment = 256;
 /// On each side of a piece. A tile's indices cannot be checked, but a near miss lands here and can be seen.
 constexpr std::size_t margin = 2048;
 
@@ -23,10 +24,8 @@ shared_memory::piece& shared_memory::add(const void* key, std::size_t bytes) {
   added.key = key;
   added.bytes = bytes;
   const std::size_t around = checks_ != nullptr ? margin : 0;
-  added.room.resize(bytes + 2 * around + tile_alignment);
-  void* start = added.room.data();
-  std::size_t room = added.room.size();
-  added.start = static_cast<std::byte*>(std::align(tile_alignment, bytes + 2 * around, start, room)) + around;
+  added.room = aligned_room(1, bytes + 2 * around);
+  added.start = static_cast<std::byte*>(std::memset(added.room.at(0), 0, bytes + 2 * around)) + around;
   if (checks_ == nullptr) return added;
   sim::fill(added.start - margin, bytes + 2 * margin, checks_->trials.shared_filler());
   added.watched.emplace(*checks_, added.start, std::make_shared<sim::shadow>(bytes, sim::unwritten::some), "", true);

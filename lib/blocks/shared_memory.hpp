@@ -1,6 +1,7 @@
 // A block's shared memory on the host.
 #pragma once
 
+#include "base/aligned_room.hpp"
 #include "sim/checker.hpp"
 
 #include <cstddef>
@@ -31,7 +32,7 @@ class shared_memory {
   struct piece {
     const void* key;
     std::size_t bytes;
-    std::vector<std::byte> room;
+    aligned_room room;
     std::byte* start;
     std::optional<sim::watched_memory> watched;
   };

@@ -23,12 +23,10 @@ class stopwatch {
 };
 
 /// While one lives, this thread's timers do not count the time that their queues stand idle.
-class untimed_scope {
+class untimed_scope : immovable {
  public:
   untimed_scope();
   ~untimed_scope();
-  untimed_scope(const untimed_scope&) = delete;
-  untimed_scope& operator=(const untimed_scope&) = delete;
 
  private:
   std::vector<std::pair<std::shared_ptr<stopwatch>, std::unique_ptr<stamp>>> paused_;

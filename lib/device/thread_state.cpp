@@ -6,7 +6,6 @@
 
 #include <par/error.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <utility>
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "device/backend.hpp"
-#include "device/queue.hpp"
 
 #include <par/detail/base/mode.hpp>
 

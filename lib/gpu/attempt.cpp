@@ -138,11 +138,8 @@ void attempt::start(int number, const launch_geometry& geometry, void** paramete
 }
 
 index_t attempt::resident_blocks(int number, unsigned threads, std::size_t shared_bytes) const {
-  int each = 0;
-  on.device.check(
-      on.device.api.resident_blocks(&each, kernels[number].function, static_cast<int>(threads), shared_bytes),
-      "sizing a grid");
-  return index_t{std::max(each, 1)} * on.device.facts.multiprocessors;
+  return std::max<index_t>(on.device.resident_blocks(kernels[number], threads, shared_bytes),
+                           on.device.facts.multiprocessors);
 }
 
 std::byte* attempt::reserve(std::size_t bytes) const { return on.owner.room.reserve(on, bytes, closure.what().where); }

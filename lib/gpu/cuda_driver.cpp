@@ -3,7 +3,6 @@
 #include "gpu/attributes.hpp"
 #include "gpu/cuda_abi.hpp"
 #include "gpu/driver.hpp"
-#include "gpu/library.hpp"
 
 #include <par/error.hpp>
 
@@ -17,13 +16,9 @@ constexpr status context_destroyed = 709;
 
 class cuda_driver final : public driver {
  public:
-  cuda_driver() {
-    find_shared_calls();
-    find_own_calls();
+  cuda_driver() : driver(gpu_vendor::cuda, {"NVIDIA's driver", {"libcuda.so.1", "nvcuda.dll"}}) {
     if (const status result = initialise_(0)) throw no_device(text("NVIDIA's driver did not start: ", explain(result)));
   }
-
-  status count_devices(int& count) override { return count_devices_(&count); }
 
   status describe(int ordinal, hardware_facts& facts) override {
     using enum cuda::attribute;
@@ -65,13 +60,6 @@ class cuda_driver final : public driver {
     const status result = context_number_(context, &number);
     // After a fault every call fails, and the context is still the same one.
     return result == success ? number : result == context_destroyed ? UINT64_MAX : 0;
-  }
-
-  status create_pool(int ordinal, pool_handle& pool) override {
-    const pool_properties properties{.location = ordinal};
-    std::uint64_t keep_everything = UINT64_MAX;
-    if (const status result = create_pool_(&pool, &properties)) return result;
-    return set_pool_attribute_(pool, pool_properties::release_threshold, &keep_everything);
   }
 
   status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) override {
@@ -121,11 +109,7 @@ class cuda_driver final : public driver {
     return launch_(&config, function, parameters, nullptr);
   }
 
-  status find_function(module_handle module, const char* name, function_handle& function) override {
-    return find_function_(&function, module, name);
-  }
-
-  bool can_loop() const override { return capture_into_ != nullptr; }
+  bool can_loop() const override { return capture_into_.function != nullptr; }
 
   status begin_loop(void* context, stream_handle stream, graph_handle& whole, std::uint64_t& condition) override {
     if (const status result = create_graph_(&whole, 0)) return result;
@@ -139,95 +123,28 @@ class cuda_driver final : public driver {
   }
 
  private:
-  void find_shared_calls() {
-    symbols_.find(synchronize_device, "cuCtxSynchronize");
-    symbols_.find(memory_info, "cuMemGetInfo_v2");
-    symbols_.find(allocate, "cuMemAlloc_v2");
-    symbols_.find(free, "cuMemFree_v2");
-    symbols_.find(allocate_host, "cuMemHostAlloc");
-    symbols_.find(free_host, "cuMemFreeHost");
-    symbols_.find(allocate_from_pool, "cuMemAllocFromPoolAsync");
-    symbols_.find(free_to_pool, "cuMemFreeAsync");
-    symbols_.find(trim_pool, "cuMemPoolTrimTo");
-    symbols_.find(set_bytes, "cuMemsetD8Async");
-    symbols_.find(allocate_managed, "cuMemAllocManaged");
-    symbols_.find(prefetch, "cuMemPrefetchAsync");
-    symbols_.find(advise, "cuMemAdvise");
-    symbols_.find(register_host, "cuMemHostRegister_v2");
-    symbols_.find(unregister_host, "cuMemHostUnregister");
-    symbols_.find(address_on_device, "cuMemHostGetDevicePointer_v2");
-    symbols_.find(load_module, "cuModuleLoadData");
-    symbols_.find(resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
-    symbols_.find(create_stream, "cuStreamCreate");
-    symbols_.find(synchronize_stream, "cuStreamSynchronize");
-    symbols_.find(query_stream, "cuStreamQuery");
-    symbols_.find(wait_for_event, "cuStreamWaitEvent");
-    symbols_.find(create_event, "cuEventCreate");
-    symbols_.find(record_event, "cuEventRecord");
-    symbols_.find(query_event, "cuEventQuery");
-    symbols_.find(synchronize_event, "cuEventSynchronize");
-    symbols_.find(milliseconds_between, "cuEventElapsedTime");
-    symbols_.find(begin_capture, "cuStreamBeginCapture_v2");
-    symbols_.find(end_capture, "cuStreamEndCapture");
-    symbols_.find(instantiate_graph, "cuGraphInstantiateWithFlags");
-    symbols_.find(launch_graph, "cuGraphLaunch");
-    symbols_.find(destroy_graph, "cuGraphDestroy");
-    symbols_.find(destroy_executable, "cuGraphExecDestroy");
-  }
+  // These four came with CUDA 12.3.
+  call<graph_handle*, unsigned> create_graph_ = find_if_present("cuGraphCreate");
+  call<std::uint64_t*, graph_handle, void*, unsigned, unsigned> create_condition_ =
+      find_if_present("cuGraphConditionalHandleCreate");
+  call<void**, graph_handle, const void*, std::size_t, cuda::loop_node*> add_node_ = find_if_present("cuGraphAddNode");
+  call<stream_handle, graph_handle, const void*, const void*, std::size_t, int> capture_into_ =
+      find_if_present("cuStreamBeginCaptureToGraph");
 
-  void find_own_calls() {
-    // Since CUDA 12.3.
-    if (symbols_.has("cuGraphConditionalHandleCreate")) {
-      symbols_.find(create_graph_, "cuGraphCreate");
-      symbols_.find(create_condition_, "cuGraphConditionalHandleCreate");
-      symbols_.find(add_node_, "cuGraphAddNode");
-      symbols_.find(capture_into_, "cuStreamBeginCaptureToGraph");
-    }
-    symbols_.find(initialise_, "cuInit");
-    symbols_.find(error_text_, "cuGetErrorString");
-    symbols_.find(count_devices_, "cuDeviceGetCount");
-    symbols_.find(device_name_, "cuDeviceGetName");
-    symbols_.find(total_memory_, "cuDeviceTotalMem_v2");
-    symbols_.find(device_attribute_, "cuDeviceGetAttribute");
-    symbols_.find(retain_primary_context_, "cuDevicePrimaryCtxRetain");
-    symbols_.find(context_number_, "cuCtxGetId");
-    symbols_.find(get_context_, "cuCtxGetCurrent");
-    symbols_.find(set_context_, "cuCtxSetCurrent");
-    symbols_.find(create_pool_, "cuMemPoolCreate");
-    symbols_.find(set_pool_attribute_, "cuMemPoolSetAttribute");
-    symbols_.find(copy_, "cuMemcpyAsync");
-    symbols_.find(copy_rows_, "cuMemcpy2DAsync_v2");
-    symbols_.find(pointer_attributes_, "cuPointerGetAttributes");
-    symbols_.find(function_attribute_, "cuFuncGetAttribute");
-    symbols_.find(set_function_attribute_, "cuFuncSetAttribute");
-    symbols_.find(find_function_, "cuModuleGetFunction");
-    symbols_.find(launch_, "cuLaunchKernelEx");
-  }
-
-  const library symbols_{"NVIDIA's driver", {"libcuda.so.1", "nvcuda.dll"}};
-  status (*create_graph_)(graph_handle*, unsigned) = nullptr;
-  status (*create_condition_)(std::uint64_t*, graph_handle, void*, unsigned, unsigned) = nullptr;
-  status (*add_node_)(void**, graph_handle, const void*, std::size_t, cuda::loop_node*) = nullptr;
-  status (*capture_into_)(stream_handle, graph_handle, const void*, const void*, std::size_t, int) = nullptr;
-  status (*initialise_)(unsigned) = nullptr;
-  status (*error_text_)(status, const char**) = nullptr;
-  status (*count_devices_)(int*) = nullptr;
-  status (*device_name_)(char*, int, int) = nullptr;
-  status (*total_memory_)(std::size_t*, int) = nullptr;
-  status (*device_attribute_)(int*, cuda::attribute, int) = nullptr;
-  status (*retain_primary_context_)(void**, int) = nullptr;
-  status (*context_number_)(void*, unsigned long long*) = nullptr;
-  status (*get_context_)(void**) = nullptr;
-  status (*set_context_)(void*) = nullptr;
-  status (*create_pool_)(pool_handle*, const pool_properties*) = nullptr;
-  status (*set_pool_attribute_)(pool_handle, int, void*) = nullptr;
-  status (*copy_)(void*, const void*, std::size_t, stream_handle) = nullptr;
-  status (*copy_rows_)(const cuda::rectangle_copy*, stream_handle) = nullptr;
-  status (*pointer_attributes_)(unsigned, const int*, void**, const void*) = nullptr;
-  status (*function_attribute_)(int*, cuda::function_attribute, function_handle) = nullptr;
-  status (*set_function_attribute_)(function_handle, int, int) = nullptr;
-  status (*find_function_)(function_handle*, module_handle, const char*) = nullptr;
-  status (*launch_)(const cuda::launch_config*, function_handle, void**, void**) = nullptr;
+  call<unsigned> initialise_ = find("cuInit");
+  call<status, const char**> error_text_ = find("cuGetErrorString");
+  call<char*, int, int> device_name_ = find("cuDeviceGetName");
+  call<int*, cuda::attribute, int> device_attribute_ = find("cuDeviceGetAttribute");
+  call<void**, int> retain_primary_context_ = find("cuDevicePrimaryCtxRetain");
+  call<void*, unsigned long long*> context_number_ = find("cuCtxGetId");
+  call<void**> get_context_ = find("cuCtxGetCurrent");
+  call<void*> set_context_ = find("cuCtxSetCurrent");
+  call<void*, const void*, std::size_t, stream_handle> copy_ = find("cuMemcpyAsync");
+  call<const cuda::rectangle_copy*, stream_handle> copy_rows_ = find("cuMemcpy2DAsync_v2");
+  call<unsigned, const int*, void**, const void*> pointer_attributes_ = find("cuPointerGetAttributes");
+  call<int*, cuda::function_attribute, function_handle> function_attribute_ = find("cuFuncGetAttribute");
+  call<function_handle, int, int> set_function_attribute_ = find("cuFuncSetAttribute");
+  call<const cuda::launch_config*, function_handle, void**, void**> launch_ = find("cuLaunchKernelEx");
 };
 
 }  // namespace

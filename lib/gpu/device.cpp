@@ -194,6 +194,12 @@ kernel device::load(const task& what, const void* entry, int own_shared_bytes) {
   return what.body->stage_count > 0 ? with_large_shared_memory(loaded) : loaded;
 }
 
+index_t device::resident_blocks(const kernel& code, unsigned threads, std::size_t shared_bytes) {
+  int each = 0;
+  check(api.resident_blocks(&each, code.function, static_cast<int>(threads), shared_bytes), "sizing a grid");
+  return index_t{each} * facts.multiprocessors;
+}
+
 kernel device::with_large_shared_memory(const kernel& code) {
   check(api.allow_dynamic_shared(code.function, dynamic_shared_room(code)), "loading a kernel");
   return code;

@@ -31,12 +31,11 @@ class device final : public backend {
   ~device() override;
 
   /// Makes the device current for this thread, for driver calls. It starts the device on first use.
-  class scope {
+  class scope : immovable {
    public:
     explicit scope(device& target);
+    device* operator->() const { return &device_; }
     ~scope();
-    scope(const scope&) = delete;
-    scope& operator=(const scope&) = delete;
 
    private:
     device& device_;
@@ -63,6 +62,7 @@ class device final : public backend {
   kernel load(const task& what, const void* entry, int own_shared_bytes = 0);
   /// Lets the kernel have all the dynamic shared memory that the device can give.
   kernel with_large_shared_memory(const kernel& code);
+  index_t resident_blocks(const kernel& code, unsigned threads, std::size_t shared_bytes);
   /// Throws if the compiler has dropped the body's code.
   void require_whole_body(const task& what);
   signature ask_signature(const task& what);

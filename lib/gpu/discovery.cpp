@@ -1,5 +1,4 @@
 // Finds each vendor's GPUs.
-#include "base/process.hpp"
 #include "device/backend.hpp"
 #include "gpu/device.hpp"
 #include "gpu/driver.hpp"

@@ -1,10 +1,10 @@
 // A vendor's driver. It is loaded on first use, so a program starts on a machine that has none.
-// CUDA and HIP agree on most calls, which are plain pointers here; the rest are virtual.
+// CUDA and HIP agree on most calls, which are members here, with both their names; the rest are virtual.
 #pragma once
 
 #include "base/row_layout.hpp"
 #include "device/backend.hpp"
-#include "gpu/library.hpp"
+#include "gpu/driver_call.hpp"
 
 #include <array>
 #include <cstddef>
@@ -13,10 +13,6 @@
 #include <string>
 
 namespace par::detail::gpu {
-
-/// The vendors agree on the codes that par looks at.
-using status = int;
-inline constexpr status success = 0, no_memory = 2, shutting_down = 4, unknown_function = 98, not_ready = 600;
 
 /// The code is damaged, or was made for another GPU or a newer driver.
 constexpr bool is_unloadable_code(status code) {
@@ -77,11 +73,12 @@ struct pool_properties {
   std::array<std::uint64_t, 9> unused{};
 };
 
-class driver {
+class driver : protected call_source {
  public:
+  using call_source::call_source;
   virtual ~driver() = default;
 
-  virtual status count_devices(int& count) = 0;
+  virtual status count_devices(int& count) { return count_devices_(&count); }
   virtual status describe(int ordinal, hardware_facts& facts) = 0;
   virtual std::string explain(status code) = 0;
 
@@ -95,7 +92,12 @@ class driver {
   virtual std::uint64_t context_identity(void* /*context*/) { return 0; }
 
   /// A pool that keeps freed blocks for reuse.
-  virtual status create_pool(int ordinal, pool_handle& pool) = 0;
+  virtual status create_pool(int ordinal, pool_handle& pool) {
+    const pool_properties properties{.location = ordinal};
+    std::uint64_t keep_everything = UINT64_MAX;
+    const status result = create_pool_(&pool, &properties);
+    return result != success ? result : set_pool_attribute_(pool, pool_properties::release_threshold, &keep_everything);
+  }
   virtual status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) = 0;
   /// Both sides have the same pitch. The pitch and the count must each fit in an int.
   virtual status copy_rows(void* to, const void* from, const row_layout& rows, stream_handle stream) = 0;
@@ -108,7 +110,9 @@ class driver {
                         void** parameters) = 0;
 
   /// A kernel of code that was compiled at run time.
-  virtual status find_function(module_handle module, const char* name, function_handle& function) = 0;
+  virtual status find_function(module_handle module, const char* name, function_handle& function) {
+    return find_function_(&function, module, name);
+  }
 
   /// Whether a graph can repeat its body until a kernel inside says to stop.
   virtual bool can_loop() const { return false; }
@@ -126,45 +130,56 @@ class driver {
   /// More flags for host memory that holds an array, whose elements may be the targets of atomics.
   unsigned host_array_flags = 0, registered_array_flags = 0;
 
-  status (*synchronize_device)() = nullptr;
-  status (*memory_info)(std::size_t* free, std::size_t* total) = nullptr;
-  status (*allocate)(void** block, std::size_t bytes) = nullptr;
-  status (*free)(void* block) = nullptr;
-  status (*allocate_host)(void** block, std::size_t bytes, unsigned flags) = nullptr;
-  status (*free_host)(void* block) = nullptr;
-  status (*allocate_from_pool)(void** block, std::size_t bytes, pool_handle, stream_handle) = nullptr;
-  status (*free_to_pool)(void* block, stream_handle) = nullptr;
-  status (*trim_pool)(pool_handle, std::size_t keep) = nullptr;
-  status (*set_bytes)(void* to, unsigned char value, std::size_t bytes, stream_handle) = nullptr;
+  call<> synchronize_device = find("cuCtxSynchronize", "hipDeviceSynchronize");
+  call<std::size_t*, std::size_t*> memory_info = find("cuMemGetInfo_v2", "hipMemGetInfo");
+  call<void**, std::size_t> allocate = find("cuMemAlloc_v2", "hipMalloc");
+  call<void*> free = find("cuMemFree_v2", "hipFree");
+  call<void**, std::size_t, unsigned> allocate_host = find("cuMemHostAlloc", "hipHostMalloc");
+  call<void*> free_host = find("cuMemFreeHost", "hipHostFree");
+  call<void**, std::size_t, pool_handle, stream_handle> allocate_from_pool =
+      find("cuMemAllocFromPoolAsync", "hipMallocFromPoolAsync");
+  call<void*, stream_handle> free_to_pool = find("cuMemFreeAsync", "hipFreeAsync");
+  call<pool_handle, std::size_t> trim_pool = find("cuMemPoolTrimTo", "hipMemPoolTrimTo");
+  call<void*, unsigned char, std::size_t, stream_handle> set_bytes = find("cuMemsetD8Async", "hipMemsetD8Async");
 
-  status (*allocate_managed)(void** block, std::size_t bytes, unsigned flags) = nullptr;
-  status (*prefetch)(const void* block, std::size_t bytes, int ordinal, stream_handle) = nullptr;
-  status (*advise)(const void* block, std::size_t bytes, int advice, int ordinal) = nullptr;
-  status (*register_host)(void* start, std::size_t bytes, unsigned flags) = nullptr;
-  status (*unregister_host)(void* start) = nullptr;
-  status (*address_on_device)(void** address, void* start, unsigned flags) = nullptr;
+  call<void**, std::size_t, unsigned> allocate_managed = find("cuMemAllocManaged", "hipMallocManaged");
+  call<const void*, std::size_t, int, stream_handle> prefetch = find("cuMemPrefetchAsync", "hipMemPrefetchAsync");
+  call<const void*, std::size_t, int, int> advise = find("cuMemAdvise", "hipMemAdvise");
+  call<void*, std::size_t, unsigned> register_host = find("cuMemHostRegister_v2", "hipHostRegister");
+  call<void*> unregister_host = find("cuMemHostUnregister", "hipHostUnregister");
+  call<void**, void*, unsigned> address_on_device = find("cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer");
 
-  status (*load_module)(module_handle*, const void* image) = nullptr;
+  call<module_handle*, const void*> load_module = find("cuModuleLoadData", "hipModuleLoadData");
   /// On one multiprocessor.
-  status (*resident_blocks)(int* blocks, function_handle, int threads, std::size_t shared_bytes) = nullptr;
+  call<int*, function_handle, int, std::size_t> resident_blocks =
+      find("cuOccupancyMaxActiveBlocksPerMultiprocessor", "hipOccupancyMaxActiveBlocksPerMultiprocessor");
 
-  status (*create_stream)(stream_handle*, unsigned flags) = nullptr;
-  status (*synchronize_stream)(stream_handle) = nullptr;
-  status (*query_stream)(stream_handle) = nullptr;
-  status (*wait_for_event)(stream_handle, event_handle, unsigned flags) = nullptr;
+  call<stream_handle*, unsigned> create_stream = find("cuStreamCreate", "hipStreamCreateWithFlags");
+  call<stream_handle> synchronize_stream = find("cuStreamSynchronize", "hipStreamSynchronize");
+  call<stream_handle> query_stream = find("cuStreamQuery", "hipStreamQuery");
+  call<stream_handle, event_handle, unsigned> wait_for_event = find("cuStreamWaitEvent", "hipStreamWaitEvent");
 
-  status (*create_event)(event_handle*, unsigned flags) = nullptr;
-  status (*record_event)(event_handle, stream_handle) = nullptr;
-  status (*query_event)(event_handle) = nullptr;
-  status (*synchronize_event)(event_handle) = nullptr;
-  status (*milliseconds_between)(float*, event_handle start, event_handle end) = nullptr;
+  call<event_handle*, unsigned> create_event = find("cuEventCreate", "hipEventCreateWithFlags");
+  call<event_handle, stream_handle> record_event = find("cuEventRecord", "hipEventRecord");
+  call<event_handle> query_event = find("cuEventQuery", "hipEventQuery");
+  call<event_handle> synchronize_event = find("cuEventSynchronize", "hipEventSynchronize");
+  call<float*, event_handle, event_handle> milliseconds_between = find("cuEventElapsedTime", "hipEventElapsedTime");
 
-  status (*begin_capture)(stream_handle, int mode) = nullptr;
-  status (*end_capture)(stream_handle, graph_handle*) = nullptr;
-  status (*instantiate_graph)(executable_handle*, graph_handle, unsigned long long flags) = nullptr;
-  status (*launch_graph)(executable_handle, stream_handle) = nullptr;
-  status (*destroy_graph)(graph_handle) = nullptr;
-  status (*destroy_executable)(executable_handle) = nullptr;
+  call<stream_handle, int> begin_capture = find("cuStreamBeginCapture_v2", "hipStreamBeginCapture");
+  call<stream_handle, graph_handle*> end_capture = find("cuStreamEndCapture", "hipStreamEndCapture");
+  call<executable_handle*, graph_handle, unsigned long long> instantiate_graph =
+      find("cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags");
+  call<executable_handle, stream_handle> launch_graph = find("cuGraphLaunch", "hipGraphLaunch");
+  call<graph_handle> destroy_graph = find("cuGraphDestroy", "hipGraphDestroy");
+  call<executable_handle> destroy_executable = find("cuGraphExecDestroy", "hipGraphExecDestroy");
+
+ protected:
+  call<int*> count_devices_ = find("cuDeviceGetCount", "hipGetDeviceCount");
+  call<std::size_t*, int> total_memory_ = find("cuDeviceTotalMem_v2", "hipDeviceTotalMem");
+  call<pool_handle*, const pool_properties*> create_pool_ = find("cuMemPoolCreate", "hipMemPoolCreate");
+  call<pool_handle, int, void*> set_pool_attribute_ = find("cuMemPoolSetAttribute", "hipMemPoolSetAttribute");
+  call<function_handle*, module_handle, const char*> find_function_ =
+      find("cuModuleGetFunction", "hipModuleGetFunction");
 };
 
 /// Throws no_device, with the reason as its whole text, if the driver is missing or does not start.

@@ -6,15 +6,13 @@
 
 namespace par::detail::gpu {
 
-class event_stamp final : public stamp {
+class event_stamp final : public stamp, immovable {
  public:
   /// Needs a device::scope.
   event_stamp(device& on, stream_handle stream) : device_(on), event_(on.take_timing_event()) {
     on.check(on.api.record_event(event_, stream), timing);
   }
   ~event_stamp() override { device_.give_back(event_); }
-  event_stamp(const event_stamp&) = delete;
-  event_stamp& operator=(const event_stamp&) = delete;
 
   bool is_reached() override {
     const device::scope active(device_);

@@ -7,8 +7,6 @@
 #include "device/thread_state.hpp"
 #include "gpu/loop_test.hpp"
 
-#include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <new>
 

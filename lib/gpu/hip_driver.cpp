@@ -2,7 +2,6 @@
 #include "base/text.hpp"
 #include "gpu/attributes.hpp"
 #include "gpu/driver.hpp"
-#include "gpu/library.hpp"
 #include "os/os.hpp"
 
 #include <par/detail/device/hip_abi.hpp>
@@ -16,22 +15,6 @@ namespace par::detail::gpu {
 namespace {
 
 constinit std::atomic<const char*> hip_on_nvidia{nullptr};
-status (*take_last_hip_error)() = nullptr;
-status (*peek_at_last_hip_error)() = nullptr;
-
-/// HIP keeps a thread's last error, where the program's next check would find one that par has dealt with.
-/// One that is there already is the program's own, and has to stay.
-template <auto Slot, class... Parameters>
-struct hip_call {
-  static inline status (*real)(Parameters...) = nullptr;
-
-  static status leaving_no_error(Parameters... arguments) {
-    const status earlier = peek_at_last_hip_error();
-    const status result = real(arguments...);
-    if (result != success && earlier == success) take_last_hip_error();
-    return result;
-  }
-};
 
 // HIP has one set of calls for a program's own kernels, and another for a module's. An address's top bit is free.
 constexpr std::uintptr_t module_bit = ~(UINTPTR_MAX >> 1);
@@ -44,12 +27,7 @@ function_handle flip_module_bit(function_handle function) {
 
 class hip_driver final : public driver {
  public:
-  hip_driver() {
-    symbols_.find(take_last_hip_error, "hipGetLastError");
-    symbols_.find(peek_at_last_hip_error, "hipPeekAtLastError");
-    symbols_.find(error_text_, "hipGetErrorString");
-    find_shared_calls();
-    find_own_calls();
+  hip_driver() : driver(gpu_vendor::hip, open_hip_runtime()) {
     if (hip_on_nvidia != nullptr) return;
     // Atomics on AMD's default, coherent host memory cross the bus, which silently drops some kinds of them.
     host_array_flags = hip::host_memory_non_coherent;
@@ -108,13 +86,6 @@ class hip_driver final : public driver {
     return context_of(before);
   }
 
-  status create_pool(int ordinal, pool_handle& pool) override {
-    const pool_properties properties{.location = ordinal};
-    std::uint64_t never_release = UINT64_MAX;
-    const status result = create_pool_(&pool, &properties);
-    return result != success ? result : set_pool_attribute_(pool, pool_properties::release_threshold, &never_release);
-  }
-
   status copy(void* to, const void* from, std::size_t bytes, stream_handle stream) override {
     return copy_(to, from, bytes, hip::copy_in_any_direction, stream);
   }
@@ -170,93 +141,24 @@ class hip_driver final : public driver {
     return result == success ? function_attribute_(&facts.static_shared_bytes, shared_bytes, function) : result;
   }
 
-  template <auto Slot>
-  void find(const char* name) {
-    [&]<class... Parameters>(status (*&slot)(Parameters...)) {
-      symbols_.find(hip_call<Slot, Parameters...>::real, name);
-      slot = hip_call<Slot, Parameters...>::leaving_no_error;
-    }(this->*Slot);
-  }
-
-  void find_shared_calls() {
-    find<&driver::synchronize_device>("hipDeviceSynchronize");
-    find<&driver::memory_info>("hipMemGetInfo");
-    find<&driver::allocate>("hipMalloc");
-    find<&driver::free>("hipFree");
-    find<&driver::allocate_host>("hipHostMalloc");
-    find<&driver::free_host>("hipHostFree");
-    find<&driver::allocate_from_pool>("hipMallocFromPoolAsync");
-    find<&driver::free_to_pool>("hipFreeAsync");
-    find<&driver::trim_pool>("hipMemPoolTrimTo");
-    find<&driver::set_bytes>("hipMemsetD8Async");
-    find<&driver::allocate_managed>("hipMallocManaged");
-    find<&driver::prefetch>("hipMemPrefetchAsync");
-    find<&driver::advise>("hipMemAdvise");
-    find<&driver::register_host>("hipHostRegister");
-    find<&driver::unregister_host>("hipHostUnregister");
-    find<&driver::address_on_device>("hipHostGetDevicePointer");
-    find<&driver::load_module>("hipModuleLoadData");
-    find<&driver::resident_blocks>("hipOccupancyMaxActiveBlocksPerMultiprocessor");
-    find<&driver::create_stream>("hipStreamCreateWithFlags");
-    find<&driver::synchronize_stream>("hipStreamSynchronize");
-    find<&driver::query_stream>("hipStreamQuery");
-    find<&driver::wait_for_event>("hipStreamWaitEvent");
-    find<&driver::create_event>("hipEventCreateWithFlags");
-    find<&driver::record_event>("hipEventRecord");
-    find<&driver::query_event>("hipEventQuery");
-    find<&driver::synchronize_event>("hipEventSynchronize");
-    find<&driver::milliseconds_between>("hipEventElapsedTime");
-    find<&driver::begin_capture>("hipStreamBeginCapture");
-    find<&driver::end_capture>("hipStreamEndCapture");
-    find<&driver::instantiate_graph>("hipGraphInstantiateWithFlags");
-    find<&driver::launch_graph>("hipGraphLaunch");
-    find<&driver::destroy_graph>("hipGraphDestroy");
-    find<&driver::destroy_executable>("hipGraphExecDestroy");
-  }
-
-  void find_own_calls() {
-    find<&hip_driver::count_devices_>("hipGetDeviceCount");
-    find<&hip_driver::device_properties_>("hipGetDeviceProperties");
-    find<&hip_driver::total_memory_>("hipDeviceTotalMem");
-    find<&hip_driver::device_attribute_>("hipDeviceGetAttribute");
-    find<&hip_driver::get_device_>("hipGetDevice");
-    find<&hip_driver::set_device_>("hipSetDevice");
-    find<&hip_driver::create_pool_>("hipMemPoolCreate");
-    find<&hip_driver::set_pool_attribute_>("hipMemPoolSetAttribute");
-    find<&hip_driver::copy_>("hipMemcpyAsync");
-    find<&hip_driver::copy_rows_>("hipMemcpy2DAsync");
-    find<&hip_driver::pointer_properties_>("hipPointerGetAttributes");
-    find<&hip_driver::function_properties_>("hipFuncGetAttributes");
-    find<&hip_driver::function_attribute_>("hipFuncGetAttribute");
-    find<&hip_driver::set_function_attribute_>("hipFuncSetAttribute");
-    find<&hip_driver::find_function_>("hipModuleGetFunction");
-    find<&hip_driver::launch_>("hipLaunchKernel");
-    find<&hip_driver::launch_together_>("hipLaunchCooperativeKernel");
-    find<&hip_driver::launch_in_module_>("hipModuleLaunchKernel");
-  }
-
-  const library symbols_ = open_hip_runtime();
-  const char* (*error_text_)(status) = nullptr;
-  status (*count_devices_)(int*) = nullptr;
-  status (*device_properties_)(hip::device_properties*, int) = nullptr;
-  status (*total_memory_)(std::size_t*, int) = nullptr;
-  status (*device_attribute_)(int*, hip::attribute, int) = nullptr;
-  status (*get_device_)(int*) = nullptr;
-  status (*set_device_)(int) = nullptr;
-  status (*create_pool_)(pool_handle*, const pool_properties*) = nullptr;
-  status (*set_pool_attribute_)(pool_handle, int, void*) = nullptr;
-  status (*copy_)(void*, const void*, std::size_t, int, stream_handle) = nullptr;
-  status (*copy_rows_)(void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t, int,
-                       stream_handle) = nullptr;
-  status (*pointer_properties_)(hip::pointer_properties*, const void*) = nullptr;
-  status (*function_properties_)(hip::function_properties*, const void*) = nullptr;
-  status (*function_attribute_)(int*, hip::function_attribute, function_handle) = nullptr;
-  status (*set_function_attribute_)(const void*, int, int) = nullptr;
-  status (*find_function_)(function_handle*, module_handle, const char*) = nullptr;
-  status (*launch_)(const void*, extent3, extent3, void**, std::size_t, stream_handle) = nullptr;
-  status (*launch_together_)(const void*, extent3, extent3, void**, unsigned, stream_handle) = nullptr;
-  status (*launch_in_module_)(function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                              stream_handle, void**, void**) = nullptr;
+  const char* (*error_text_)(status) = find("hipGetErrorString").address;
+  call<hip::device_properties*, int> device_properties_ = find("hipGetDeviceProperties");
+  call<int*, hip::attribute, int> device_attribute_ = find("hipDeviceGetAttribute");
+  call<int*> get_device_ = find("hipGetDevice");
+  call<int> set_device_ = find("hipSetDevice");
+  call<void*, const void*, std::size_t, int, stream_handle> copy_ = find("hipMemcpyAsync");
+  call<void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t, int, stream_handle> copy_rows_ =
+      find("hipMemcpy2DAsync");
+  call<hip::pointer_properties*, const void*> pointer_properties_ = find("hipPointerGetAttributes");
+  call<hip::function_properties*, const void*> function_properties_ = find("hipFuncGetAttributes");
+  call<int*, hip::function_attribute, function_handle> function_attribute_ = find("hipFuncGetAttribute");
+  call<const void*, int, int> set_function_attribute_ = find("hipFuncSetAttribute");
+  call<const void*, extent3, extent3, void**, std::size_t, stream_handle> launch_ = find("hipLaunchKernel");
+  call<const void*, extent3, extent3, void**, unsigned, stream_handle> launch_together_ =
+      find("hipLaunchCooperativeKernel");
+  call<function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream_handle, void**,
+       void**>
+      launch_in_module_ = find("hipModuleLaunchKernel");
 };
 
 }  // namespace

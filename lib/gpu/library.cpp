@@ -33,8 +33,8 @@ void* library::look_up(const char* symbol) const {
   return table != nullptr ? reinterpret_cast<void* (*)(const char*)>(table)(symbol) : os::find_symbol(handle_, symbol);
 }
 
-void* library::address_of(const char* symbol) const {
-  if (void* const address = look_up(symbol)) return address;
+library::symbol_address library::find(const std::string& symbol) const {
+  if (void* const address = look_up(symbol.c_str())) return {address};
   throw no_device(text(name_, " is too old: it has no ", symbol));
 }
 

@@ -32,7 +32,7 @@ void capture_rounds(launcher& on, std::span<const replay_step> steps, index_t ro
   }
 }
 
-class graph_cache final : public replay_cache {
+class graph_cache final : public replay_cache, immovable {
  public:
   explicit graph_cache(device& on) : device_(on) {}
   ~graph_cache() override {
@@ -42,8 +42,6 @@ class graph_cache final : public replay_cache {
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): a forked child has no graphs to destroy
     }
   }
-  graph_cache(const graph_cache&) = delete;
-  graph_cache& operator=(const graph_cache&) = delete;
 
   /// Drops the graphs if anything that they froze has changed. False while a step has to be launched directly.
   bool refresh(launcher& on, std::span<const replay_step> steps) {

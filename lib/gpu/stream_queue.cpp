@@ -3,7 +3,6 @@
 #include "gpu/event_stamp.hpp"
 #include "gpu/launcher.hpp"
 #include "gpu/replay.hpp"
-#include "gpu/staging.hpp"
 #include "launch/work.hpp"
 
 #include <climits>
@@ -11,7 +10,7 @@
 namespace par::detail::gpu {
 
 stream_queue::stream_queue(gpu::device& on) : device_queue(on), device_(on) {
-  const gpu::device::scope active(on);
+  const gpu::device::scope current(on);
   // It stays in step with the default stream, so a library call that names no stream sees par's results. That is the
   // legacy one: a thread's own default stream is like any other.
   on.check(on.api.create_stream(&stream_, 0), "making a stream");
@@ -20,7 +19,7 @@ stream_queue::stream_queue(gpu::device& on) : device_queue(on), device_(on) {
 }
 
 void stream_queue::run(const work& job, binding& closure) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   launcher direct(*this, stream_);
   const std::scoped_lock lock(room.lock);
   job.run_on_gpu(direct, closure);
@@ -29,7 +28,7 @@ void stream_queue::run(const work& job, binding& closure) {
 }
 
 std::unique_ptr<stamp> stream_queue::now() {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   return std::make_unique<event_stamp>(device_, stream_);
 }
 
@@ -40,7 +39,7 @@ void stream_queue::run_before(void* native_stream) {
 
 void stream_queue::order_streams(stream_handle first, stream_handle second) {
   if (first == second) return;
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   const event_handle reached = device_.take_timing_event();
   status result = device_.api.record_event(reached, first);
   if (result == success) result = device_.api.wait_for_event(second, reached, 0);
@@ -57,106 +56,66 @@ void stream_queue::prepare_for_failure() {
   note_fallible();
 }
 
-bool stream_queue::is_idle() {
-  const gpu::device::scope active(device_);
-  return device_.api.query_stream(stream_) == success;
-}
-
 std::byte* stream_queue::allocate(std::size_t bytes, region where) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   if (where == region::unified) return device_.allocate_unified(bytes);
   return where == region::device ? device_.allocate(bytes, stream_)
                                  : device_.allocate_host(bytes, device_.api.host_array_flags);
 }
 
 void stream_queue::free(std::byte* block, std::size_t /*bytes*/, region where) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   if (where == region::device) return device_.free(block, stream_);
   drain();
   device_.check(where == region::unified ? device_.api.free(block) : device_.api.free_host(block), "freeing memory");
 }
 
-std::byte* stream_queue::share(std::byte* start, std::size_t bytes) {
-  const gpu::device::scope active(device_);
-  return device_.share(start, bytes);
-}
-
-void stream_queue::unshare(std::byte* start) {
-  const gpu::device::scope active(device_);
-  device_.unshare(start);
-}
-
 void stream_queue::migrate(std::byte* block, std::size_t bytes, direction way) {
   if (device_.has_shut_down) return;
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   device_.api.prefetch(block, bytes, way == direction::to_device ? device_.ordinal : driver::ordinal_of_host, stream_);
 }
 
 void stream_queue::zero(std::byte* to, std::size_t bytes) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   device_.check(device_.api.set_bytes(to, 0, bytes, stream_), "zeroing an array");
 }
 
 void stream_queue::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   device_.check(device_.api.copy(to, from, bytes, stream_), "copying an array");
-}
-
-bool stream_queue::is_pinned(const void* address) {
-  const gpu::device::scope active(device_);
-  return device_.api.knows_address(address);
-}
-
-void stream_queue::upload(std::byte* to, const void* from, std::size_t bytes) {
-  const gpu::device::scope active(device_);
-  device_.transfers().upload(to, static_cast<const std::byte*>(from), bytes, stream_);
-}
-
-void stream_queue::download(void* to, const std::byte* from, std::size_t bytes) {
-  const gpu::device::scope active(device_);
-  device_.transfers().download(static_cast<std::byte*>(to), from, bytes, stream_);
 }
 
 void stream_queue::transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) {
   const bool is_one_call = rows.has_gaps() && rows.pitch <= INT_MAX && rows.count <= INT_MAX;
   if (!is_one_call) return device_queue::transfer(to, from, rows, way);
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   device_.check(device_.api.copy_rows(to, from, rows, stream_), "copying rows");
   drain();
 }
 
 void stream_queue::load(const work& job) { job.load_on_gpu(device_); }
 
-void stream_queue::ask_signature(const task& what, signature& answer) {
-  const gpu::device::scope active(device_);
-  answer = device_.ask_signature(what);
-}
-
-bool stream_queue::can_reach(const void* address) {
-  const gpu::device::scope active(device_);
-  return device_.can_reach(address);
-}
-
 void stream_queue::repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   const std::scoped_lock lock(room.lock);
   replay(*this, steps, times, cache);
 }
 
 index_t stream_queue::repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag,
                                    std::uint64_t bits, std::unique_ptr<replay_cache>& cache) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   const std::scoped_lock lock(room.lock);
   return replay_until(*this, steps, most, flag, bits, cache);
 }
 
 void stream_queue::drain() {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   device_.check(device_.api.synchronize_stream(stream_), "running its loops");
 }
 
 void stream_queue::follow(queue& other) {
-  const gpu::device::scope active(device_);
+  const gpu::device::scope current(device_);
   device_.check(device_.api.record_event(leader_event_, static_cast<stream_queue&>(other).stream_),
                 "ordering two streams");
   device_.check(device_.api.wait_for_event(stream_, leader_event_, 0), "ordering two streams");

@@ -4,11 +4,11 @@
 #include "device/queue.hpp"
 #include "gpu/device.hpp"
 #include "gpu/fault_channel.hpp"
+#include "gpu/staging.hpp"
 #include "gpu/workspace.hpp"
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 
 namespace par::detail::gpu {
 
@@ -34,24 +34,28 @@ class stream_queue final : public device_queue {
   void run_after(void* native_stream) override;
   void run_before(void* native_stream) override;
   void collect_failures() override;
-  bool is_idle() override;
+  bool is_idle() override { return active()->api.query_stream(stream_) == success; }
 
   std::byte* allocate(std::size_t bytes, region where) override;
   void free(std::byte* block, std::size_t bytes, region where) override;
-  std::byte* share(std::byte* start, std::size_t bytes) override;
-  void unshare(std::byte* start) override;
+  std::byte* share(std::byte* start, std::size_t bytes) override { return active()->share(start, bytes); }
+  void unshare(std::byte* start) override { active()->unshare(start); }
   void migrate(std::byte* block, std::size_t bytes, direction way) override;
   void expose(std::byte* /*block*/, std::size_t /*bytes*/) override { note_foreign_kernel(); }
   void zero(std::byte* to, std::size_t bytes) override;
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override;
-  bool is_pinned(const void* address) override;
-  void upload(std::byte* to, const void* from, std::size_t bytes) override;
-  void download(void* to, const std::byte* from, std::size_t bytes) override;
+  bool is_pinned(const void* address) override { return active()->api.knows_address(address); }
+  void upload(std::byte* to, const void* from, std::size_t bytes) override {
+    active()->transfers().upload(to, static_cast<const std::byte*>(from), bytes, stream_);
+  }
+  void download(void* to, const std::byte* from, std::size_t bytes) override {
+    active()->transfers().download(static_cast<std::byte*>(to), from, bytes, stream_);
+  }
   void transfer(std::byte* to, const std::byte* from, const row_layout& rows, direction way) override;
 
   void load(const work& job) override;
-  void ask_signature(const task& what, signature& answer) override;
-  bool can_reach(const void* address) override;
+  void ask_signature(const task& what, signature& answer) override { answer = active()->ask_signature(what); }
+  bool can_reach(const void* address) override { return active()->can_reach(address); }
   void repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) override;
   index_t repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag, std::uint64_t bits,
                        std::unique_ptr<replay_cache>& cache) override;
@@ -64,6 +68,8 @@ class stream_queue final : public device_queue {
   void follow(queue& other) override;
 
  private:
+  /// The device, with its context current until the end of the statement.
+  gpu::device::scope active() const { return gpu::device::scope(device_); }
   void order_streams(stream_handle first, stream_handle second);
 
   gpu::device& device_;

@@ -6,7 +6,6 @@
 #include "host/parallel.hpp"
 
 #include <cstring>
-#include <utility>
 
 namespace par::detail::host {
 

@@ -13,12 +13,10 @@ namespace par::detail::host {
 vector_set vectors_for(binding& closure, const std::byte* bound);
 
 /// This thread's loops use that set while it lives.
-class vector_scope {
+class vector_scope : immovable {
  public:
   explicit vector_scope(vector_set chosen) : outer_(std::exchange(mode.vectors, chosen)) {}
   ~vector_scope() { mode.vectors = outer_; }
-  vector_scope(const vector_scope&) = delete;
-  vector_scope& operator=(const vector_scope&) = delete;
 
  private:
   vector_set outer_;

@@ -1,6 +1,7 @@
-#include "jit/cache.hpp"
-
+// Compiled code on disk.
+#include "base/cache_file.hpp"
 #include "base/text.hpp"
+#include "jit/compiler.hpp"
 
 #include <string_view>
 #include <vector>
@@ -25,19 +26,16 @@ cache_file file_for(const std::filesystem::path& folder, const std::string& comp
 
 }  // namespace
 
-cache_entry::cache_entry(const std::filesystem::path& folder, const std::string& compiler_version, const request& what)
-    : file_(file_for(folder, compiler_version, what)) {}
-
-std::optional<image> cache_entry::load() const {
-  const std::vector<std::string> fields = file_.load();
-  if (fields.size() < 2) return {};
-  return image{fields[0], fields[1], {fields.begin() + 2, fields.end()}, true};
-}
-
-void cache_entry::store(const image& made) const {
+image compiler::compile_with_cache(const request& what) const {
+  const auto folder = cache_folder();
+  if (!folder) return compile(what);
+  const cache_file file = file_for(*folder, version(), what);
+  if (const auto kept = file.load(); kept.size() >= 2) return {kept[0], kept[1], {kept.begin() + 2, kept.end()}, true};
+  image made = compile(what);
   std::vector<std::string_view> fields{made.code, made.log};
   fields.insert(fields.end(), made.symbols.begin(), made.symbols.end());
-  file_.store(fields);
+  file.store(fields);
+  return made;
 }
 
 }  // namespace par::detail::rtc

@@ -71,40 +71,25 @@ const compiler& compiler::of(const target& wanted) try {
   throw no_device(text("par: nothing can be compiled for ", wanted.architecture, ". ", reason.what()));
 }
 
-compiler::compiler(const gpu::library& symbols, const std::string& prefix, const char* title) {
-  const auto find = [&](auto& function, const char* name) { symbols.find(function, (prefix + name).c_str()); };
-  const bool is_nvrtc = prefix == "nvrtc";
-  find(error_text_, "GetErrorString");
-  find(create_, "CreateProgram");
-  find(destroy_, "DestroyProgram");
-  find(add_name_, "AddNameExpression");
-  find(compile_, "CompileProgram");
-  find(symbol_of_, "GetLoweredName");
-  find(log_size_, "GetProgramLogSize");
-  find(log_, "GetProgramLog");
-  find(code_size_, is_nvrtc ? "GetPTXSize" : "GetCodeSize");
-  find(code_, is_nvrtc ? "GetPTX" : "GetCode");
-
-  result (*get_version)(int*, int*) = nullptr;
-  find(get_version, "Version");
+compiler::compiler(const gpu::library& symbols, const std::string& prefix, const char* title)
+    : symbols_(symbols), prefix_(prefix) {
+  result (*get_version)(int*, int*) = find("Version");
   int major = 0, minor = 0;
   check(get_version(&major, &minor));
   version_ = text(title, ' ', major, '.', minor);
   // AMD's hiprtc gives the same version in every release.
   if (symbols.has("hipRuntimeGetVersion")) {
-    result (*get_release)(int*) = nullptr;
-    symbols.find(get_release, "hipRuntimeGetVersion");
+    result (*get_release)(int*) = symbols.find("hipRuntimeGetVersion");
     if (int release = 0; get_release(&release) == 0) version_ += text(" of HIP ", release);
-  } else if (!is_nvrtc) {
+  } else if (!is_nvrtc_) {
     version_ += text(" in ", symbols.file());
   }
-  if (!is_nvrtc) return;
+  if (!is_nvrtc_) return;
 
-  find(binary_size_, "GetCUBINSize");
-  find(binary_, "GetCUBIN");
-  result (*count_architectures)(int*) = nullptr, (*list_architectures)(int*) = nullptr;
-  find(count_architectures, "GetNumSupportedArchs");
-  find(list_architectures, "GetSupportedArchs");
+  binary_size_ = find("GetCUBINSize");
+  binary_ = find("GetCUBIN");
+  result (*count_architectures)(int*) = find("GetNumSupportedArchs");
+  result (*list_architectures)(int*) = find("GetSupportedArchs");
   int count = 0;
   check(count_architectures(&count));
   known_architectures_.resize(count);

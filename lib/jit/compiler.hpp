@@ -52,6 +52,8 @@ class compiler {
   std::vector<std::string> flags_for(const target& wanted) const;
   /// Throws compile_error.
   image compile(const request& what) const;
+  /// The same, unless the cache has a whole file that was made for exactly this request.
+  image compile_with_cache(const request& what) const;
 
  private:
   using result = int;
@@ -61,20 +63,24 @@ class compiler {
 
   std::string read(program from, result (*size_of)(program, std::size_t*), result (*get)(program, char*)) const;
   void check(result code) const;
+  gpu::library::symbol_address find(const char* name) const { return symbols_.find(prefix_ + name); }
 
-  std::string version_;
+  gpu::library symbols_;
+  std::string prefix_, version_;
+  bool is_nvrtc_ = prefix_ == "nvrtc";
   std::vector<int> known_architectures_;
 
-  const char* (*error_text_)(result) = nullptr;
-  result (*create_)(program*, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
-  result (*destroy_)(program*) = nullptr;
-  result (*add_name_)(program, const char*) = nullptr;
-  result (*compile_)(program, int, const char* const*) = nullptr;
-  result (*symbol_of_)(program, const char*, const char**) = nullptr;
-  result (*log_size_)(program, std::size_t*) = nullptr;
-  result (*log_)(program, char*) = nullptr;
-  result (*code_size_)(program, std::size_t*) = nullptr;
-  result (*code_)(program, char*) = nullptr;
+  const char* (*error_text_)(result) = find("GetErrorString");
+  result (*create_)(program*, const char*, const char*, int, const char* const*,
+                    const char* const*) = find("CreateProgram");
+  result (*destroy_)(program*) = find("DestroyProgram");
+  result (*add_name_)(program, const char*) = find("AddNameExpression");
+  result (*compile_)(program, int, const char* const*) = find("CompileProgram");
+  result (*symbol_of_)(program, const char*, const char**) = find("GetLoweredName");
+  result (*log_size_)(program, std::size_t*) = find("GetProgramLogSize");
+  result (*log_)(program, char*) = find("GetProgramLog");
+  result (*code_size_)(program, std::size_t*) = find(is_nvrtc_ ? "GetPTXSize" : "GetCodeSize");
+  result (*code_)(program, char*) = find(is_nvrtc_ ? "GetPTX" : "GetCode");
   // NVRTC's code is PTX. It has a binary as well, if it was given a real architecture.
   result (*binary_size_)(program, std::size_t*) = nullptr;
   result (*binary_)(program, char*) = nullptr;

@@ -1,7 +1,6 @@
 // One compiled kernel: its code on each GPU, and the calls that it accepts.
 #include "base/process.hpp"
 #include "base/text.hpp"
-#include "blocks/grid_work.hpp"
 #include "device/stopwatch.hpp"
 #include "jit/parameters.hpp"
 #include "jit/program.hpp"

@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "device/stopwatch.hpp"
 #include "device/thread_state.hpp"
-#include "jit/cache.hpp"
 #include "jit/parameters.hpp"
 
 #include <par/error.hpp>
@@ -75,17 +74,8 @@ const image& program_state::image_for(const target& wanted, const std::vector<st
   request what{source_ + parameter_queries(kernels), options_.name, vendor.flags_for(wanted), options_.headers,
                kernels};
   what.flags.insert(what.flags.end(), options_.flags.begin(), options_.flags.end());
-
-  std::optional<cache_entry> entry;
-  if (const auto folder = cache_folder(); folder && options_.cache && !reads_files()) {
-    entry.emplace(*folder, vendor.version(), what);
-  }
-  std::optional<image> made = entry ? entry->load() : std::nullopt;
-  if (!made) {
-    made = vendor.compile(what);
-    if (entry) entry->store(*made);
-  }
-  variants_.push_back({wanted, kernels, *std::move(made)});
+  const bool may_cache = options_.cache && !reads_files();
+  variants_.push_back({wanted, kernels, may_cache ? vendor.compile_with_cache(what) : vendor.compile(what)});
   return variants_.back().made;
 }
 

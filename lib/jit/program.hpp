@@ -7,7 +7,6 @@
 
 #include <par/jit.hpp>
 
-#include <array>
 #include <atomic>
 #include <list>
 #include <memory>

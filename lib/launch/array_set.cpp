@@ -3,8 +3,6 @@
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
 
-#include <algorithm>
-
 namespace par::detail {
 
 void array_set::clear() {

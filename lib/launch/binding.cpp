@@ -2,8 +2,6 @@
 
 #include "memory/allocation.hpp"
 
-#include <par/detail/launch/task.hpp>
-
 #include <algorithm>
 #include <cstring>
 #include <memory>
@@ -115,11 +113,7 @@ const std::byte* binding::bind() {
 }
 
 void binding::copy_closure() {
-  struct collecting_scope {
-    collector* outer;
-    ~collecting_scope() { mode.collecting = outer; }
-  };
-  const collecting_scope scope{std::exchange(mode.collecting, static_cast<collector*>(this))};
+  const value_scope<collector*> collecting(mode.collecting, this);
   copy_.copy(what_->body->closure, what_->closure);
 }
 

@@ -51,11 +51,8 @@ struct use {
 row_layout rows_of(const use& whole);
 
 /// Room for a copy of any closure.
-class closure_buffer {
+class closure_buffer : immovable {
  public:
-  closure_buffer() = default;
-  closure_buffer(const closure_buffer&) = delete;
-  closure_buffer& operator=(const closure_buffer&) = delete;
   ~closure_buffer() { clear(); }
 
   /// Zeroes the room first, so that padding never looks like a pointer.

@@ -3,7 +3,6 @@
 #include "base/pool.hpp"
 #include "base/process.hpp"
 #include "base/rounding.hpp"
-#include "base/text.hpp"
 #include "device/backend.hpp"
 #include "device/failures.hpp"
 #include "memory/pinned.hpp"

@@ -10,14 +10,12 @@
 
 namespace par::detail {
 
-class pipeline {
+class pipeline : immovable {
  public:
   /// Takes the memory that it needs, and only then opens the arrays.
   pipeline(const stream_plan& plan, device_queue& on);
   /// Waits for whatever still uses the host's memory.
   ~pipeline();
-  pipeline(const pipeline&) = delete;
-  pipeline& operator=(const pipeline&) = delete;
 
   /// Returns once the results are on the host, and throws any failure behind them.
   mark run(const work& job, binding& closure, array_set& arrays);

@@ -11,12 +11,10 @@
 namespace par::detail {
 
 /// While one lives, its thread records loops and cannot touch arrays from the host.
-class recorder final : public handle_watcher {
+class recorder final : public handle_watcher, immovable {
  public:
   explicit recorder(std::source_location where);
   ~recorder();
-  recorder(const recorder&) = delete;
-  recorder& operator=(const recorder&) = delete;
 
   /// `wanted` is the queue that the work asks for.
   void add(const work& job, queue& wanted);

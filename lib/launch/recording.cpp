@@ -4,13 +4,11 @@
 #include "device/automatic.hpp"
 #include "device/thread_state.hpp"
 #include "launch/launch.hpp"
-#include "launch/recorder.hpp"
 #include "launch/stream_plan.hpp"
 #include "launch/submit.hpp"
 #include "memory/allocation.hpp"
 
 #include <par/error.hpp>
-#include <par/graph.hpp>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "launch/binding.hpp"
 #include "launch/work.hpp"
 
-#include <par/detail/launch/stage_memory.hpp>
+#include <par/detail/launch/stage.hpp>
 
 #include <vector>
 

@@ -11,7 +11,7 @@ namespace par::detail {
 namespace {
 
 /// Takes one of the thread's spare frames. Loops nest on the CPU, so one is not enough.
-class frame_loan {
+class frame_loan : immovable {
  public:
   frame_loan() : spares_(this_thread().spare_frames) {
     if (spares_.empty()) spares_.push_back(std::make_shared<launch_frame>());
@@ -23,8 +23,6 @@ class frame_loan {
     frame_->arrays.clear();
     spares_.push_back(std::move(frame_));
   }
-  frame_loan(const frame_loan&) = delete;
-  frame_loan& operator=(const frame_loan&) = delete;
 
   launch_frame& operator*() const { return *frame_; }
 

@@ -73,7 +73,7 @@ class work {
   virtual void simulate(const void* closure, sim::context& checks) const = 0;
 
   /// Loads the kernels, before any array is locked or moved.
-  virtual void load_on_gpu(gpu::device& on) const = 0;
+  virtual void load_on_gpu(gpu::device& /*on*/) const {}
   virtual void run_on_gpu(gpu::launcher& on, binding& closure) const = 0;
   /// Names the kernels and grid that run_on_gpu would use now, so that a graph knows when it is out of date.
   /// Nothing while the work has to be launched directly.

@@ -33,7 +33,6 @@ class restart_work final : public work {
   }
   void simulate(const void* bound, sim::context& /*checks*/) const override { run_on_host(bound); }
 
-  void load_on_gpu(gpu::device& /*on*/) const override {}
   void run_on_gpu(gpu::launcher& on, binding& closure) const override {
     const restart& own = of(gpu::bind_for_gpu(closure));
     gpu::driver& api = on.device.api;

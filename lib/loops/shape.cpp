@@ -71,11 +71,13 @@ int axis_to_split(const grid_size& grid, const index_space& space) {
 }
 
 gpu_box box_for(const shape& form, const index_space& space) {
-  gpu_box box{{}, space.rank, static_cast<std::uint32_t>(space.size()), form.per_thread, {}};
+  // A failure finds its index from a 32-bit position, so in a reduction of a larger space it names none.
+  const bool is_countable = space.size() <= INT32_MAX;
+  gpu_box box{{}, is_countable ? space.rank : 0, static_cast<std::uint32_t>(space.size()), form.per_thread, {}};
   for (int axis = 0; axis < space.rank; ++axis) {
     const range& along = space.axes[axis];
-    const auto count = static_cast<std::uint32_t>(along.size());
-    box.axes[axis] = {along.first(), along.step(), count, axis > 0 ? divider::by(count) : divider{}};
+    const auto count = static_cast<std::uint32_t>(is_countable ? along.size() : 1);
+    box.axes[axis] = {along.first(), along.step(), count, axis > 0 && count > 0 ? divider::by(count) : divider{}};
   }
   return box;
 }

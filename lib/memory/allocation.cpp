@@ -1,12 +1,9 @@
 // An allocation's lifetime and its name.
-#include "memory/allocation.hpp"
 
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "device/failures.hpp"
-#include "memory/borrow_registry.hpp"
-#include "memory/file.hpp"
-#include "memory/hand_back.hpp"
+#include "memory/borrows.hpp"
 
 #include <cstring>
 #include <utility>

@@ -3,8 +3,7 @@
 #include "device/backend.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
-#include "memory/allocation.hpp"
-#include "memory/hand_back.hpp"
+#include "memory/borrows.hpp"
 
 #include <par/error.hpp>
 

@@ -1,8 +1,7 @@
 // Checks the caller's memory, and works out which bytes a view of it covers.
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
-#include "memory/allocation.hpp"
-#include "memory/borrow_registry.hpp"
+#include "memory/borrows.hpp"
 
 #include <par/detail/memory/outside_memory.hpp>
 #include <par/error.hpp>

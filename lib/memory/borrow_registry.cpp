@@ -1,9 +1,7 @@
-#include "memory/borrow_registry.hpp"
-
+// Finds memory that is already borrowed, so that one vector is one array however it is reached.
 #include "base/process.hpp"
-#include "base/text.hpp"
 #include "device/thread_state.hpp"
-#include "memory/allocation.hpp"
+#include "memory/borrows.hpp"
 
 #include <par/detail/memory/outside_memory.hpp>
 #include <par/error.hpp>

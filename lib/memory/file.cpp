@@ -1,9 +1,8 @@
 // Checks a file, and makes an allocation of it.
-#include "memory/file.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
-#include "memory/allocation.hpp"
+#include "memory/borrows.hpp"
 #include "os/mapped_file.hpp"
 
 #include <par/error.hpp>

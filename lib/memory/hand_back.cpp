@@ -1,8 +1,7 @@
-#include "memory/hand_back.hpp"
-
+// Hands borrowed memory back to its owner when a thread or a stream that has used it is waited for.
 #include "base/process.hpp"
 #include "device/failures.hpp"
-#include "memory/allocation.hpp"
+#include "memory/borrows.hpp"
 
 #include <algorithm>
 #include <map>

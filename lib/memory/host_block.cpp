@@ -1,7 +1,6 @@
 #include "memory/host_block.hpp"
 
 #include "base/settings.hpp"
-#include "base/text.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
 #include "os/os.hpp"

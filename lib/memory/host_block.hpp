@@ -22,13 +22,11 @@ struct borrowed_memory {
 };
 
 /// Either the caller's memory, or zeroed memory that is taken on first use. Its address never changes.
-class host_block {
+class host_block : immovable {
  public:
   explicit host_block(std::size_t bytes) : bytes_(bytes) {}
   explicit host_block(borrowed_memory borrowed);
   ~host_block();
-  host_block(const host_block&) = delete;
-  host_block& operator=(const host_block&) = delete;
 
   /// Lifts any guard.
   std::byte* get();

@@ -6,8 +6,6 @@
 
 #include <par/error.hpp>
 
-#include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 namespace par::detail {

@@ -5,7 +5,6 @@
 #include <csetjmp>
 #include <cstdlib>
 #include <exception>
-#include <new>
 #include <utility>
 
 #if __has_include(<cxxabi.h>)

@@ -1,6 +1,8 @@
 // Exceptions that get past a noexcept function, where C++ would end the process.
 #pragma once
 
+#include <par/config.hpp>
+
 namespace par::detail::os {
 
 /// A base for such exceptions. Compilers emit no code to unwind a noexcept function, so the functions from that one
@@ -35,12 +37,10 @@ bool take_escape_note() noexcept;
 struct escape_point;
 
 /// Keeps the running fiber's escape point, while others run on its thread.
-class escape_keeper {
+class escape_keeper : immovable {
  public:
   escape_keeper() noexcept;
   ~escape_keeper();
-  escape_keeper(const escape_keeper&) = delete;
-  escape_keeper& operator=(const escape_keeper&) = delete;
 
  private:
   escape_point* own_;

@@ -3,14 +3,15 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
+
+#include <par/config.hpp>
 
 namespace par::detail::os {
 
 /// A GPU gives a thread 512 KiB at most. The rest is for the checks, and for printing.
 inline constexpr std::size_t stack_bytes = std::size_t{640} << 10;
 
-class fiber {
+class fiber : immovable {
  public:
   /// Stands for whatever stack it is first switched from, so that others can come back there.
   fiber();
@@ -19,8 +20,6 @@ class fiber {
   fiber(void (*entry)(void*), void* argument);
   /// It must have stopped where nothing on its stack needs destroying.
   ~fiber();
-  fiber(const fiber&) = delete;
-  fiber& operator=(const fiber&) = delete;
 
   /// For the running fiber. Returns when any other switches back to it.
   void switch_to(fiber& next);

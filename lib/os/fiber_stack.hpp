@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include <par/config.hpp>
+
 #if defined(__has_feature)
 #define PAR_HAS_FEATURE(name) __has_feature(name)
 #else
@@ -21,16 +23,13 @@
 namespace par::detail::os {
 
 /// It takes memory only where it is used.
-class fiber_stack {
+class fiber_stack : immovable {
  public:
   fiber_stack();
   ~fiber_stack();
 
   std::byte* bottom() const { return bottom_; }
   std::size_t bytes() const { return bytes_; }
-
-  fiber_stack(const fiber_stack&) = delete;
-  fiber_stack& operator=(const fiber_stack&) = delete;
 
  private:
   std::byte* bottom_;

@@ -6,16 +6,16 @@
 #include <filesystem>
 #include <utility>
 
+#include <par/config.hpp>
+
 namespace par::detail::os {
 
 /// Every failure is a std::system_error.
-class mapped_file {
+class mapped_file : immovable {
  public:
   /// `bytes` is not 0, and the file holds that many from `offset` on.
   mapped_file(const std::filesystem::path& path, std::uint64_t offset, std::size_t bytes, bool writable);
   ~mapped_file();
-  mapped_file(const mapped_file&) = delete;
-  mapped_file& operator=(const mapped_file&) = delete;
 
   std::byte* start() const { return pages_ + lead_; }
   /// The same for every name of one file.

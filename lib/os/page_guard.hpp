@@ -6,19 +6,19 @@
 #include <cstdint>
 #include <string>
 
+#include <par/config.hpp>
+
 namespace par::detail::os {
 
 enum class page_access : std::uint8_t { none, read, all };
 
 /// While it lives, an access that is not allowed prints the message and ends the process with status 1. With no
 /// message, the guard opens and remembers it. If the system has no room for another guard, the pages stay open.
-class page_guard {
+class page_guard : immovable {
  public:
   /// They are whole pages, which may be read and written.
   page_guard(void* start, std::size_t bytes, page_access allowed, std::string message = {});
   ~page_guard();
-  page_guard(const page_guard&) = delete;
-  page_guard& operator=(const page_guard&) = delete;
 
   /// False unless `address` is in its pages.
   bool handle_fault(const void* address) const;

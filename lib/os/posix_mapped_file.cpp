@@ -14,14 +14,12 @@ namespace {
 
 [[noreturn]] void throw_code(int code) { throw std::system_error(code, std::generic_category()); }
 
-class descriptor {
+class descriptor : immovable {
  public:
   descriptor(const std::filesystem::path& path, int flags) : number(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
     if (number < 0) throw_code(errno);
   }
   ~descriptor() { close(number); }
-  descriptor(const descriptor&) = delete;
-  descriptor& operator=(const descriptor&) = delete;
 
   const int number;
 };

@@ -37,12 +37,10 @@ class traced_array {
 };
 
 /// One launch, from the moving of its arrays to the queueing of its work. It is also an NVTX range.
-class scope {
+class scope : immovable {
  public:
   scope(const std::source_location& where, queue& on, index_t launches = 1);
   ~scope();
-  scope(const scope&) = delete;
-  scope& operator=(const scope&) = delete;
 
   /// The arrays are in place, so the work's own time starts.
   void start() {

@@ -1,6 +1,7 @@
 #include "reductions/tree_launch.hpp"
 
 #include "base/rounding.hpp"
+#include "loops/shape.hpp"
 
 #include <algorithm>
 
@@ -43,19 +44,6 @@ void keep_positions(reduction_plan& tree, int number, index_t begin, index_t end
   tree.end_chunk = parts_in(end, chunk);
 }
 
-gpu_box whole_box(const index_space& space) {
-  gpu_box box{};
-  const bool is_countable = space.size() <= INT32_MAX;
-  // A failure finds its index from a 32-bit position, so in a larger space it names none.
-  box.rank = is_countable ? space.rank : 0;
-  for (int axis = 0; axis < space.rank; ++axis) {
-    const range& along = space.axes[axis];
-    const auto count = static_cast<std::uint32_t>(is_countable ? along.size() : 1);
-    box.axes[axis] = {along.first(), along.step(), count, axis > 0 && count > 0 ? divider::by(count) : divider{}};
-  }
-  return box;
-}
-
 std::vector<kernel> load_tree_kernels(device& on, const task& what, const reduction_code& code) {
   std::vector<kernel> kernels;
   for (int number = 0; number < reduction_kernel_count; ++number) {
@@ -85,7 +73,7 @@ int tree_kernel_for(const index_space& space, attempt& launch) {
 void start_tree(int number, const reduction_plan& tree, const void* identity, const index_space& space,
                 attempt& launch) {
   const bool rebuilt = number == wide_reduction;
-  gpu_box box = whole_box(space);
+  gpu_box box = box_for({}, space);
   launch_geometry geometry{
       .grid = {static_cast<unsigned>(std::clamp<index_t>(tree.end_chunk - tree.first_chunk, 1, most_reduction_blocks))},
       .block = {reduction_block},

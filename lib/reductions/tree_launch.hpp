@@ -18,7 +18,4 @@ void keep_positions(reduction_plan& tree, int number, index_t begin, index_t end
 void start_tree(int number, const reduction_plan& tree, const void* identity, const index_space& space,
                 attempt& launch);
 
-/// A box for all of a space, even one of 2^31 indices or more.
-gpu_box whole_box(const index_space& space);
-
 }  // namespace par::detail::gpu

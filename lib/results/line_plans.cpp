@@ -2,7 +2,7 @@
 #include "base/rounding.hpp"
 #include "base/text.hpp"
 #include "gpu/workspace.hpp"
-#include "reductions/tree_launch.hpp"
+#include "loops/shape.hpp"
 #include "results/line_work.hpp"
 
 #include <par/detail/reductions/group_tree.hpp>
@@ -86,7 +86,7 @@ void line_work::follow(const line_tuning& chosen, gpu::attempt& launch) const {
   const index_t tasks = plan.results * plan.chunks;
   if (plan.chunks > 1)
     plan.partials = launch.reserve(static_cast<std::size_t>(tasks) * value_size) + gpu::workspace::zeroed_bytes;
-  gpu_box box = gpu::whole_box(space);
+  gpu_box box = gpu::box_for({}, space);
   if (size == 0) box.rank = 0;
   const bool is_wide = chosen.kernel == wide_rows || chosen.kernel == wide_columns;
   const index_t in_block =

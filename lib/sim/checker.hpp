@@ -12,7 +12,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <exception>
 #include <functional>
 #include <optional>
 #include <span>
@@ -53,12 +52,10 @@ class team_members {
 class checker {
  public:
   /// Turns the checks on for this host thread while it lives.
-  class scope {
+  class scope : immovable {
    public:
     scope(checker& checks, const thread_names& names);
     ~scope();
-    scope(const scope&) = delete;
-    scope& operator=(const scope&) = delete;
 
    private:
     checker& checks_;

@@ -3,10 +3,10 @@
 #include "base/assertion.hpp"
 #include "base/text.hpp"
 
+#include <par/detail/base/arithmetic.hpp>
 #include <par/error.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 namespace par::detail::sim {
 namespace {
@@ -35,11 +35,9 @@ void overwrite_check::find_broken(const overwritten_elements& promised) {
     if (old_values.empty() || try_old_values(promised, promised.count, old_values) == usual) return false;
     // The body may not repeat itself at all.
     if (try_old_values(promised, 0, {}) != usual) return true;
-    index_t harmless = 0, harmful = promised.count;
-    while (harmful - harmless > 1) {
-      const index_t middle = std::midpoint(harmless, harmful);
-      (try_old_values(promised, middle, old_values) == usual ? harmless : harmful) = middle;
-    }
+    const index_t harmless = first_not(index_t{0}, promised.count - 1, [&](index_t last) {
+      return try_old_values(promised, last + 1, old_values) == usual;
+    });
     stale_ = {promised.memory, promised.start + harmless * promised.size, promised.first + harmless};
     return true;
   };

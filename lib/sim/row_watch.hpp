@@ -4,7 +4,6 @@
 #include "launch/binding.hpp"
 #include "sim/watched_memory.hpp"
 
-#include <array>
 #include <string>
 #include <vector>
 

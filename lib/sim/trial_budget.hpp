@@ -1,4 +1,4 @@
-// A trial takes a new process, so each loop gets one for its first doubt, its second, its fourth and so on.
+// A trial forks the process, which is slow, so a loop gets one only for its 1st, 2nd, 4th, 8th... suspicious access.
 #pragma once
 
 #include <bit>

@@ -2,7 +2,6 @@
 
 #include "base/aligned_room.hpp"
 #include "sim/checker.hpp"
-#include "sim/digest.hpp"
 #include "sim/trial_budget.hpp"
 
 #include <algorithm>
@@ -65,10 +64,14 @@ std::optional<int> trials::try_lenders() {
       kind::lending, [] {},
       [] {
         return "par: the members of a team bring different values to an inner loop: one has read an element that "
-               "another had "
-               "changed by then. Every member runs the code between inner loops, so read and change it in one t.once";
+               "another had changed by then. Every member runs the code between inner loops, so read and change it in "
+               "one t.once";
       });
   return round ? std::optional(*round % 2) : std::nullopt;
+}
+
+void trials::rerun_or_end() const try { rerun(); } catch (...) {
+  os::end_trial(0);
 }
 
 os::trial_result trials::digest_after(const std::function<void()>& prepare, std::span<const std::byte> elements,
@@ -77,11 +80,7 @@ os::trial_result trials::digest_after(const std::function<void()>& prepare, std:
   if (verdict.how != outcome::running) return verdict;
   kind_ = kind::overwriting;
   prepare();
-  try {
-    rerun();
-  } catch (...) {
-    os::end_trial(0);
-  }
+  rerun_or_end();
   // Padding keeps its old bytes, and no element starts with it.
   for (std::size_t at = 0; at < elements.size(); at += size) add_to_digest(elements.subspan(at, 1));
   end_with_digest();
@@ -155,10 +154,7 @@ const changed_variable* trials::find_contested(std::span<const changed_variable>
       std::ranges::copy(each.before, each.start);
       variables_.push_back({each.start, each.before, std::vector<cell>(each.before.size())});
     }
-    try {
-      rerun();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the arrays have changed since the real launch, so it may well fail
-    }
+    rerun_or_end();
     os::end_trial(0);
   }
   return verdict.how == outcome::ended && verdict.value != 0 ? &changed[verdict.value - 1] : nullptr;
@@ -195,10 +191,7 @@ bool trials::stores_filler(filler sought) {
     }
     for (const checker::suspect& stored : checks_.leaks_)
       fill(const_cast<std::byte*>(stored.address), stored.size, filler::in_trial);
-    try {
-      rerun();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): it has not stored the word
-    }
+    rerun_or_end();
     os::end_trial(0);
   }
   if (verdict != os::trial_result{outcome::ended, 1}) return false;

@@ -13,6 +13,9 @@
 
 namespace par::detail::sim {
 
+/// One step of the FNV-1a hash. A digest lets the simulator compare two runs without keeping their bytes.
+inline std::uint64_t mixed(std::uint64_t digest, std::uint64_t value) { return (digest ^ value) * 0x100000001b3; }
+
 class trials {
  public:
   struct used_element {
@@ -73,6 +76,8 @@ class trials {
   /// Otherwise, if only the second differs, it notes the mistake that `describe` gives.
   std::optional<int> compare(kind trial, const std::function<void()>& toggle,
                              const std::function<std::string()>& describe);
+  /// A launch may well fail in a trial, whose arrays have changed. The trial then ends with 0.
+  void rerun_or_end() const;
   void add_to_digest(std::span<const std::byte> bytes);
   [[noreturn]] void end_with_digest();
   [[noreturn]] void end_member_trial();

@@ -10,8 +10,6 @@
 #include "stencils/byte_cells.hpp"
 #include "stencils/host_passes.hpp"
 
-#include <algorithm>
-
 #include <par/error.hpp>
 
 namespace par::detail {

@@ -7,7 +7,6 @@
 #include <par/detail/stencils/stencil_loop.hpp>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace par::detail {

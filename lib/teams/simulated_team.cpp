@@ -5,15 +5,12 @@
 #include "os/fiber.hpp"
 #include "sim/allocations.hpp"
 #include "sim/context.hpp"
-#include "sim/digest.hpp"
 #include "sim/shuffle.hpp"
 #include "teams/member_values.hpp"
 #include "teams/team_work.hpp"
 
-#include <array>
 #include <cstring>
 #include <optional>
-#include <utility>
 #include <vector>
 
 namespace par::detail {
@@ -44,7 +41,7 @@ struct meeting_point {
   }
 };
 
-class simulated_team final : public team_helper, sim::team_members {
+class simulated_team final : public team_helper, sim::team_members, immovable {
  public:
   simulated_team(const team_code& code, const void* closure, sim::context& simulated)
       : code_(code), closure_(closure), simulated_(simulated), checks_(simulated.checks), second_(serve, this) {}
@@ -53,8 +50,6 @@ class simulated_team final : public team_helper, sim::team_members {
     is_abandoned_ = true;
     if (!seconds_point_.is_end()) switch_members();
   }
-  simulated_team(const simulated_team&) = delete;
-  simulated_team& operator=(const simulated_team&) = delete;
 
   void run(const index_t* index) {
     checks_.begin_block(simulated_.warp_size);

@@ -4,6 +4,8 @@
 #   // gpu error: <text>    for a GPU's compiler only
 #   // nvcc error: <text>   for nvcc only
 set(par_check_with_host ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only)
+# OpenCV's headers would warn of this, and so push par's sentence down.
+list(APPEND par_check_with_host -Wno-deprecated-enum-enum-conversion)
 separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
 list(FILTER flags INCLUDE REGEX "^-stdlib=")
 list(APPEND par_check_with_host ${flags})

@@ -1,1 +1,1 @@
-par_test_suite(counters SOURCES counters.cpp)
+par_test_suite(counters OPTIMISED SOURCES counters.cpp)

@@ -1,7 +1,7 @@
 // Who hears of a failure: whoever uses its results, by any route, and nobody else.
-#include <thread>
 #include <mutex>
 #include <shared_mutex>
+#include <thread>
 
 #include "device/thread_state.hpp"
 #include "support/support.hpp"
@@ -138,7 +138,8 @@ TEST_CASE("a check under noexcept is an error like any other") {
 
 TEST_CASE("a check under noexcept leaves the program its own terminate handler", "[host]") {
   const std::terminate_handler before = std::set_terminate(own_terminate_handler);
-  CHECK_THAT(failure_of([] { par::for_each(50'000, [](int i) noexcept { checked(-i); }); }), mentions("under noexcept"));
+  CHECK_THAT(failure_of([] { par::for_each(50'000, [](int i) noexcept { checked(-i); }); }),
+             mentions("under noexcept"));
   CHECK(std::set_terminate(before) == own_terminate_handler);
 }
 

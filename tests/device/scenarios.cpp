@@ -1,4 +1,5 @@
 // One program for each way that a process can start, fork and end. Its argument picks one.
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -9,7 +10,6 @@
 #include <par/par.hpp>
 #include <string>
 #include <thread>
-#include <atomic>
 
 #ifndef _WIN32
 #include <sys/wait.h>

@@ -3,7 +3,7 @@ execute_process(COMMAND ${COMPILER} ${ARGS} OUTPUT_VARIABLE ptx COMMAND_ERROR_IS
 string(REGEX REPLACE "[][;]" " " ptx "${ptx}")
 string(REPLACE ".entry " ";" kernels "${ptx}")
 list(FILTER kernels INCLUDE REGEX "ld\\.global[.a-z]*\\.v4")
-foreach(kind rebuilt_loop wide_reduce wide_teams wide_lines)
+foreach(kind rebuilt_loop wide_reduce wide_entry[^\n]*team_entry wide_entry[^\n]*line_entry)
   set(wide "${kernels}")
   list(FILTER wide INCLUDE REGEX "^_ZN3par6detail[0-9]+${kind}I")
   if(NOT wide)

@@ -1,6 +1,6 @@
 // Loops whose AMD assembly is checked, and what clang must tell par about lambdas.
-#include <concepts>
 #include <array>
+#include <concepts>
 #include <par/par.hpp>
 
 void add(par::array<float> a, par::array<float> b, par::array<float> c) {

@@ -35,28 +35,32 @@ inline const char kernels[par::detail::loop_kernel_count] = {};
 class driver final : public gpu::driver {
  public:
   driver() {
-    synchronize_device = [] { return ++state.device_waits, 0; };
+    synchronize_device.function = [] { return ++state.device_waits, 0; };
     succeed(free_host, query_stream, wait_for_event, synchronize_event, destroy_graph, destroy_executable,
             free_to_pool);
-    memory_info = [](std::size_t* free, std::size_t* total) { return *free = *total = 1 << 30, 0; };
-    allocate_host = [](void** block, std::size_t bytes, unsigned) { return take(block, bytes); };
-    allocate_from_pool = [](void** block, std::size_t bytes, auto, auto) { return take(block, bytes); };
-    trim_pool = [](auto, std::size_t) { return ++state.trims, 0; };
-    set_bytes = [](void* to, unsigned char value, std::size_t bytes, auto) { return std::memset(to, value, bytes), 0; };
-    create_stream = [](gpu::stream_handle* stream, unsigned) { return make(stream); };
-    synchronize_stream = [](auto) { return state.wait_result; };
-    create_event = [](gpu::event_handle* event, unsigned) { return make(event); };
-    record_event = [](gpu::event_handle event, auto) { return ++state.calls, time_of(event) = state.milliseconds, 0; };
-    query_event = [](auto) { return ++state.calls, state.events_arrive ? 0 : gpu::not_ready; };
-    milliseconds_between = [](float* out, auto start, auto end) {
+    memory_info.function = [](std::size_t* free, std::size_t* total) { return *free = *total = 1 << 30, 0; };
+    allocate_host.function = [](void** block, std::size_t bytes, unsigned) { return take(block, bytes); };
+    allocate_from_pool.function = [](void** block, std::size_t bytes, auto, auto) { return take(block, bytes); };
+    trim_pool.function = [](auto, std::size_t) { return ++state.trims, 0; };
+    set_bytes.function = [](void* to, unsigned char value, std::size_t bytes, auto) {
+      return std::memset(to, value, bytes), 0;
+    };
+    create_stream.function = [](gpu::stream_handle* stream, unsigned) { return make(stream); };
+    synchronize_stream.function = [](auto) { return state.wait_result; };
+    create_event.function = [](gpu::event_handle* event, unsigned) { return make(event); };
+    record_event.function = [](gpu::event_handle event, auto) {
+      return ++state.calls, time_of(event) = state.milliseconds, 0;
+    };
+    query_event.function = [](auto) { return ++state.calls, state.events_arrive ? 0 : gpu::not_ready; };
+    milliseconds_between.function = [](float* out, auto start, auto end) {
       return ++state.timings, *out = time_of(end) - time_of(start), 0;
     };
-    begin_capture = [](auto, int) { return state.capturing = true, 0; };
-    end_capture = [](auto, gpu::graph_handle* graph) {
+    begin_capture.function = [](auto, int) { return state.capturing = true, 0; };
+    end_capture.function = [](auto, gpu::graph_handle* graph) {
       return state.capturing = false, make(graph), state.capture_result;
     };
-    instantiate_graph = [](gpu::executable_handle* made, auto, unsigned long long) { return make(made); };
-    launch_graph = [](auto, auto) { return ++state.graph_launches, 0; };
+    instantiate_graph.function = [](gpu::executable_handle* made, auto, unsigned long long) { return make(made); };
+    launch_graph.function = [](auto, auto) { return ++state.graph_launches, 0; };
   }
 
   status count_devices(int& count) override { return count = 1, 0; }
@@ -96,7 +100,7 @@ class driver final : public gpu::driver {
  private:
   template <class... Calls>
   static void succeed(Calls&... calls) {
-    ((calls = [](auto...) { return ++state.calls, 0; }), ...);
+    ((calls.function = [](auto...) { return ++state.calls, 0; }), ...);
   }
   /// Like a real device's, its memory lasts as long as the process.
   static status take(void** block, std::size_t bytes) {

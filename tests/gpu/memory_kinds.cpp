@@ -33,21 +33,21 @@ par::device new_gpu(bool concurrent, bool integrated) {
   static int slot = 56;
   auto& gpu = *new fake::gpu::device(*new fake::driver, 0, slot++, facts);
   auto& api = gpu.api;
-  api.free = [](void* block) {
+  api.free.function = [](void* block) {
     delete[] static_cast<std::byte*>(block);
     return note("free");
   };
-  api.allocate_managed = [](void** block, std::size_t bytes, unsigned) {
+  api.allocate_managed.function = [](void** block, std::size_t bytes, unsigned) {
     if (allocation_result == 0) *block = new std::byte[bytes];
     return note("allocate", allocation_result);
   };
-  api.advise = [](const void*, std::size_t, int, int) { return note("advise", optional_result); };
-  api.prefetch = [](const void*, std::size_t, int to, auto) {
+  api.advise.function = [](const void*, std::size_t, int, int) { return note("advise", optional_result); };
+  api.prefetch.function = [](const void*, std::size_t, int to, auto) {
     return note(to < 0 ? "to host" : "to device", optional_result);
   };
-  api.register_host = [](void*, std::size_t, unsigned) { return note("register", optional_result); };
-  api.unregister_host = [](void*) { return note("unregister"); };
-  api.address_on_device = [](void** address, void* start, unsigned) {
+  api.register_host.function = [](void*, std::size_t, unsigned) { return note("register", optional_result); };
+  api.unregister_host.function = [](void*) { return note("unregister"); };
+  api.address_on_device.function = [](void** address, void* start, unsigned) {
     *address = start;
     return fake::gpu::success;
   };

@@ -1,1 +1,1 @@
-par_test_suite(stencils SOURCES steps.cpp rules.cpp)
+par_test_suite(stencils OPTIMISED SOURCES steps.cpp rules.cpp)

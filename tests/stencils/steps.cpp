@@ -145,7 +145,7 @@ void compare_all(const place& large, unsigned wanted = every_kernel) {
     if (on_simulator()) continue;
     const auto kind = static_cast<fit>((rule + 1) % 2);
     ran |= compare<T, Rank, Radius>({large[0], large[1], large[2] + (rule == par::edge::wrap ? 3 : 0)}, rule,
-                             is_gpu ? 8 + up_to(12) : 1 + up_to(4), kind);
+                                    is_gpu ? 8 + up_to(12) : 1 + up_to(4), kind);
   }
   require_kernels(ran, wanted);
 }

@@ -27,7 +27,8 @@ PAR_FN inline int pushes_for(int value) { return value % 16 == 0 ? 6 : value % 2
 
 inline std::vector<int> pushed_items(const std::vector<int>& values, int times) {
   std::vector<int> items;
-  for (int k = 0; k < std::ssize(values); ++k) items.insert(items.end(), std::size_t{1} * times * pushes_for(values[k]), k);
+  for (int k = 0; k < std::ssize(values); ++k)
+    items.insert(items.end(), std::size_t{1} * times * pushes_for(values[k]), k);
   return items;
 }
 
@@ -105,7 +106,8 @@ class large_set {
   PAR_FN static int scratch_faults(const auto&... /*all*/) { return 0; }
 
   void pass_to(const auto& use) const {
-    use(par::accumulate(weights_), par::accumulate(longs_.column(0)), par::append_to(found_), par::overwrite(out_), factor);
+    use(par::accumulate(weights_), par::accumulate(longs_.column(0)), par::append_to(found_), par::overwrite(out_),
+        factor);
   }
 
   void check(const std::vector<int>& values, int times) const {

@@ -2,13 +2,11 @@
 #include "project/combinations/arguments.hpp"
 #include "project/combinations/spaces.hpp"
 
-#include <utility>
-
 namespace combinations {
 
 enum class way : std::uint8_t { plain, recorded, streamed };
 
-/// The memory limit of a streamed loop. Its input is larger, so it has moved in pieces if it was on the device at all.
+/// The memory limit of a streamed loop. Its input is larger, and so takes several pieces.
 std::size_t streaming_limit() { return par::current_device().is_gpu() ? 8 << 20 : 1 << 20; }
 
 grid random_grid(std::mt19937& random, way how) {
@@ -28,15 +26,16 @@ void compare(way how, unsigned seed) {
 
   const int firsts = space.first_of(space.size() - 1) + 1;
   const int columns = how == way::streamed ? static_cast<int>(streaming_limit() / sizeof(int)) / firsts + 4 : 4;
-  const par::array<int, 2> table(firsts, columns);
-  std::generate_n(table.data(), table.size(), [&] { return static_cast<int>(random() % 100); });
+  std::vector<int> inputs(std::size_t{1} * firsts * columns);
+  std::ranges::generate(inputs, [&] { return static_cast<int>(random() % 100); });
+  const input table = par::array<int>(inputs).reshape(firsts, columns);
   std::vector<int> values(space.size());
   for (int k = 0; k < space.size(); ++k) values[k] = value_at(table, space.first_of(k), k);
 
   // An input that is on the device already is used whole, so one closure serves every way.
   if (how != way::streamed) table.prefetch();
   const auto run = [&](const Set& set) {
-    set.pass_to([&](const auto&... arguments) { space.run(set, par::streamed(input(table)), arguments...); });
+    set.pass_to([&](const auto&... arguments) { space.run(set, par::streamed(table), arguments...); });
   };
   const auto check = [&](const Set& set, int times) {
     set.check(values, times);
@@ -52,10 +51,10 @@ void compare(way how, unsigned seed) {
   } else if (how == way::streamed) {
     const Set set(values, random);
     const memory_limit limit(streaming_limit());
-    const par::transfer_totals moved = transfers_of([&] { run(set); });
-    // A loop that cannot stream reads so large an input where it lies.
-    const bool has_moved = std::cmp_greater_equal(moved.bytes_to_device, streaming_limit());
-    CHECK(has_moved == (Space::streams && par::current_device() != par::cpu()));
+    run(set);
+    // An input that was not streamed has been put where the device reads it, and need not move again.
+    const bool has_streamed = transfers_of([&] { table.prefetch(); }).bytes_to_device > 0;
+    CHECK(has_streamed == (Space::streams && par::current_device() != par::cpu()));
     check(set, 1);
   } else {
     // A GPU's tuner tries another plan at each launch.

@@ -82,12 +82,12 @@ struct stepped : flat_space {
 };
 
 struct viewed : flat_space {
-  /// A view's elements need not be its positions.
-  static constexpr bool streams = false;
   using flat_space::flat_space;
+  par::array<const int> items = par::arange<int>(size());
+
   template <class Kind>
   void run(const Kind& /*kind*/, const auto&... arguments) {
-    par::for_each(std::views::iota(0, size()), body_for<Kind, 1>{}, arguments...);
+    par::for_each(items, body_for<Kind, 1>{}, arguments...);
   }
 };
 

@@ -40,7 +40,7 @@ void radix_sort(const gpu_access& gpu, index_t size, Key* keys, Key* spare_keys,
   cub::DoubleBuffer<Key> by(keys, spare_keys);
   cub::DoubleBuffer<Value> carried(values, spare_values);
   call_cub(gpu, [&](void* scratch, std::size_t& bytes) {
-    if constexpr (std::is_same_v<Value, no_values>) {
+    if constexpr (std::is_same_v<Value, nothing>) {
       return cub::DeviceRadixSort::SortKeys(scratch, bytes, by, size, 0, 8 * sizeof(Key), stream_of(gpu));
     } else {
       return cub::DeviceRadixSort::SortPairs(scratch, bytes, by, carried, size, 0, 8 * sizeof(Key), stream_of(gpu));
@@ -67,7 +67,7 @@ void vendor_sort(const gpu_access& gpu, const view<Key>& keys, const view<Key>& 
   } else {
     const auto before = order_for<Key>(less);
     call_cub(gpu, [&](void* scratch, std::size_t& bytes) {
-      if constexpr (std::is_same_v<Values, no_values>) {
+      if constexpr (std::is_same_v<Values, nothing>) {
         return cub::DeviceMergeSort::StableSortKeys(scratch, bytes, gpu_address(keys), keys.size(), before,
                                                     stream_of(gpu));
       } else {
@@ -94,7 +94,7 @@ void vendor_scan(const gpu_access& gpu, const view<T>& values, const Initial& in
     }
   }();
   call_cub(gpu, [&](void* scratch, std::size_t& bytes) {
-    if constexpr (std::is_same_v<Initial, no_values>) {
+    if constexpr (std::is_same_v<Initial, nothing>) {
       return cub::DeviceScan::InclusiveScan(scratch, bytes, data, data, join, values.size(), stream_of(gpu));
     } else {
       return cub::DeviceScan::ExclusiveScan(scratch, bytes, data, data, join, initial, values.size(), stream_of(gpu));

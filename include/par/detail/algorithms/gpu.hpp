@@ -8,7 +8,6 @@
 #include <par/detail/algorithms/own_sort.hpp>
 #include <par/view.hpp>
 
-#include <algorithm>
 #include <type_traits>
 
 #if PAR_DETAIL_GPU_COMPILER
@@ -50,12 +49,6 @@ PAR_DETAIL_PER_MODULE bool holds_check(const gpu_access& gpu) {
   return found;
 }
 
-template <class T>
-T* spare_address(const view<T>& spare) {
-  return spare.empty() ? nullptr : gpu_address(spare);
-}
-inline no_values* spare_address(no_values /*none*/) { return nullptr; }
-
 template <class Key, class Values, class Less>
 void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spare_keys, const Values& values,
              const Values& spare_values, const Less& less) {
@@ -66,8 +59,8 @@ void sort_on(const gpu_access& gpu, const view<Key>& keys, const view<Key>& spar
       if (!holds_check<Less, bool, Key, Key>(gpu))
         return vendor_sort(gpu, keys, spare_keys, values, spare_values, less);
     }
-    own_sort(gpu, keys.size(), gpu_address(keys), spare_address(spare_keys), gpu_address(values),
-             spare_address(spare_values), order_for<Key>(less));
+    own_sort(gpu, keys.size(), gpu_address(keys), gpu_address(spare_keys), gpu_address(values),
+             gpu_address(spare_values), order_for<Key>(less));
   }
 }
 

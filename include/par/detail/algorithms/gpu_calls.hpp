@@ -4,7 +4,6 @@
 #include <par/config.hpp>
 #include <par/detail/algorithms/gpu_kernels.hpp>
 #include <par/detail/algorithms/native.hpp>
-#include <par/detail/algorithms/rules.hpp>
 #include <par/detail/device/vendor.hpp>
 #include <par/detail/reductions/reduction_closure.hpp>
 
@@ -16,12 +15,10 @@ namespace par::detail {
 
 inline auto stream_of(const gpu_access& gpu) { return static_cast<PAR_DETAIL_RUNTIME(Stream_t)>(gpu.stream()); }
 
-class gpu_scratch {
+class gpu_scratch : immovable {
  public:
   gpu_scratch(const gpu_access& gpu, std::size_t bytes) : gpu_(gpu), block_(gpu.allocate(bytes)) {}
   ~gpu_scratch() { gpu_.free(block_); }
-  gpu_scratch(const gpu_scratch&) = delete;
-  gpu_scratch& operator=(const gpu_scratch&) = delete;
 
   template <class T = void>
   T* get() const {
@@ -56,11 +53,11 @@ struct returning {
   }
 };
 
-inline no_values* gpu_address(no_values /*none*/) { return nullptr; }
+inline nothing* gpu_address(nothing /*none*/) { return nullptr; }
 
 template <class T>
 void copy_on(const gpu_access& gpu, T* to, const T* from, index_t size) {
-  if constexpr (!std::is_same_v<T, no_values>) {
+  if constexpr (!std::is_same_v<T, nothing>) {
     gpu.check(PAR_DETAIL_RUNTIME(MemcpyAsync)(to, from, size * sizeof(T), PAR_DETAIL_RUNTIME(MemcpyDeviceToDevice),
                                               stream_of(gpu)));
   }

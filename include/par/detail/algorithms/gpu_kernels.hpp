@@ -29,19 +29,13 @@ __global__ void rotate_leading_nans(const Key* keys, Key* spare_keys, const Valu
   const bool any = is_nan(keys[0]);
   if (blockIdx.x == 0 && threadIdx.x == 0) *rotated = any;
   if (!any) return;
-  index_t leading = 0;
-  for (index_t high = size; leading < high;) {
-    const index_t middle = leading + (high - leading) / 2;
-    if (is_nan(keys[middle]) && same_bits<std::make_signed_t<bits_type<Key>>>(keys[middle]) < 0) {
-      leading = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
+  const index_t leading = first_not(index_t{0}, size, [&](index_t k) {
+    return is_nan(keys[k]) && same_bits<std::make_signed_t<bits_type<Key>>>(keys[k]) < 0;
+  });
   across_grid(size, [&](index_t i) {
     const index_t target = i < leading ? size - leading + i : i - leading;
     spare_keys[target] = keys[i];
-    if constexpr (!std::is_same_v<Value, no_values>) spare_values[target] = values[i];
+    if constexpr (!std::is_same_v<Value, nothing>) spare_values[target] = values[i];
   });
 }
 
@@ -51,7 +45,7 @@ __global__ void restore_rotated(Key* keys, const Key* spare_keys, Value* values,
   if (!*rotated) return;
   across_grid(size, [&](index_t i) {
     keys[i] = spare_keys[i];
-    if constexpr (!std::is_same_v<Value, no_values>) values[i] = spare_values[i];
+    if constexpr (!std::is_same_v<Value, nothing>) values[i] = spare_values[i];
   });
 }
 

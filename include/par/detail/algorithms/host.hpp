@@ -12,15 +12,14 @@
 #include <cstddef>
 #include <numeric>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 namespace par::detail {
 
-/// `Initial` is no_values for an inclusive scan.
+/// `Initial` is nothing for an inclusive scan.
 template <class T, class Initial, class Operation>
 void scan_on(const host_team& team, const view<T>& values, const Initial& initial, const Operation& operation) {
-  constexpr bool inclusive = std::is_same_v<Initial, no_values>;
+  constexpr bool inclusive = std::is_same_v<Initial, nothing>;
   constexpr index_t block = 16384;
   T* const data = values.data();
   const index_t size = values.size(), blocks = (size - 1) / block + 1;

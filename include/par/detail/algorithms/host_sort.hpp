@@ -41,7 +41,7 @@ struct two_buffers {
 };
 
 template <>
-struct two_buffers<no_values> {
+struct two_buffers<nothing> {
   void move(index_t /*source*/, index_t /*target*/) const {}
   void flip() {}
 };
@@ -50,7 +50,7 @@ template <class T>
 two_buffers<T> buffers_of(const view<T>& items, const view<T>& spare) {
   return {items.data(), spare.data()};
 }
-inline two_buffers<no_values> buffers_of(no_values /*items*/, no_values /*spare*/) { return {}; }
+inline two_buffers<nothing> buffers_of(nothing /*items*/, nothing /*spare*/) { return {}; }
 
 template <class Key, class Value>
 void copy_across(const host_team& team, const even_parts& parts, two_buffers<Key> keys, two_buffers<Value> values) {
@@ -132,7 +132,7 @@ void merge_sort(const host_team& team, index_t size, two_buffers<T> items, const
       std::merge(left + from, left + to, right + first - from, right + last - to, items.to + start + first, less);
     });
   }
-  if (items.from != home) copy_across(team, parts, items, two_buffers<no_values>{});
+  if (items.from != home) copy_across(team, parts, items, two_buffers<nothing>{});
 }
 
 template <class Key, class Values, class Less>
@@ -142,7 +142,7 @@ void sort_on(const host_team& team, const view<Key>& keys, const view<Key>& spar
   const two_buffers<Key> by = buffers_of(keys, spare_keys);
   if constexpr (radix_sortable<Key, Less>) {
     radix_sort(team, size, by, buffers_of(values, spare_values));
-  } else if constexpr (std::is_same_v<Values, no_values>) {
+  } else if constexpr (std::is_same_v<Values, nothing>) {
     merge_sort(team, size, by, [&](const Key& a, const Key& b) -> bool { return less(a, b); });
   } else {
     using pair = std::pair<Key, typename Values::value_type>;

@@ -120,15 +120,8 @@ struct outside_groups {
 struct start_of_group {
   template <class Key>
   PAR_FN void operator()(index_t group, view<index_t> offsets, view<const Key> sorted) const {
-    index_t low = 0;
-    for (index_t high = sorted.size(); low < high;) {
-      const index_t middle = low + (high - low) / 2;
-      if (static_cast<index_t>(sorted[middle]) < group)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-    offsets[group] = low;
+    offsets[group] =
+        first_not(index_t{0}, sorted.size(), [&](index_t k) { return static_cast<index_t>(sorted[k]) < group; });
   }
 };
 
@@ -159,7 +152,7 @@ array<index_t> list_indices(const space<1>& over, const Predicate& predicate, Ar
   }
   const auto ends = par::empty<index_t>(words);
   par::for_each(words, count_bits{}, view(ends), view(masks).read_only(), over.where);
-  scan(ends, no_values{}, add{}, over.where);
+  scan(ends, nothing{}, add{}, over.where);
   const auto found = par::empty<index_t>(ends.get(words - 1));
   // Where many pass, neighbouring threads of a GPU have to write neighbouring places.
   if (found.size() > 4 * words && current_device().is_gpu()) {

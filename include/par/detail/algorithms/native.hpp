@@ -98,7 +98,7 @@ void run_native(const std::source_location& where, const Step& step, const Argum
 
 }  // namespace PAR_DETAIL_COMPILER
 
-/// The address in a handle that is bound to a GPU.
+/// The address in a handle that is bound to a GPU. Null for an array without elements.
 template <class Handle>
 typename Handle::element_type* gpu_address(const Handle& bound) {
   return reinterpret_cast<typename Handle::element_type*>(reference_of(bound).data);

@@ -31,7 +31,7 @@ struct scan_runs {
   Join join;
 
   __device__ void operator()(index_t first, index_t end) const {
-    if constexpr (std::is_same_v<Initial, no_values>) {
+    if constexpr (std::is_same_v<Initial, nothing>) {
       T sum = first == 0 ? values[0] : join(scanned_totals[first / run_length - 1], values[first]);
       values[first] = sum;
       for (index_t i = first + 1; i < end; ++i) values[i] = sum = join(sum, values[i]);
@@ -47,7 +47,7 @@ struct scan_runs {
   }
 };
 
-/// Inclusive if `initial` is no_values.
+/// Inclusive if `initial` is nothing.
 template <class T, class Initial, class Join>
 void own_scan(const gpu_access& gpu, T* values, index_t size, const Initial& initial, const Join& join) {
   // No run needs the total of the last.
@@ -57,7 +57,7 @@ void own_scan(const gpu_access& gpu, T* values, index_t size, const Initial& ini
   if (totalled > 0) {
     zero_on(gpu, totals, totalled);  // A thread that fails leaves its total unwritten.
     start_pass(gpu, totalled * run_length, total_runs<T, Join>{values, totals, join});
-    own_scan(gpu, totals, totalled, no_values{}, join);
+    own_scan(gpu, totals, totalled, nothing{}, join);
   }
   start_pass(gpu, size, scan_runs<T, Initial, Join>{values, totals, initial, join});
 }
@@ -108,7 +108,7 @@ void own_select(const gpu_access& gpu, const T* values, index_t size, T* kept, i
   zero_on(gpu, masks, runs);
   zero_on(gpu, counts, runs);
   start_pass(gpu, size, judge_runs<T, Predicate>{values, masks, counts, predicate});
-  own_scan(gpu, counts, runs, no_values{}, add{});
+  own_scan(gpu, counts, runs, nothing{}, add{});
   start_pass(gpu, size, gather_runs<T>{values, masks, counts, kept});
   copy_on(gpu, count, counts + runs - 1, 1);
 }

@@ -34,7 +34,7 @@ struct sort_items {
 
   __device__ void take(index_t position, const sort_items& from, index_t source) const {
     keys[position] = from.keys[source];
-    if constexpr (!std::is_same_v<Value, no_values>) values[position] = from.values[source];
+    if constexpr (!std::is_same_v<Value, nothing>) values[position] = from.values[source];
   }
 };
 

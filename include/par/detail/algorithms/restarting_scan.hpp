@@ -32,7 +32,7 @@ struct restarting {
   }
 };
 
-/// Moves an element to its place in the scan, or its result back. `Initial` is no_values for an inclusive scan.
+/// Moves an element to its place in the scan, or its result back. `Initial` is nothing for an inclusive scan.
 template <bool Back, class T, class Initial, class Operation>
 struct scan_mover {
   view<marked<T>> line;
@@ -42,7 +42,7 @@ struct scan_mover {
   PAR_FN PAR_DETAIL_PASSES_ON void move(T& element, index_t place, bool is_first) const {
     if constexpr (!Back) {
       line[place] = {element, !is_first};
-    } else if constexpr (std::is_same_v<Initial, no_values>) {
+    } else if constexpr (std::is_same_v<Initial, nothing>) {
       element = line[place].value;
     } else {
       element = is_first ? initial : join(marked<T>{initial, false}, {line[place - 1].value, true}).value;
@@ -85,11 +85,11 @@ inline namespace PAR_DETAIL_COMPILER {
 template <class T, class Initial, class Operation, class Loop>
 void scan_marked(index_t size, const Initial& initial, const Operation& operation, const Loop& for_each_item,
                  const std::source_location& where) {
-  static_assert(!std::is_const_v<T>, "par: sorts and scans work in place; pass a.clone() for a read-only array");
+  works_in_place<!std::is_const_v<T>>();
   if constexpr (check_operation<Operation, T>()) {
     const array<marked<T>> line(size);
-    for_each_item(scan_mover<false, T, no_values, add>{line, {}, {}});
-    scan(line, no_values{}, restarting<Operation>{operation}, where);
+    for_each_item(scan_mover<false, T, nothing, add>{line, {}, {}});
+    scan(line, nothing{}, restarting<Operation>{operation}, where);
     for_each_item(scan_mover<true, T, Initial, Operation>{line, initial, {operation}});
   }
 }

@@ -28,7 +28,7 @@ void vendor_sort(const gpu_access& gpu, const view<Key>& keys, const view<Key>& 
     }
   }();
   Key* const first = gpu_address(keys);
-  if constexpr (std::is_same_v<Values, no_values>) {
+  if constexpr (std::is_same_v<Values, nothing>) {
     thrust::stable_sort(policy_for(gpu), first, first + keys.size(), order);
   } else {
     thrust::stable_sort_by_key(policy_for(gpu), first, first + keys.size(), gpu_address(values), order);
@@ -39,7 +39,7 @@ template <class T, class Initial, class Operation>
 void vendor_scan(const gpu_access& gpu, const view<T>& values, const Initial& initial, const Operation& operation) {
   T* const first = gpu_address(values);
   const returning<T, Operation> join{operation};
-  if constexpr (std::is_same_v<Initial, no_values>) {
+  if constexpr (std::is_same_v<Initial, nothing>) {
     thrust::inclusive_scan(policy_for(gpu), first, first + values.size(), first, join);
   } else {
     thrust::exclusive_scan(policy_for(gpu), first, first + values.size(), first, initial, join);

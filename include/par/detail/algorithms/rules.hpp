@@ -2,7 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/base/arithmetic.hpp>
+#include <par/detail/reductions/tree.hpp>
 #include <par/element.hpp>
 
 #include <concepts>
@@ -11,9 +11,6 @@
 #include <type_traits>
 
 namespace par::detail {
-
-/// Stands for the values of a sort that has only keys.
-struct no_values {};
 
 struct ascending {
   template <class T>

@@ -17,10 +17,12 @@
 
 namespace par::detail {
 
+PAR_DETAIL_RULE(is_one_line, "par: sorts and scans take one axis; pass a.flat(), or a.row(y) for one row")
+PAR_DETAIL_RULE(works_in_place, "par: sorts and scans work in place; pass a.clone() for a read-only array")
+
 template <class T, int Rank>
-constexpr void require_writable_line() {
-  static_assert(Rank == 1, "par: sorts and scans take one axis; pass a.flat(), or a.row(y) for one row");
-  static_assert(!std::is_const_v<T>, "par: sorts and scans work in place; pass a.clone() for a read-only array");
+constexpr auto require_writable_line() {
+  return is_one_line<Rank == 1>() && works_in_place<!std::is_const_v<T>>();
 }
 
 template <class Axes>
@@ -49,7 +51,7 @@ struct count_in_bin {
 template <class T, class Operation>
 concept scans_as_float = real<T> && sizeof(T) < sizeof(float) && std::is_same_v<Operation, add>;
 
-inline no_values as_float(no_values none) { return none; }
+inline nothing as_float(nothing none) { return none; }
 template <real T>
 float as_float(T value) {
   return static_cast<float>(value);
@@ -74,16 +76,6 @@ void through_floats(const view<T, Rank>& values, const std::source_location& whe
   par::for_each(values.shape(), convert, values, same_value{}, floats.read_only(), where);
 }
 
-struct sort_step {
-  void operator()(const auto&... all) const { sort_on(all...); }
-};
-struct scan_step {
-  void operator()(const auto&... all) const { scan_on(all...); }
-};
-struct select_step {
-  void operator()(const auto&... all) const { select_on(all...); }
-};
-
 /// The elements with no gaps between them: a copy, if the view has gaps.
 template <class T, int Rank, bool Strided>
 view<T> without_gaps(const array_base<T, Rank, Strided>& values, const std::source_location& where) {
@@ -106,14 +98,15 @@ template <class T>
 view<T> spare_for(const view<T>& items, bool needed) {
   return par::empty<T>(needed ? items.size() : 0);
 }
-inline no_values spare_for(no_values /*items*/, bool /*needed*/) { return {}; }
+inline nothing spare_for(nothing /*items*/, bool /*needed*/) { return {}; }
 
 template <class Key, class Values, class Less>
 void sort_packed(const view<Key>& keys, const Values& values, const Less& less, const std::source_location& where) {
   if constexpr (check_operation<Less, Key>()) {
     constexpr bool radix = radix_sortable<Key, Less>;
-    run_native(where, sort_step{}, keys, spare_for(keys, radix || std::is_same_v<Values, no_values>), values,
-               spare_for(values, radix), less);
+    run_native(
+        where, [](const auto&... all) { sort_on(all...); }, keys,
+        spare_for(keys, radix || std::is_same_v<Values, nothing>), values, spare_for(values, radix), less);
   }
 }
 
@@ -127,7 +120,7 @@ void scan(const array_base<T, Rank, Strided>& values, const Initial& initial, co
   } else if constexpr (check_operation<Operation, T>()) {
     if (values.empty()) return;
     const view<T> packed = without_gaps(values, where);
-    run_native(where, scan_step{}, packed, initial, operation);
+    run_native(where, [](const auto&... all) { scan_on(all...); }, packed, initial, operation);
     write_back(packed, values, where);
   }
 }
@@ -137,7 +130,7 @@ void sort_keys(const array_base<T, Rank, Strided>& values, const Less& less, con
   require_writable_line<T, Rank>();
   if (values.size() < 2) return;
   const view<T> packed = without_gaps(values, where);
-  sort_packed(packed, no_values{}, less, where);
+  sort_packed(packed, nothing{}, less, where);
   write_back(packed, values, where);
 }
 

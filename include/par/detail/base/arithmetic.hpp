@@ -85,6 +85,17 @@ PAR_FN bits_type<Key> sort_rank(Key key) {
   }
 }
 
+/// The first number from `low` up to `high` for which `is_before` is false, or `high`. std::partition_point has no
+/// device code.
+template <class Integer, class Predicate>
+PAR_FN PAR_DETAIL_INLINE Integer first_not(Integer low, Integer high, const Predicate& is_before) {
+  while (low < high) {
+    const Integer middle = low + (high - low) / 2;
+    is_before(middle) ? low = middle + 1 : high = middle;
+  }
+  return low;
+}
+
 /// Integers wrap around.
 struct add {
   template <class T>

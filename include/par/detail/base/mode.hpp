@@ -47,12 +47,10 @@ PAR_DETAIL_INLINE int running_lane() { return static_cast<int>(mode.lane); }
 
 /// Gives a thread-local variable a value for as long as it lives.
 template <class T>
-class value_scope {
+class value_scope : immovable {
  public:
   value_scope(T& variable, T value) : variable_(variable), outer_(variable) { variable = value; }
   ~value_scope() { variable_ = outer_; }
-  value_scope(const value_scope&) = delete;
-  value_scope& operator=(const value_scope&) = delete;
 
  private:
   T& variable_;

@@ -18,11 +18,6 @@ __device__ PAR_DETAIL_INLINE Tile& gpu_tile() {
   return *reinterpret_cast<Tile*>(tile);
 }
 
-__device__ PAR_DETAIL_INLINE std::byte* gpu_dynamic_shared() {
-  alignas(dynamic_shared_alignment) extern __shared__ std::byte par_dynamic_shared[];
-  return par_dynamic_shared;
-}
-
 /// Every block is resident. Once any thread has failed, the threads that come here end, or they would wait for ever.
 __device__ inline void gpu_grid_barrier(const gpu_box& box) {
   const auto has_failed = [&] { return box.can_fail && box.tag.has_failed(); };

@@ -4,7 +4,6 @@
 #include <par/config.hpp>
 #include <par/detail/base/thread_place.hpp>
 
-#include <cstddef>
 #include <cstdint>
 
 namespace par::detail {

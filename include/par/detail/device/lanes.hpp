@@ -13,12 +13,6 @@ namespace par::detail::lanes {
 inline constexpr unsigned width = 32;
 
 #if PAR_DETAIL_AMD
-__device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned from) {
-  return __shfl(word, static_cast<int>(from), width);
-}
-__device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
-  return __shfl_xor(word, static_cast<int>(mask), width);
-}
 __device__ PAR_DETAIL_INLINE std::uint32_t read_below(std::uint32_t word, unsigned distance) {
   return __shfl_up(word, distance, width);
 }
@@ -26,7 +20,7 @@ __device__ PAR_DETAIL_INLINE std::uint32_t read_above(std::uint32_t word, unsign
   return __shfl_down(word, distance, width);
 }
 __device__ PAR_DETAIL_INLINE std::uint32_t swap_among(unsigned /*among*/, std::uint32_t word, unsigned mask) {
-  return swap(word, mask);
+  return __shfl_xor(word, static_cast<int>(mask), width);
 }
 __device__ PAR_DETAIL_INLINE bool are_together() { return true; }
 __device__ PAR_DETAIL_INLINE void sync(unsigned /*among*/) {
@@ -41,7 +35,7 @@ __device__ PAR_DETAIL_INLINE unsigned active() { return ballot(true); }
 __device__ PAR_DETAIL_INLINE bool any_active(bool vote) { return ballot(vote) != 0; }
 __device__ PAR_DETAIL_INLINE unsigned ballot_among(unsigned among, bool vote) { return ballot(vote) & among; }
 __device__ PAR_DETAIL_INLINE std::uint32_t read_among(unsigned /*among*/, std::uint32_t word, unsigned from) {
-  return read(word, from);
+  return __shfl(word, static_cast<int>(from), width);
 }
 __device__ PAR_DETAIL_INLINE void publish([[maybe_unused]] const void* address) {
 #if PAR_DETAIL_DEVICE_PASS
@@ -61,16 +55,6 @@ __device__ PAR_DETAIL_INLINE Integer atomic_extreme(Integer* target, Integer val
                 : __hip_atomic_fetch_max(target, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
 #else
-/// Every lane calls it, and gets the word of lane `from`.
-__device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned from) {
-  return __shfl_sync(~0U, word, static_cast<int>(from));
-}
-
-/// Every lane calls it, and gets the word of the lane whose number differs in the bits of `mask`.
-__device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
-  return __shfl_xor_sync(~0U, word, static_cast<int>(mask));
-}
-
 /// Every lane calls these two, and gets the word of the lane that far away, or its own if there is none.
 __device__ PAR_DETAIL_INLINE std::uint32_t read_below(std::uint32_t word, unsigned distance) {
   return __shfl_up_sync(~0U, word, distance);
@@ -128,6 +112,14 @@ __device__ PAR_DETAIL_INLINE Integer atomic_extreme(Integer* target, Integer val
   return Lowest ? atomicMin(target, value) : atomicMax(target, value);
 }
 #endif
+
+/// Every lane calls these two, and gets the word of lane `from`, or of the lane whose number differs by `mask`'s bits.
+__device__ PAR_DETAIL_INLINE std::uint32_t read(std::uint32_t word, unsigned from) {
+  return read_among(~0U, word, from);
+}
+__device__ PAR_DETAIL_INLINE std::uint32_t swap(std::uint32_t word, unsigned mask) {
+  return swap_among(~0U, word, mask);
+}
 
 /// The hardware's atomic float addition flushes subnormals to zero. That cannot change a sum with this term.
 __device__ PAR_DETAIL_INLINE bool adds_exactly(float term) { return !(fabsf(term) < 0x1p-100F); }

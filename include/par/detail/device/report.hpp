@@ -11,6 +11,11 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
+__device__ PAR_DETAIL_INLINE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
+__device__ PAR_DETAIL_INLINE unsigned thread_in_block() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+
 /// Shared memory starts with what earlier kernels left there, so the box counts only beside this launch's seal.
 struct sealed_box {
   const gpu_box* box;
@@ -28,7 +33,7 @@ __device__ PAR_DETAIL_INLINE sealed_box& running_box() {
 __device__ PAR_DETAIL_INLINE std::uint32_t& running_position() {
   __shared__ std::uint32_t positions[largest_loop_block];
   // A larger block is one team, whose threads have the same position.
-  return positions[(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % largest_loop_block];
+  return positions[thread_in_block() % largest_loop_block];
 }
 
 /// `box` starts the kernel's parameters.

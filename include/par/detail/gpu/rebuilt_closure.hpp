@@ -5,9 +5,7 @@
 #include <par/detail/device/wide.hpp>
 #include <par/detail/launch/task.hpp>
 
-#include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace par::detail {
 

@@ -9,7 +9,6 @@
 
 #include <cstddef>
 #include <source_location>
-#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>

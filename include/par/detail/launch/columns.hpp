@@ -85,12 +85,14 @@ auto zipped_axis(const Axes&... axes) {
   return axis_of(size, std::tuple_cat(axes.columns...));
 }
 
+PAR_DETAIL_RULE(view_is_known,
+                "par: this view cannot run on a device. Spaces are made of iota, stride, zip, enumerate and "
+                "cartesian_product over integers, par arrays and vectors; do a filter or a transform in the body")
+
 /// Its `of(view)` gives a tuple of axes.
 template <class View>
 struct view_rule {
-  static_assert(sizeof(View) == 0,
-                "par: this view cannot run on a device. Spaces are made of iota, stride, zip, enumerate and "
-                "cartesian_product over integers, par arrays and vectors; do a filter or a transform in the body");
+  using refusal = decltype(view_is_known<sizeof(View) == 0>());
 };
 
 template <class View>
@@ -127,6 +129,10 @@ auto counting_axes(T first, index_t size) {
   return std::tuple(axis_of(size, std::tuple(counter<T>{to_index(first), 1})));
 }
 
+PAR_DETAIL_RULE(body_takes_parts,
+                "par: the body must take each part of the view's tuple as a parameter of its own, then "
+                "the arguments")
+
 /// Calls a body with each column's item. `AxisOf` has the axis of each column.
 template <class Axes, class AxisOf, class Columns>
 struct spread_columns;
@@ -140,12 +146,9 @@ struct spread_columns<std::index_sequence<Axes...>, std::index_sequence<AxisOf..
                                               [[maybe_unused]] const Arguments&... arguments) const {
     // Only the device pass can see into a __device__ lambda.
     if constexpr (PAR_DETAIL_DEVICE_PASS || !is_device_lambda<Body>) {
-      constexpr bool callable = takes<const Body, decltype(columns[0])..., Arguments...>();
-      static_assert(callable,
-                    "par: the body must take each part of the view's tuple as a parameter of its own, then "
-                    "the arguments");
       const index_t position[] = {at...};
-      if constexpr (callable) return body(columns[position[AxisOf]]..., arguments...);
+      if constexpr (body_takes_parts<takes<const Body, decltype(columns[0])..., Arguments...>()>())
+        return body(columns[position[AxisOf]]..., arguments...);
     }
   }
 };

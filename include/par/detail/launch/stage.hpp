@@ -3,16 +3,60 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/device/box.hpp>
+#include <par/detail/base/mode.hpp>
+#include <par/detail/device/report.hpp>
 #include <par/detail/device/wide.hpp>
 #include <par/detail/launch/passing.hpp>
-#include <par/detail/launch/stage_memory.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 namespace par::detail {
+
+class control;
+
+/// A member of each staged argument. The library fills it in, in the bound closure, just before the work runs.
+struct stage_memory {
+  /// On the host: an array with a buffer for each lane of the pool. On a GPU: the private memory of the launch's first
+  /// thread, until the stage's `open` replaces it in the thread's own closure. Null if the launch gave nothing.
+  void* start = nullptr;
+  /// The stage's part of a GPU block's dynamic shared memory.
+  std::uint32_t shared_offset = 0, shared_bytes = 0;
+
+  /// The running host thread's buffer. It is looked up at each use, since a team's inner loops change threads.
+  PAR_FN PAR_DETAIL_INLINE std::byte* host_buffer() const {
+#if PAR_DETAIL_DEVICE_PASS
+    return nullptr;
+#else
+    return static_cast<std::byte* const*>(start)[running_lane()];
+#endif
+  }
+};
+
+struct stage_request {
+  stage_memory* memory = nullptr;
+
+  /// Memory that each thread, or each team, must have on every device. It starts without values.
+  std::size_t private_bytes = 0;
+  /// Where the simulator puts the object that checks the uses of that memory.
+  control** watcher = nullptr;
+
+  // The rest is only for speed, so a launch may leave it out.
+
+  /// A CPU thread's buffer, which starts as zeros.
+  std::size_t host_bytes = 0;
+  /// A GPU block's shared memory: `shared_bytes_each` for each of its threads, within the limits. Private memory lies
+  /// there if it all fits. Any other stage gets none without a lower limit; but a wide kernel may rely on having some.
+  std::size_t shared_bytes_each = 0, least_shared_bytes_each = 0, least_shared_bytes = 0, most_shared_bytes = SIZE_MAX;
+  /// The items that closing a buffer goes through. A thread with far fewer indices than that gets no buffer.
+  index_t items = 1;
+  /// Hands on the items from `begin` up to `end` of `count` CPU buffers, after the loop.
+  void (*close_on_host)(const void* argument, std::byte* const* buffers, int count, index_t begin,
+                        index_t end) = nullptr;
+  const void* argument = nullptr;
+};
+
+[[noreturn]] void refuse_scratch_count(index_t count, std::size_t element_size);
 
 /// What a GPU thread tells its stages.
 enum class stage_event : std::uint8_t {
@@ -89,11 +133,6 @@ template <class Closure>
 concept has_stages = Closure::stage_count > 0;
 
 #if PAR_DETAIL_GPU_COMPILER
-__device__ PAR_DETAIL_INLINE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
-__device__ PAR_DETAIL_INLINE unsigned thread_in_block() {
-  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-}
-
 /// What lies `offset` bytes into the block's dynamic shared memory.
 template <class T>
 __device__ PAR_DETAIL_INLINE T* shared_at(std::uint32_t offset) {
@@ -112,11 +151,9 @@ struct stage_scope {
 };
 
 template <has_stages Closure>
-struct stage_scope<Closure> {
+struct stage_scope<Closure> : immovable {
   __device__ PAR_DETAIL_INLINE explicit stage_scope(const gpu_box& box) : box_(box) {}
   __device__ PAR_DETAIL_INLINE ~stage_scope() { stages_.close(box_); }
-  stage_scope(const stage_scope&) = delete;
-  stage_scope& operator=(const stage_scope&) = delete;
 
   __device__ PAR_DETAIL_INLINE Closure open(const Closure& shared,
                                             unsigned owner = blockIdx.x * threads_in_block() + thread_in_block()) {

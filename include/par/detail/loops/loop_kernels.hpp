@@ -158,8 +158,7 @@ struct device_loop<Closure, Rank, std::index_sequence<Axes...>> {
 };
 
 template <class Closure, int Rank, int Number>
-__device__ PAR_DETAIL_INLINE void run_shape([[maybe_unused]] const Closure& body, [[maybe_unused]] const gpu_box& box) {
-#if PAR_DETAIL_DEVICE_PASS
+__device__ PAR_DETAIL_INLINE void run_shape(const Closure& body, const gpu_box& box) {
   constexpr loop_kernel shape = loop_kernels[Number];
   using loop = device_loop<Closure, Rank>;
   stage_scope<Closure> stages(box);
@@ -172,7 +171,6 @@ __device__ PAR_DETAIL_INLINE void run_shape([[maybe_unused]] const Closure& body
       loop::template run_striped<shape.columns>(own, box, block, shape.columns > 1 ? shape.columns : box.per_thread);
     }
   } while (next_block<Closure>(block, box));
-#endif
 }
 
 template <class Closure, int Rank, int Number>
@@ -181,7 +179,7 @@ __global__ void __launch_bounds__(largest_loop_block)
   declare_wide_kernel<false>();
   // With one column, run_striped waits.
   if constexpr (loop_kernels[Number].tiled || loop_kernels[Number].columns > 1) wait_for_prior_kernel();
-  run_shape<Closure, Rank, Number>(body, box);
+  if constexpr (PAR_DETAIL_DEVICE_PASS) run_shape<Closure, Rank, Number>(body, box);
 }
 
 template <class Closure, int Rank, int Number, class... Words>
@@ -189,7 +187,7 @@ __global__ void __launch_bounds__(largest_loop_block)
     rebuilt_loop(const PAR_DETAIL_IN_PLACE gpu_box box, Words* __restrict__... words) {
   wait_for_prior_kernel();
   const rebuilt_closure<Closure, loop_kernels[Number].needs == proof::regular, false, Words...> body(words...);
-  run_shape<Closure, Rank, Number>(body.get(), box);
+  if constexpr (PAR_DETAIL_DEVICE_PASS) run_shape<Closure, Rank, Number>(body.get(), box);
 }
 
 template <class Closure, int Rank, int Number, std::size_t... Words>

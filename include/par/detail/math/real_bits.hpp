@@ -3,7 +3,6 @@
 
 #include <par/config.hpp>
 
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>

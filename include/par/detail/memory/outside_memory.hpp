@@ -1,6 +1,7 @@
 // Views of memory that par did not allocate: what borrow, map_file and the bridges have in common.
 #pragma once
 
+#include <par/detail/base/rule.hpp>
 #include <par/detail/memory/storage.hpp>
 #include <par/space.hpp>
 #include <par/view.hpp>
@@ -67,9 +68,11 @@ view<T, Rank> borrow_packed(T* first, const ndrange<Rank>& shape, side where) {
   return detail::borrow_strided(first, packed_geometry<T>(shape), where);
 }
 
+PAR_DETAIL_RULE(pitch_has_rows, "par: a row pitch needs rows; give the shape as par::ndrange(height, width)")
+
 template <class T, int Rank>
 view<T, Rank> borrow_pitched(T* first, const ndrange<Rank>& shape, index_t pitch, side where, keeper owner = {}) {
-  static_assert(Rank > 1, "par: a row pitch needs rows; give the shape as par::ndrange(height, width)");
+  pitch_has_rows<(Rank > 1)>();
   geometry<Rank, true> window = packed_geometry<T>(shape);
   layout rows = layout_for<T>(window);
   const reference start = borrow_rows(first, rows, pitch, where, std::move(owner));

@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
 #include <par/detail/base/mode.hpp>
+#include <par/detail/base/rule.hpp>
 #include <par/detail/device/lanes.hpp>
 #include <par/detail/device/team_note.hpp>
 #include <par/detail/device/vendor.hpp>
@@ -15,21 +16,13 @@
 
 namespace par::detail {
 
-template <class Combine>
-struct on_bits {
+template <char Operator>
+struct bitwise {
+  static constexpr bool is_bitwise = true;
   template <class T>
   PAR_FN T operator()(T a, T b) const {
-    return static_cast<T>(Combine::of(a, b));
+    return static_cast<T>(Operator == '&' ? a & b : Operator == '|' ? a | b : a ^ b);
   }
-};
-struct and_bits : on_bits<and_bits> {
-  PAR_FN static unsigned of(unsigned a, unsigned b) { return a & b; }
-};
-struct or_bits : on_bits<or_bits> {
-  PAR_FN static unsigned of(unsigned a, unsigned b) { return a | b; }
-};
-struct xor_bits : on_bits<xor_bits> {
-  PAR_FN static unsigned of(unsigned a, unsigned b) { return a ^ b; }
 };
 
 struct replace {
@@ -39,13 +32,15 @@ struct replace {
   }
 };
 
+PAR_DETAIL_RULE(counter_is_unsigned,
+                "par: atomic_inc and atomic_dec work on unsigned integers; atomic_add takes any number")
+
 /// A counter that runs from 0 to `highest`, and wraps around.
 template <bool Upwards>
 struct count_around {
   template <class T>
   PAR_FN T operator()(T old, T highest) const {
-    static_assert(std::unsigned_integral<T> && !std::same_as<T, bool>,
-                  "par: atomic_inc and atomic_dec work on unsigned integers; atomic_add takes any number");
+    counter_is_unsigned<(std::unsigned_integral<T> && !std::same_as<T, bool>)>();
     if (Upwards) return static_cast<T>(old >= highest ? 0 : old + 1);
     return static_cast<T>(old == 0 || old > highest ? highest : old - 1);
   }
@@ -163,7 +158,7 @@ __device__ PAR_DETAIL_INLINE T add_as_warp(T& target, T value) {
   const auto address = reinterpret_cast<unsigned long long>(&target);
   if (!is_shared_address(&target) && lanes::are_together() &&
       __all_sync(~0U, address == __shfl_sync(~0U, address, 0))) {
-    const unsigned lane = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % lanes::width;
+    const unsigned lane = thread_in_block() % lanes::width;
     T so_far = value;
 #pragma unroll
     for (unsigned half = 1; half < lanes::width; half *= 2) {
@@ -199,11 +194,11 @@ __device__ PAR_DETAIL_INLINE T take_step(T& target, T value) {
     return retry_step<Step>(target, value);
   } else if constexpr (std::same_as<Step, add>) {
     return static_cast<T>(atomicAdd(at, word));
-  } else if constexpr (std::same_as<Step, and_bits>) {
+  } else if constexpr (std::same_as<Step, bitwise<'&'>>) {
     return static_cast<T>(atomicAnd(at, word));
-  } else if constexpr (std::same_as<Step, or_bits>) {
+  } else if constexpr (std::same_as<Step, bitwise<'|'>>) {
     return static_cast<T>(atomicOr(at, word));
-  } else if constexpr (std::same_as<Step, xor_bits>) {
+  } else if constexpr (std::same_as<Step, bitwise<'^'>>) {
     return static_cast<T>(atomicXor(at, word));
   } else {
     using integer = lanes::atomic_integer<T>;
@@ -218,11 +213,11 @@ PAR_FN PAR_DETAIL_INLINE T take_step(T& target, T value) {
   constexpr bool whole = std::is_integral_v<T> && !std::same_as<T, bool>;
   if constexpr (whole && std::same_as<Step, add>) {
     return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
-  } else if constexpr (whole && std::same_as<Step, and_bits>) {
+  } else if constexpr (whole && std::same_as<Step, bitwise<'&'>>) {
     return std::atomic_ref(target).fetch_and(value, std::memory_order_relaxed);
-  } else if constexpr (whole && std::same_as<Step, or_bits>) {
+  } else if constexpr (whole && std::same_as<Step, bitwise<'|'>>) {
     return std::atomic_ref(target).fetch_or(value, std::memory_order_relaxed);
-  } else if constexpr (whole && std::same_as<Step, xor_bits>) {
+  } else if constexpr (whole && std::same_as<Step, bitwise<'^'>>) {
     return std::atomic_ref(target).fetch_xor(value, std::memory_order_relaxed);
   } else if constexpr (whole && std::same_as<Step, replace>) {
     return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
@@ -234,8 +229,9 @@ PAR_FN PAR_DETAIL_INLINE T take_step(T& target, T value) {
 
 template <class Step, class T>
 PAR_FN PAR_DETAIL_INLINE T atomically(T& target, T value) {
-  static_assert(std::is_integral_v<T> || !std::derived_from<Step, on_bits<Step>>,
-                "par: atomic_and, atomic_or and atomic_xor work on integers");
+  static_assert(
+      std::is_integral_v<T> || !requires { Step::is_bitwise; },
+      "par: atomic_and, atomic_or and atomic_xor work on integers");
   return run_atomic(target, [&] { return take_step<Step>(target, value); });
 }
 

@@ -4,6 +4,7 @@
 #include <par/assert.hpp>
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
+#include <par/detail/base/rule.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -31,14 +32,17 @@ PAR_FN PAR_DETAIL_INLINE bool fits_in(From value) {
   return static_cast<From>(narrowed) == value;
 }
 
+PAR_DETAIL_RULE(keeps_fraction,
+                "par: a floating-point value would lose its fraction in an integer result; write the identity as 0.0, "
+                "or name the type as in par::sum<double>")
+PAR_DETAIL_RULE(result_converts,
+                "par: a reduction's body and operation must return values that convert to the result's type")
+
 /// What a body returned, as a T.
 template <class T, class Result>
 PAR_FN PAR_DETAIL_INLINE T value_as(const Result& result) {
-  static_assert(!(fractional<Result> && whole_number<T>),
-                "par: a floating-point value would lose its fraction in an integer result; write the identity as 0.0, "
-                "or name the type as in par::sum<double>");
-  static_assert(std::is_constructible_v<T, const Result&>,
-                "par: a reduction's body and operation must return values that convert to the result's type");
+  keeps_fraction<!(fractional<Result> && whole_number<T>)>();
+  result_converts<std::is_constructible_v<T, const Result&>>();
   if constexpr (outgrows<Result, T> || (whole_number<T> && std::is_signed_v<Result> && !std::is_signed_v<T>)) {
     PAR_ASSERT(fits_in<T>(result),
                "a value or a total does not fit the result's type. Widen the type that is named, or that of the "

@@ -126,11 +126,8 @@ __device__ PAR_DETAIL_INLINE T combine_partials(const block_tree<Closure>& tree,
 }
 
 template <class Closure, int Rank, int Number, class T>
-__device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& body,
-                                                [[maybe_unused]] const gpu_box& box,
-                                                [[maybe_unused]] const reduction_plan& plan,
-                                                [[maybe_unused]] const T& identity) {
-#if PAR_DETAIL_DEVICE_PASS
+__device__ PAR_DETAIL_INLINE void run_reduction(const Closure& body, const gpu_box& box, const reduction_plan& plan,
+                                                const T& identity) {
   using source = body_source<Closure, Rank, Number>;
   // The operation can fail too, in a thread that has had no position.
   note_position(box, 0);
@@ -166,7 +163,6 @@ __device__ PAR_DETAIL_INLINE void run_reduction([[maybe_unused]] const Closure& 
     volatile std::uint64_t* const mailbox = plan.mailbox;
     for (int k = 0; k < result.count; ++k) mailbox[k] = stamp | result.word[k];
   }
-#endif
 }
 
 template <class Closure, int Rank, int Number>
@@ -176,7 +172,7 @@ __global__ void __launch_bounds__(reduction_block)
                  const PAR_DETAIL_IN_PLACE Closure body) {
   declare_wide_kernel<false>();
   wait_for_prior_kernel();
-  run_reduction<Closure, Rank, Number>(body, box, plan, identity);
+  if constexpr (PAR_DETAIL_DEVICE_PASS) run_reduction<Closure, Rank, Number>(body, box, plan, identity);
 }
 
 template <class Closure, class... Words>
@@ -184,7 +180,7 @@ __global__ void __launch_bounds__(reduction_block)
     wide_reduce(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE reduction_plan plan,
                 const PAR_DETAIL_IN_PLACE typename Closure::value_type identity, Words* __restrict__... words) {
   const rebuilt_closure<Closure, true, false, Words...> body(words...);
-  run_reduction<Closure, 1, wide_reduction>(body.get(), box, plan, identity);
+  if constexpr (PAR_DETAIL_DEVICE_PASS) run_reduction<Closure, 1, wide_reduction>(body.get(), box, plan, identity);
 }
 
 template <class Closure, int Rank, std::size_t... Words>

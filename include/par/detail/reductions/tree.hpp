@@ -25,7 +25,7 @@ PAR_FN PAR_DETAIL_INLINE T zero_bits() {
   return room.value;
 }
 
-/// The value of a loop that has none.
+/// The value of a loop that has none, and the values of a sort that has only keys.
 struct nothing {
   using type = nothing;
   PAR_FN nothing operator()(nothing /*left*/, nothing /*right*/) const { return {}; }

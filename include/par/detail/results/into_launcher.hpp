@@ -27,7 +27,7 @@ struct into_launcher {
   /// Plain indices give one result.
   template <int Rank, class Loop>
   void operator()(const space<Rank>& over, const Loop& loop) const {
-    if constexpr (stores_indices) require_one_axis<space<Rank>>();
+    if constexpr (stores_indices) has_one_axis<Rank == 1>();
     require_fit({0, {}}, over.indices.axes[0], over.where);
     const closure_type<Loop, Rank> closure{loop, {{operation}, out, {}, identity}};
     const reduction_code& code = once([] { return compile_reduction<Keep, closure_type<Loop, Rank>, Rank>(); });

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/device/report.hpp>
-#include <par/detail/gpu/rebuilt_closure.hpp>
+#include <par/detail/gpu/kernel_entry.hpp>
 #include <par/detail/launch/signature.hpp>
 #include <par/detail/reductions/group_tree.hpp>
 #include <par/detail/results/lines.hpp>
@@ -160,125 +159,92 @@ struct stored_items {
 };
 
 template <class Closure, int Rank, int Kernel>
-__device__ PAR_DETAIL_INLINE void run_lines([[maybe_unused]] const Closure& body, [[maybe_unused]] const gpu_box& box,
-                                            [[maybe_unused]] const line_plan& plan) {
-#if PAR_DETAIL_DEVICE_PASS
-  using items = line_items<Closure, Rank, Kernel>;
-  using position = typename items::position;
-  const std::uint32_t shift = Kernel == plain_columns ? 0 : plan.shift, in_block = largest_loop_block >> shift;
-  const thread_group group = thread_group::of_lanes(1U << shift);
-  note_position(box, 0);
-  stage_scope<Closure> stages(box);
-  const Closure& own = stages.open(body);
+struct line_entry : basic_entry<Closure, line_plan, Kernel == wide_rows> {
+  __device__ PAR_DETAIL_INLINE static void run(const Closure& body, const gpu_box& box, const line_plan& plan) {
+    using items = line_items<Closure, Rank, Kernel>;
+    using position = typename items::position;
+    const std::uint32_t shift = Kernel == plain_columns ? 0 : plan.shift, in_block = largest_loop_block >> shift;
+    const thread_group group = thread_group::of_lanes(1U << shift);
+    note_position(box, 0);
+    stage_scope<Closure> stages(box);
+    const Closure& own = stages.open(body);
 #pragma unroll 1
-  for (index_t task = index_t{blockIdx.x} * in_block + (threadIdx.x >> shift); task < plan.results * plan.chunks;
-       task += index_t{gridDim.x} * in_block) {
-    // Neighbours in a block take what is likely to be neighbours in memory.
-    index_t result = task, chunk = 0;
-    if (plan.chunks > 1 && Kernel == plain_columns) chunk = take_quotient(result, plan.results);
-    if (plan.chunks > 1 && Kernel != plain_columns) result = take_quotient(chunk = task, plan.chunks);
-    if (plan.length == 0) {
-      body.operation.store_empty(result);
-      continue;
+    for (index_t task = index_t{blockIdx.x} * in_block + (threadIdx.x >> shift); task < plan.results * plan.chunks;
+         task += index_t{gridDim.x} * in_block) {
+      // Neighbours in a block take what is likely to be neighbours in memory.
+      index_t result = task, chunk = 0;
+      if (plan.chunks > 1 && Kernel == plain_columns) chunk = take_quotient(result, plan.results);
+      if (plan.chunks > 1 && Kernel != plain_columns) result = take_quotient(chunk = task, plan.chunks);
+      if (plan.length == 0) {
+        body.operation.store_empty(result);
+        continue;
+      }
+      const index_t skipped = chunk * plan.chunk, rest = plan.length - skipped;
+      const items line(own, box, plan, result);
+      const auto node =
+          group_tree(line, group, body.operation.identity)
+              .reduce(static_cast<position>(skipped + (Kernel == wide_rows ? box.axes[Rank - 1].first : 0)),
+                      static_cast<position>(rest < plan.chunk ? rest : plan.chunk));
+      if (group.member != 0) continue;
+      if (plan.chunks == 1)
+        body.operation.store(body, plan.first_result + result, node);
+      else
+        static_cast<typename Closure::value_type*>(plan.partials)[result * plan.chunks + chunk] = node;
     }
-    const index_t skipped = chunk * plan.chunk, rest = plan.length - skipped;
-    const items line(own, box, plan, result);
-    const auto node = group_tree(line, group, body.operation.identity)
-                          .reduce(static_cast<position>(skipped + (Kernel == wide_rows ? box.axes[Rank - 1].first : 0)),
-                                  static_cast<position>(rest < plan.chunk ? rest : plan.chunk));
-    if (group.member != 0) continue;
-    if (plan.chunks == 1)
-      body.operation.store(body, plan.first_result + result, node);
-    else
-      static_cast<typename Closure::value_type*>(plan.partials)[result * plan.chunks + chunk] = node;
   }
-#endif
-}
+};
 
 /// For lines that are not empty, and bodies that cannot fail.
 template <class Closure, int Rank>
-__device__ PAR_DETAIL_INLINE void run_wide_columns([[maybe_unused]] const Closure& body,
-                                                   [[maybe_unused]] const gpu_box& box,
-                                                   [[maybe_unused]] const line_plan& plan) {
-#if PAR_DETAIL_DEVICE_PASS
-  using items = four_lines<Closure, Rank>;
-  using position = typename items::position;
-  stage_scope<Closure> stages(box);
-  const Closure& own = stages.open(body);
+struct line_entry<Closure, Rank, wide_columns> : basic_entry<Closure, line_plan, true> {
+  __device__ PAR_DETAIL_INLINE static void run(const Closure& body, const gpu_box& box, const line_plan& plan) {
+    using items = four_lines<Closure, Rank>;
+    using position = typename items::position;
+    stage_scope<Closure> stages(box);
+    const Closure& own = stages.open(body);
 #pragma unroll 1
-  for (index_t task = index_t{blockIdx.x} * largest_loop_block + threadIdx.x; 4 * task < plan.results * plan.chunks;
-       task += index_t{gridDim.x} * largest_loop_block) {
-    index_t result = 4 * task;
-    const index_t chunk = take_quotient(result, plan.results), skipped = chunk * plan.chunk,
-                  rest = plan.length - skipped;
-    const items lines{{own, box, plan, result}};
-    const auto& any = body.operation.identity;
-    const auto nodes =
-        group_tree(lines, thread_group{}, {{any, any, any, any}})
-            .reduce(static_cast<position>(skipped), static_cast<position>(rest < plan.chunk ? rest : plan.chunk));
+    for (index_t task = index_t{blockIdx.x} * largest_loop_block + threadIdx.x; 4 * task < plan.results * plan.chunks;
+         task += index_t{gridDim.x} * largest_loop_block) {
+      index_t result = 4 * task;
+      const index_t chunk = take_quotient(result, plan.results), skipped = chunk * plan.chunk,
+                    rest = plan.length - skipped;
+      const items lines{{own, box, plan, result}};
+      const auto& any = body.operation.identity;
+      const auto nodes =
+          group_tree(lines, thread_group{}, {{any, any, any, any}})
+              .reduce(static_cast<position>(skipped), static_cast<position>(rest < plan.chunk ? rest : plan.chunk));
 #pragma unroll
-    for (int k = 0; k < 4; ++k) {
-      if (plan.chunks == 1)
-        body.operation.store(body, plan.first_result + result + k, nodes.of[k]);
-      else
-        static_cast<typename Closure::value_type*>(plan.partials)[(result + k) * plan.chunks + chunk] = nodes.of[k];
+      for (int k = 0; k < 4; ++k) {
+        if (plan.chunks == 1)
+          body.operation.store(body, plan.first_result + result + k, nodes.of[k]);
+        else
+          static_cast<typename Closure::value_type*>(plan.partials)[(result + k) * plan.chunks + chunk] = nodes.of[k];
+      }
     }
   }
-#endif
-}
+};
 
-template <class Closure, int Rank, int Kernel>
-__global__ void __launch_bounds__(largest_loop_block)
-    plain_lines(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE line_plan plan,
-                const PAR_DETAIL_IN_PLACE Closure body) {
-  declare_wide_kernel<false>();
-  wait_for_prior_kernel();
-  run_lines<Closure, Rank, Kernel>(body, box, plan);
-}
+template <class Closure, int Rank>
+struct line_entry<Closure, Rank, joined_chunks> : basic_entry<Closure, line_plan, false, largest_group> {
+  __device__ PAR_DETAIL_INLINE static void run(const Closure& body, const gpu_box& box, const line_plan& plan) {
+    note_position(box, 0);
+    const unsigned size = 1U << plan.shift;
+    const thread_group group = size > lanes::width ? thread_group::of_block() : thread_group::of_lanes(size);
+    const index_t result = (index_t{blockIdx.x} * blockDim.x + threadIdx.x) >> plan.shift;
+    if (result >= plan.results) return;
+    const stored_items<Closure> chunks{
+        body, static_cast<const typename Closure::value_type*>(plan.partials) + result * plan.chunks};
+    const auto root = group_tree(chunks, group, body.operation.identity).reduce(0, static_cast<int>(plan.chunks));
+    if (group.member == 0) body.operation.store(body, plan.first_result + result, root);
+  }
+};
 
-template <class Closure, int Rank, int Kernel, class... Words>
-__global__ void __launch_bounds__(largest_loop_block)
-    wide_lines(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE line_plan plan,
-               Words* __restrict__... words) {
-  const rebuilt_closure<Closure, true, false, Words...> body(words...);
-  if constexpr (Kernel == wide_rows)
-    run_lines<Closure, Rank, wide_rows>(body.get(), box, plan);
-  else
-    run_wide_columns<Closure, Rank>(body.get(), box, plan);
-}
-
-template <class Closure>
-__global__ void __launch_bounds__(largest_group) join_chunks([[maybe_unused]] const PAR_DETAIL_IN_PLACE gpu_box box,
-                                                             [[maybe_unused]] const PAR_DETAIL_IN_PLACE line_plan plan,
-                                                             [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
-#if PAR_DETAIL_DEVICE_PASS
-  declare_wide_kernel<false>();
-  wait_for_prior_kernel();
-  note_position(box, 0);
-  const unsigned size = 1U << plan.shift;
-  const thread_group group = size > lanes::width ? thread_group::of_block() : thread_group::of_lanes(size);
-  const index_t result = (index_t{blockIdx.x} * blockDim.x + threadIdx.x) >> plan.shift;
-  if (result >= plan.results) return;
-  const stored_items<Closure> chunks{
-      body, static_cast<const typename Closure::value_type*>(plan.partials) + result * plan.chunks};
-  const auto root = group_tree(chunks, group, body.operation.identity).reduce(0, static_cast<int>(plan.chunks));
-  if (group.member == 0) body.operation.store(body, plan.first_result + result, root);
-#endif
-}
-
-template <class Closure, int Rank, std::size_t... Words>
-void list_line_kernels(const void** kernels, std::index_sequence<Words...>) {
-  kernels[plain_rows] = reinterpret_cast<const void*>(&plain_lines<Closure, Rank, plain_rows>);
-  kernels[joined_chunks] = reinterpret_cast<const void*>(&join_chunks<Closure>);
-  if constexpr (Rank > 1)
-    kernels[plain_columns] = reinterpret_cast<const void*>(&plain_lines<Closure, Rank, plain_columns>);
-  if constexpr (sizeof...(Words) > 0) {
-    kernels[wide_rows] =
-        reinterpret_cast<const void*>(&wide_lines<Closure, Rank, wide_rows, typename restrict_word<Words>::type...>);
-    if constexpr (Rank > 1 && sizeof(typename Closure::value_type) <= 4) {
-      kernels[wide_columns] = reinterpret_cast<const void*>(
-          &wide_lines<Closure, Rank, wide_columns, typename restrict_word<Words>::type...>);
-    }
+template <class Closure, int Rank>
+void list_line_kernels(const void** kernels) {
+  list_entries<Closure, Rank, line_entry, plain_rows, wide_rows, joined_chunks>(kernels);
+  if constexpr (Rank > 1) list_entries<Closure, Rank, line_entry, plain_columns>(kernels);
+  if constexpr (Rank > 1 && sizeof(typename Closure::value_type) <= 4) {
+    list_entries<Closure, Rank, line_entry, wide_columns>(kernels);
   }
 }
 

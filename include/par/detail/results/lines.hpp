@@ -5,7 +5,6 @@
 #include <par/config.hpp>
 #include <par/detail/reductions/reduction.hpp>
 
-#include <cstddef>
 #include <cstdint>
 
 namespace par::detail {

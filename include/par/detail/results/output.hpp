@@ -2,7 +2,6 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/reductions/reduction_closure.hpp>
 #include <par/reduce.hpp>
 #include <par/view.hpp>
 

@@ -2,13 +2,11 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/gpu/rebuilt_closure.hpp>
+#include <par/detail/gpu/kernel_entry.hpp>
 #include <par/detail/reductions/group_tree.hpp>
 #include <par/detail/results/segment_tree.hpp>
 
-#include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #if PAR_DETAIL_GPU_COMPILER
 PAR_DETAIL_BEGIN_UNROLLING
@@ -282,41 +280,16 @@ struct gpu_segments {
   }
 };
 
-template <class Closure, int Kernel>
-__global__ void __launch_bounds__(Kernel == joined_segments ? largest_group : largest_loop_block)
-    plain_segment_loop([[maybe_unused]] const PAR_DETAIL_IN_PLACE gpu_box box,
-                       [[maybe_unused]] const PAR_DETAIL_IN_PLACE segment_plan plan,
-                       [[maybe_unused]] const PAR_DETAIL_IN_PLACE Closure body) {
-#if PAR_DETAIL_DEVICE_PASS
-  declare_wide_kernel<false>();
-  wait_for_prior_kernel();
-  if constexpr (Kernel == checked_offsets) gpu_segments<Closure>::check(body, box, plan);
-  if constexpr (Kernel == plain_segments) gpu_segments<Closure>::run(body, box, plan);
-  if constexpr (Kernel == joined_segments) gpu_segments<Closure>::join(body, box, plan);
-#endif
-}
-
-template <class Closure, class... Words>
-__global__ void __launch_bounds__(largest_loop_block)
-    wide_segment_loop([[maybe_unused]] const PAR_DETAIL_IN_PLACE gpu_box box,
-                      [[maybe_unused]] const PAR_DETAIL_IN_PLACE segment_plan plan,
-                      [[maybe_unused]] Words* __restrict__... words) {
-#if PAR_DETAIL_DEVICE_PASS
-  const rebuilt_closure<Closure, true, false, Words...> body(words...);
-  gpu_segments<Closure, true>::run(body.get(), box, plan);
-#endif
-}
-
-template <class Closure, std::size_t... Words>
-void list_segment_kernels(const void** kernels, std::index_sequence<Words...>) {
-  kernels[checked_offsets] = reinterpret_cast<const void*>(&plain_segment_loop<Closure, checked_offsets>);
-  kernels[plain_segments] = reinterpret_cast<const void*>(&plain_segment_loop<Closure, plain_segments>);
-  kernels[joined_segments] = reinterpret_cast<const void*>(&plain_segment_loop<Closure, joined_segments>);
-  if constexpr (sizeof...(Words) > 0) {
-    kernels[wide_segments] =
-        reinterpret_cast<const void*>(&wide_segment_loop<Closure, typename restrict_word<Words>::type...>);
+template <class Closure, int Rank, int Kernel>
+struct segment_entry : basic_entry<Closure, segment_plan, Kernel == wide_segments,
+                                   Kernel == joined_segments ? largest_group : largest_loop_block> {
+  __device__ PAR_DETAIL_INLINE static void run(const Closure& body, const gpu_box& box, const segment_plan& plan) {
+    using steps = gpu_segments<Closure, Kernel == wide_segments>;
+    if constexpr (Kernel == checked_offsets) steps::check(body, box, plan);
+    if constexpr (Kernel == plain_segments || Kernel == wide_segments) steps::run(body, box, plan);
+    if constexpr (Kernel == joined_segments) steps::join(body, box, plan);
   }
-}
+};
 
 }  // namespace par::detail
 PAR_DETAIL_END_UNROLLING

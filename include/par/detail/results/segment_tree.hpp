@@ -108,14 +108,7 @@ class segment_tree {
 
   /// The segment of an item, from `low` to `high`. The search ends even if the offsets are wrong.
   PAR_FN PAR_DETAIL_INLINE int bisect(index_t item, int low, int high) const {
-    while (low < high) {
-      const int middle = low + (high - low) / 2;
-      if (offset(middle + 1) <= item)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-    return low;
+    return first_not(low, high, [&](int segment) { return offset(segment + 1) <= item; });
   }
 
   PAR_FN PAR_DETAIL_INLINE int segment_of(index_t item) const { return bisect(item, first_, last_ - 1); }

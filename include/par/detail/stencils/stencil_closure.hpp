@@ -10,10 +10,13 @@
 #include <par/view.hpp>
 #include <par/window.hpp>
 
-#include <cmath>
 #include <type_traits>
 
 namespace par::detail {
+
+PAR_DETAIL_RULE(stencil_has_result, "par: a stencil's body must return the element's new value")
+PAR_DETAIL_RULE(stencil_result_converts,
+                "par: what a stencil's body returns must convert to the elements of the target")
 
 template <int Rank, class Index>
 PAR_FN PAR_DETAIL_INLINE per_axis<Rank> own_axes(Index plane, Index row, Index column) {
@@ -95,9 +98,8 @@ struct stencil_closure : closure<Body> {
   PAR_FN PAR_DETAIL_PASSES_ON static To apply(const Body& body, const neighbours<from_type, Rank>& cells) {
     const window_type around(cells);
     using result = decltype(body(around));
-    static_assert(!std::is_void_v<result>, "par: a stencil's body must return the element's new value");
-    static_assert(std::is_void_v<result> || casts_to<result, To>,
-                  "par: what a stencil's body returns must convert to the elements of the target");
+    stencil_has_result<!std::is_void_v<result>>();
+    stencil_result_converts<(std::is_void_v<result> || casts_to<result, To>)>();
     if constexpr (casts_to<result, To>) return static_cast<To>(body(around));
   }
 

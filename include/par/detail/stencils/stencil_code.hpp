@@ -9,9 +9,6 @@
 #include <par/detail/stencils/streaming_kernel.hpp>
 #include <par/detail/stencils/tile_kernel.hpp>
 
-#include <cstddef>
-#include <utility>
-
 PAR_DETAIL_BEGIN_UNROLLING
 namespace par::detail {
 

@@ -9,7 +9,6 @@
 #include <par/detail/teams/team_loop.hpp>
 #include <par/space.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -25,6 +24,10 @@ inline constexpr int rank_of = 1;
 template <int Rank>
 inline constexpr int rank_of<ndrange<Rank>> = Rank;
 
+PAR_DETAIL_RULE(inner_body_fits,
+                "par: an inner loop's body takes one index for each axis, and cannot be mutable; to add values up, "
+                "return them to t.sum")
+
 /// A count keeps its type, so that the compiler sees indices that start at 0 and step by 1.
 template <class Keep, class Space, class Body, class Operation, class Axes = std::make_index_sequence<rank_of<Space>>>
 struct inner_items;
@@ -32,9 +35,7 @@ struct inner_items;
 template <class Keep, class Space, class Body, class Operation, std::size_t... Axes>
 struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
   static constexpr int rank = sizeof...(Axes);
-  static_assert(takes<const Body, decltype(index_t{Axes})...>(),
-                "par: an inner loop's body takes one index for each axis, and cannot be mutable; to add values up, "
-                "return them to t.sum");
+  using checked = decltype(inner_body_fits<takes<const Body, decltype(index_t{Axes})...>()>());
 
   template <std::size_t Axis>
   using index_type = index_type_of<closure<Body>, rank, Axis>;
