@@ -20,6 +20,17 @@ struct count_key {
   }
 };
 
+/// The same load with a plain value for an argument, which shows what each kind of loop costs by itself.
+struct find_key {
+  par::array<const int> key;
+  par::array<int> place;
+  PAR_FN int operator()(int i, int sought) const {
+    const int own = key[i];
+    if (own == sought) place[0] = i;
+    return own;
+  }
+};
+
 struct keep_small {
   par::array<const int> key;
   int below;
@@ -99,6 +110,15 @@ inline void run_all(const std::string& device, int n, const action& wait) {
   for (int k = 0; k < n; ++k) ++counts[keys[k] = key_at(k, bins, false)];
   const par::array<const int> key(keys);
 
+  if (const std::string name = device + "plain argument"; is_wanted(name)) {
+    const par::array<int> marked(keys), place(1);
+    marked.set(n / 3, bins);
+    contest forms(name, 1, 4.0 * n, wait);
+    enter_every_form(
+        forms, n, find_key{marked, place}, bins, [] {},
+        [=](const action& run) { return place.fill(0), run(), place.get(0) == n / 3; });
+    forms.run();
+  }
   if (const std::string name = device + "table argument"; is_wanted(name)) {
     const par::array<int> table(bins);
     contest forms(name, bins, 4.0 * n, wait);

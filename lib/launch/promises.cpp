@@ -48,6 +48,8 @@ void settle_promises(const division& cuts, binding& closure) {
   for (use& each : closure.uses()) {
     promises& made = each.promised;
     if (!each.writes) made.overwrites = 0;
+    // Unless it has a row for each segment, an array is likely to hold the items, which no first index counts.
+    if (cuts.has_segments && each.rows != cuts.space->size()) made.keeps_to_rows = made.streams = 0;
     if (made.streams != 0 && cuts.space != nullptr) check_rows(each, cuts, closure.what().where);
     if (cuts.space == nullptr || rows_of(each).count == 0) made.keeps_to_rows = made.streams = 0;
     // The other rows hold nothing to read.

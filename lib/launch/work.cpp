@@ -15,7 +15,7 @@ bool work::check(const signature& body, backend& /*on*/) const {
 division work::divide(const backend& on) const {
   if (traits.cuts == work_traits::cutting::never || size == 0) return {};
   if (traits.cuts == work_traits::cutting::by_rows)
-    return {&space, size / space.axes[0].size(), !traits.stays_on_one_device};
+    return {&space, size / space.axes[0].size(), !traits.has_segments, traits.has_segments};
   return {&space, on.facts.gpu ? traits.gpu_unit : 1};
 }
 

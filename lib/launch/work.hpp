@@ -28,6 +28,7 @@ struct division {
   index_t unit = 1;
   /// The pieces need not all run on one device.
   bool is_loose = false;
+  bool has_segments = false;
 
   index_t positions_in_row() const { return space->size() / space->axes[0].size(); }
 };
@@ -44,7 +45,8 @@ struct work_traits {
   cutting cuts = cutting::never;
   /// On a GPU, pieces that are cut by positions start on multiples of this.
   index_t gpu_unit = 1;
-  bool stays_on_one_device = false;
+  /// par::automatic() must not run a first part by itself, since a wrong offset after it has to stop every item.
+  bool has_segments = false;
   /// An index stands for many calls of a body, and only the device knows how many.
   bool has_inner_loops = false;
   /// A GPU cannot run it with fewer threads, each of which needs scratch of its own.

@@ -33,8 +33,7 @@ class segment_work final : public gpu::planned_work<segment_tuning> {
   segment_work(const task& body, const segment_code& code, index_t segments)
       : planned_work(body, {1, {range(segments)}}, code.kernels), code_(&code) {
     traits = {.cuts = work_traits::cutting::by_rows, .has_inner_loops = true, .least_gpu_threads = largest_loop_block};
-    // par::automatic() must not run a first part by itself: a wrong offset after it has to stop every item.
-    traits.stays_on_one_device = true;
+    traits.has_segments = true;
   }
 
   std::unique_ptr<work> clone() const override { return std::make_unique<segment_work>(*this); }

@@ -175,6 +175,38 @@ TEST_CASE("searches, counters and teams take streamed arguments") {
   CHECK(std::ranges::equal(totals, counting(2000), [](int total, int y) { return total == 100 * y + 45; }));
 }
 
+struct weighted_item {
+  PAR_FN float operator()(int row, int k, par::view<const float> weights, par::view<const float> items) const {
+    return weights[row] * items[k];
+  }
+};
+
+struct entry {
+  PAR_FN float operator()(int y, int x, par::view<const float, 2> table) const { return table(y, x); }
+};
+
+TEST_CASE("sums of streamed lines and segments have the bits of resident ones") {
+  constexpr int rows = 3000, columns = 13;
+  std::vector<float> weights(rows), items(rows * columns);
+  std::minstd_rand random(5);
+  for (auto* all : {&weights, &items}) std::ranges::generate(*all, [&] { return 1e9F / static_cast<float>(random()); });
+  values offsets(rows + 1);
+  for (int row = 1; row <= rows; ++row) offsets[row] = offsets[row - 1] + static_cast<int>(random() % columns);
+  const par::array<int> starts(offsets);
+  const par::array<float> resident(rows), in_pieces(rows);
+
+  // The weights have a row for each segment, so they stream. The items have not, so they are used whole.
+  par::sum_into(resident, par::segments(starts), weighted_item{}, weights, items);
+  par::sum_into(in_pieces, par::segments(starts), weighted_item{}, par::streamed(weights), par::streamed(items));
+  CHECK(in_pieces.to_vector() == resident.to_vector());
+
+  const auto table = [&] { return par::borrow(items).reshape(rows, columns); };
+  par::sum_into(resident, par::along(1, par::ndrange(rows, columns)), entry{}, table());
+  const memory_limit limit(2 * little_room);
+  par::sum_into(in_pieces, par::along(1, par::ndrange(rows, columns)), entry{}, par::streamed(table()));
+  CHECK(in_pieces.to_vector() == resident.to_vector());
+}
+
 TEST_CASE("a recording streams at each replay") {
   const memory_limit limit(little_room);
   const par::array<int> a(counting()), c(count);
