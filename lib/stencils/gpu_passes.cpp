@@ -2,6 +2,7 @@
 
 #include "loops/shape.hpp"
 #include "stencils/host_passes.hpp"
+#include "stencils/stencil_work.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -38,8 +39,10 @@ bool gpu_passes::is_aligned() const {
 
 bool gpu_passes::can_use(int kernel, int steps) const {
   if (kernel == plain_step) return true;
-  if (!launch_.is_usable(kernel, harmless_stencil_spill_bytes) || launch_.kernels[plain_step].can_fail ||
-      std::ranges::max(extent_) > longest_axis || extent_[1] > most_outer_blocks) {
+  // A test's body may spill where a user's would not, and the kernel still has to be tested.
+  if (!launch_.is_usable(kernel, kernel == forced_stencil_kernel ? 1 << 20 : harmless_stencil_spill_bytes) ||
+      launch_.kernels[plain_step].can_fail || std::ranges::max(extent_) > longest_axis ||
+      extent_[1] > most_outer_blocks) {
     return false;
   }
   if (kernel == narrow_step) return first_.from_stride[2] == 1 && first_.to_stride[2] == 1;
@@ -67,6 +70,7 @@ void gpu_passes::run_plain(const stencil_pass& pass, index_t first_column) const
   }
   gpu::for_each_box({}, cells, [&](gpu_box&& box, gpu::launch_geometry&& geometry) {
     geometry.overlapping = true;
+    started_stencil_kernels |= 1U << plain_step;
     launch_.start(plain_step, geometry, box, proof::none, {&pass});
   });
 }

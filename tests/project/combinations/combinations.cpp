@@ -6,13 +6,15 @@ namespace combinations {
 
 enum class way : std::uint8_t { plain, recorded, streamed };
 
-/// The memory limit of a streamed loop. Its input is larger, and so takes several pieces.
-std::size_t streaming_limit() { return par::current_device().is_gpu() ? 8 << 20 : 1 << 20; }
+/// The memory limit of a streamed loop. Its input is larger, and so takes several pieces. On a GPU, each piece of a sum
+/// is a whole chunk of its tree, so the limit and the grid have to be large.
+std::size_t streaming_limit() { return par::current_device().is_gpu() ? 128 << 20 : 1 << 20; }
 
 grid random_grid(std::mt19937& random, way how) {
   const auto around = [&](int size) { return size / 2 + static_cast<int>(random() % size); };
   if (on_simulator()) return {around(24), around(20)};
-  if (how == way::streamed) return {around(100), around(100)};
+  const int more = par::current_device().is_gpu() ? 1000 : 0;
+  if (how == way::streamed) return {more + around(100), more + around(100)};
   // Few long rows make a team or a line span threads or blocks, and many short ones share them.
   const int size = par::current_device().is_gpu() ? 600'000 : 30'000, rows = around(one_of(random, {2, 60, 3000}));
   return {rows, around(size / rows) / 4 * 4 + one_of(random, {0, 4, 5})};

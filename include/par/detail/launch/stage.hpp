@@ -141,8 +141,9 @@ __device__ PAR_DETAIL_INLINE T* shared_at(std::uint32_t offset) {
 }
 
 /// One GPU thread's stages. Every thread of the block calls `open` once, and then calls the body through the closure
-/// that it returns. The destructor closes them. That closure points into this object, so the two have to be separate
-/// variables to stay in registers. Without stages, all of this compiles to nothing.
+/// that it returns. That closure points into this object, so the two have to be separate variables to stay in
+/// registers. The destructor closes the stages, so the scope must have one exit: a warp whose lanes wait in two copies
+/// of its barrier hangs. Without stages, all of this compiles to nothing.
 template <class Closure>
 struct stage_scope {
   __device__ PAR_DETAIL_INLINE explicit stage_scope(const gpu_box& /*box*/) {}

@@ -79,13 +79,15 @@ struct team_entry : basic_entry<Closure, team_plan, Kernel == wide_lanes || Kern
     const std::uint32_t number = is_block ? blockIdx.x : blockIdx.x * (blockDim.x >> shift) + (threadIdx.x >> shift);
     stage_scope<Closure> stages(box);
     const Closure& own = stages.open(body, number);
-    if (number >= plan.teams) return;
+    // A spare team gets no position, but must not return: see stage_scope.
+    if (!has_stages<Closure> && number >= plan.teams) return;
+    const std::uint32_t end = has_stages<Closure> && number >= plan.teams ? 0 : box.total;
     const thread_group threads = is_block ? thread_group::of_block() : thread_group::of_lanes(1U << shift);
     note_team(shift, threads.first_thread());
     const with_team<const Closure&> member{own, {threads, plan.zero, is_wide, nullptr, stages.channel_to(own)}};
     member.state.mute_followers(true);
 #pragma unroll 1
-    for (std::uint32_t position = number; position < box.total; position += plan.teams) {
+    for (std::uint32_t position = number; position < end; position += plan.teams) {
       if (is_wide && threadIdx.x == 0 && plan.ahead.bytes > 0) prefetch_rows(plan.ahead, position, blockDim.x >> shift);
       note_position(box, position);
       device_loop<with_team<const Closure&>, Rank>::run_position(member, box, position);
