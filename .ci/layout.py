@@ -29,6 +29,8 @@ def includes_of(path):
 
 @functools.cache
 def folders_behind(path):
+    if path == "include/par/config.hpp":
+        return set()
     if folder_of(path):
         return {folder_of(path)}
     return {"base"}.union(*map(folders_behind, includes_of(path)))

@@ -32,7 +32,7 @@ class immediate_queue final : public queue {
   using queue::queue;
   void run(const work& job, binding& closure) override {
     const std::byte* const bound = closure.bind();
-    const vector_scope chosen(vectors_for(closure, bound));
+    const value_scope chosen(mode.vectors, vectors_for(closure, bound));
     job.what.body->stage_count > 0 ? stage_buffers(job, closure, bound).run() : job.run_on_host(bound);
   }
   std::unique_ptr<stamp> now() override { return std::make_unique<clock_stamp>(); }

@@ -90,7 +90,7 @@ float run_on_pool(index_t begin, index_t end, const pool::cuts& cuts, const chun
   const auto guarded = [&, vectors = mode.vectors, stages = stage_buffers::of_caller](index_t from, index_t to,
                                                                                       int lane) {
     try {
-      const vector_scope as_the_caller(vectors);
+      const value_scope as_the_caller(mode.vectors, vectors);
       const body_scope inside(stages, lane);
       const auto start = lane == 0 ? clock::now() : clock::time_point{};
       chunk(from, to);
