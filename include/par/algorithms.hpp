@@ -185,7 +185,7 @@ template <class T, class Function, detail::any_handle First, PAR_DETAIL_ARGUMENT
   return detail::with_caller(
       [&](const std::source_location& where, const auto&... all) {
         (detail::require_same_shape(first, all), ...);
-        const auto results = par::empty<T>(first.shape());
+        auto results = par::empty<T>(first.shape());
         detail::map_to(where, results, function, all...);
         return results;
       },

@@ -3,6 +3,7 @@
 
 #include "base/aligned_room.hpp"
 #include "base/rounding.hpp"
+#include "os/escape.hpp"
 
 #include <par/detail/reductions/reduction.hpp>
 
@@ -55,8 +56,11 @@ class node_builder {
 
  private:
   void fold(index_t depth, index_t count) const {
-    if (width == 1) return code_.fold(closure_, stack_.at(depth), count);
-    code_.fold_rows(closure_, stack_.at(depth * width), count, width);
+    // A failure under noexcept must not jump past this object's destructor.
+    os::call_with_escape([&] {
+      if (width == 1) return code_.fold(closure_, stack_.at(depth), count);
+      code_.fold_rows(closure_, stack_.at(depth * width), count, width);
+    });
   }
 
   template <class Fill>

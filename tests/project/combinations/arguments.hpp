@@ -54,7 +54,7 @@ class small_set {
                                    const par::view<int>& own) {
     int faults = 0;
     for (int at = 0; at < own.size(); ++at) own[(at + k) % own.size()] += k + 1;
-    for (int at = 0; at < own.size(); ++at) faults += own[at] != k + 1 ? 1 : 0;
+    for (const int each : own) faults += each != k + 1 ? 1 : 0;
     return faults;
   }
 

@@ -53,6 +53,8 @@ struct visit {
 template <class Kind, int Rank>
 using body_for = typename Kind::template with_parameters<visit, Rank>;
 
+// The test knows each space by its type, so these hide their bases' members and need no virtual ones.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
 struct flat_space : grid {
   static constexpr bool streams = true;
   flat_space(grid size, std::mt19937& /*random*/) : grid(size) {}
@@ -203,7 +205,7 @@ struct visit_by_thread {
   int size;
 
   PAR_FN void operator()(par::thread t, input in, Passed... passed) const {
-    for (const int k : t.grid_stride(size)) visit<Kind, 1, Passed...>::at(k, k, in, passed...);
+    for (const par::index_t k : t.grid_stride(size)) visit<Kind, 1, Passed...>{}(static_cast<int>(k), in, passed...);
   }
 };
 
@@ -216,5 +218,6 @@ struct in_blocks : flat_space {
     par::kernel(typename Kind::template with_parameters<visit_by_thread, 1>{size()})[{5, 96}](arguments...);
   }
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 }  // namespace combinations

@@ -18,6 +18,7 @@ struct basic_entry {
   static constexpr unsigned most_threads = Threads;
 };
 
+PAR_DETAIL_BEGIN_UNROLLING
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::most_threads)
     plain_entry(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE typename Kernel::plan_type plan,
@@ -35,6 +36,7 @@ __global__ void __launch_bounds__(Kernel::most_threads)
   const rebuilt_closure<typename Kernel::closure_type, true, Kernel::has_teams, Words...> body(words...);
   if constexpr (PAR_DETAIL_DEVICE_PASS) Kernel::run(body.get(), box, plan);
 }
+PAR_DETAIL_END_UNROLLING
 
 /// The kernel's host address. Null for a wide kernel whose closure is too large to be passed as `Words`.
 template <class Kernel, std::size_t... Words>
