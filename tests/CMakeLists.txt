@@ -31,6 +31,7 @@ if(NOT CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA" OR CMAKE_CUDA_COMPILER_VERSION V
 endif()
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(dlpack QUIET)
+  find_package(Eigen3 QUIET NO_MODULE)
 endif()
 
 include(cmake/Suites.cmake)

@@ -101,6 +101,11 @@ template <class T, int Rank, bool Strided>
   return {table};
 }
 
+template <class T>
+[[nodiscard]] detail::table_argument<const view<T>> accumulate(vector<T>& table) {
+  return {table};
+}
+
 template <detail::lent Values>
 [[nodiscard]] detail::table_argument<Values&> accumulate(Values& table) {
   return {table};

@@ -50,8 +50,12 @@ template <detail::host_memory Values>
 [[nodiscard]] auto borrow(Values&& values) {
   static_assert(std::is_lvalue_reference_v<Values> || detail::is_span<std::remove_cvref_t<Values>>,
                 "par: a temporary would be gone before its view; write par::array(values) to copy it");
-  const detail::span_for<Values> elements(values);
-  return par::borrow(elements.data(), elements.size());
+  if constexpr (detail::any_vector<Values>) {
+    return view(values);
+  } else {
+    const detail::span_for<Values> elements(values);
+    return par::borrow(elements.data(), elements.size());
+  }
 }
 
 /// A view of memory on the current device, ordered after the work that the current stream holds.
@@ -71,6 +75,10 @@ namespace detail {
 template <class Values>
 concept handle_or_host_memory = any_handle<Values> || host_memory<Values>;
 
+/// Its elements stay where a loop leaves them.
+template <class Values>
+concept self_managed = any_handle<Values> || any_vector<Values>;
+
 template <class Values>
 struct elements_of : std::type_identity<span_for<Values>> {};
 template <any_handle Values>
@@ -84,7 +92,7 @@ auto as_handle(Values& values) {
   if constexpr (any_handle<Values>) {
     return values;
   } else {
-    if (is_recording()) refuse_vector_in_recording();
+    if (!any_vector<Values> && is_recording()) refuse_vector_in_recording();
     return par::borrow(values);
   }
 }
@@ -94,7 +102,7 @@ template <class Use, class... Values>
 void with_handles(const Use& use, Values&... values) {
   [&](const auto&... handles) {
     use(handles...);
-    ((any_handle<Values> ? void() : handles.flush()), ...);
+    ((self_managed<Values> ? void() : handles.flush()), ...);
   }(detail::as_handle(values)...);
 }
 

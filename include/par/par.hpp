@@ -18,6 +18,7 @@
 #include <par/for_each.hpp>
 #include <par/graph.hpp>
 #include <par/intrinsics.hpp>
+#include <par/jagged_view.hpp>
 #include <par/kernel.hpp>
 #include <par/memory.hpp>
 #include <par/pinned_allocator.hpp>
@@ -31,4 +32,5 @@
 #include <par/streamed.hpp>
 #include <par/teams.hpp>
 #include <par/timer.hpp>
+#include <par/vector.hpp>
 #include <par/view.hpp>

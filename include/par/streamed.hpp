@@ -54,6 +54,11 @@ promised<Handle> with_promises(const Handle& values, promises more) {
   return {values, more};
 }
 
+template <any_vector Values>
+auto with_promises(Values&& values, promises more) {
+  return with_promises(view(values), more);
+}
+
 template <lent Values>
 auto with_promises(Values&& values, promises more) {
   static_assert(std::is_lvalue_reference_v<Values> || is_span<std::remove_cvref_t<Values>>,

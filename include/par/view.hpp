@@ -36,5 +36,9 @@ class view : public detail::array_base<T, Rank, true> {
 
 template <class T, int Rank, bool Strided>
 view(const detail::array_base<T, Rank, Strided>&) -> view<T, Rank>;
+template <class T>
+view(vector<T>&) -> view<T>;
+template <class T>
+view(const vector<T>&) -> view<const T>;
 
 }  // namespace par

@@ -22,6 +22,7 @@ class choosing_queue;
 class device_queue;
 class queue;
 class work;
+struct body_usage;
 struct signature;
 struct task;
 
@@ -174,6 +175,8 @@ class device_queue : public queue {
   virtual void load(const work& /*job*/) {}
   /// For a body whose parameters only device code can see.
   virtual void ask_signature(const task& /*what*/, signature& /*answer*/) {}
+  /// What the body's probe shows. Null on a device that has none.
+  virtual const body_usage* usage_of(const task& /*what*/) { return nullptr; }
   /// Whether code on this device can follow a pointer to `address`.
   virtual bool can_reach(const void* address) = 0;
 

@@ -50,7 +50,7 @@ thread_state& this_thread();
 inline constexpr std::string_view move_it_out = "Do it before or after the loop";
 inline constexpr std::string_view hold_it_by_value =
     "A body reaches an array only through a handle that it holds by value: capture with [=] or [*this], or pass the "
-    "array as an argument, and not by reference or as a global";
+    "array as an argument or its object as std::ref(object), and not by reference or as a global";
 
 /// Throws inside a simulated body, for what a GPU's threads cannot do.
 void refuse_inside_body(std::string_view what, std::string_view cure = move_it_out);

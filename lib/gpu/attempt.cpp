@@ -9,6 +9,7 @@
 #include "memory/ledger.hpp"
 
 #include <par/detail/base/once.hpp>
+#include <par/detail/launch/object_kernel.hpp>
 
 #include <algorithm>
 #include <array>
@@ -32,7 +33,8 @@ proof attempt::shown() {
   if (shown_) return *shown_;
   const std::size_t size = closure.what().body->closure.size;
   const bool is_switched_off = once([] { return settings::read("PAR_SHAPE") == "plain"; });
-  if (size > largest_rebuilt_closure || is_switched_off || !handles_are_independent(closure) ||
+  if (size > largest_rebuilt_closure || is_switched_off || has_images_in_memory() ||
+      !handles_are_independent(closure) ||
       may_hold_pointer(closure, bound(), [this](const void* address) { return on.device.can_reach(address); })) {
     return *(shown_ = proof::none);
   }
@@ -109,6 +111,25 @@ void attempt::fit_stages(int number, launch_geometry& geometry, gpu_box& box, in
   if (all == 0) return;
   std::byte* next = on.owner.scratch.reserve(on, all, job.what.where) + workspace::zeroed_bytes;
   for (const stage_request& stage : stages) stage.memory->start = std::exchange(next, next + bytes_of(stage));
+}
+
+bool attempt::has_images_in_memory() const { return !closure.objects().empty() && !closure.objects().go_in_closure(); }
+
+void attempt::start_image_kernel(bool is_check) {
+  if (!has_images_in_memory()) return;
+  auto* const own = const_cast<std::byte*>(bound());
+  const std::span<const std::uint64_t> words = closure.objects().words();
+  std::byte* const place = on.owner.images.reserve(on, words.size_bytes(), job.what.where) + workspace::zeroed_bytes;
+  closure.objects().link_to(own, place);
+  for (std::size_t first = 0; first < words.size(); first += image_part::most_words) {
+    const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(words.size() - first, image_part::most_words));
+    image_part part{reinterpret_cast<std::uint64_t*>(place) + first, count, is_check, {}};
+    std::ranges::copy(words.subspan(first, count), part.words);
+    gpu_box box{};
+    box.tag = on.tag(job.what.where, is_check);
+    std::array<void*, 2> parameters{&box, &part};
+    start(static_cast<int>(kernels.size()) - 1, {{1}, {image_part::most_words}}, parameters.data());
+  }
 }
 
 void attempt::start(int number, launch_geometry geometry, gpu_box& box, proof needs,

@@ -33,6 +33,10 @@ class attempt {
   /// run at once with it. A block has `owners` of scratch, or else one for each thread. Without stages it does nothing.
   void fit_stages(int number, launch_geometry& geometry, gpu_box& box, index_t owners = 0);
 
+  /// Before and after the work's own kernels. They do nothing unless its objects' images have to lie in memory.
+  void store_images() { start_image_kernel(false); }
+  void check_images() { start_image_kernel(true); }
+
   /// The kernel's parameters are the box, the `others` and the closure: as words, if it `needs` a proof.
   void start(int number, launch_geometry geometry, gpu_box& box, proof needs = proof::none,
              std::initializer_list<const void*> others = {});
@@ -56,6 +60,9 @@ class attempt {
   /// The shared memory of a stage in a block of that many threads, whichever kernel runs.
   std::size_t shared_bytes_for(const stage_request& stage, unsigned threads, index_t owners);
   bool stages_are_shared();
+  bool has_images_in_memory() const;
+  /// It is the last of the `kernels`.
+  void start_image_kernel(bool is_check);
 
   const std::byte* bound_ = nullptr;
   std::optional<proof> shown_;

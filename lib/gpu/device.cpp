@@ -11,6 +11,7 @@
 #include "os/os.hpp"
 
 #include <par/detail/device/box.hpp>
+#include <par/detail/launch/body_probe.hpp>
 #include <par/error.hpp>
 
 #include <algorithm>
@@ -224,20 +225,38 @@ void device::require_whole_body(const task& what) {
                    "Use a std::array, or par::scratch"));
 }
 
-signature device::ask_signature(const task& what) {
-  const kernel question = load(what, what.body->signature_kernel);
+template <class Answer>
+Answer device::ask(const task& what, const void* entry) {
+  const kernel question = load(what, entry);
   const untimed_scope untimed;
   const auto [lock, stream] = side_stream();
-  const char* const doing = "reading a body's parameters";
-  if (answer_ == nullptr) answer_ = allocate_host(sizeof(signature));
+  const char* const doing = "examining a body";
+  constexpr std::size_t room = std::max(sizeof(signature), sizeof(probe_answer));
+  if (answer_ == nullptr) answer_ = allocate_host(room);
   if (answer_ == nullptr) fail(no_memory, doing);
+  std::memset(answer_, 0, room);
   const void* never = nullptr;
   std::array<void*, 2> parameters{static_cast<void*>(&answer_), static_cast<void*>(&never)};
   check(api.launch(question.function, {}, stream, parameters.data()), doing);
   check(api.synchronize_stream(stream), doing);
-  signature result{};
-  std::memcpy(&result, answer_, sizeof result);
+  Answer result{};
+  std::memcpy(static_cast<void*>(&result), answer_, sizeof result);
   return result;
+}
+
+signature device::ask_signature(const task& what) { return ask<signature>(what, what.body->signature_kernel); }
+
+body_usage device::ask_usage(const task& what) {
+  const auto answer = ask<probe_answer>(what, what.body->probe_kernel);
+  body_usage usage{{}, answer.probed, true};
+  if (answer.notes[probe_answer::body_ends] == 0) {
+    // The compiler has moved the notes to where they never run, or the body always fails.
+    usage.used.add(0, largest_rebuilt_closure);
+    return usage;
+  }
+  usage.may_change_objects = answer.notes[probe_answer::object_changes] != 0;
+  for (std::size_t word = 0; word < probe_answer::words; ++word) usage.used.add(word * word_bytes, answer.notes[word]);
+  return usage;
 }
 
 std::byte* device::allocate(std::size_t bytes, stream_handle stream) {

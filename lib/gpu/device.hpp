@@ -66,6 +66,7 @@ class device final : public backend {
   /// Throws if the compiler has dropped the body's code.
   void require_whole_body(const task& what);
   signature ask_signature(const task& what);
+  body_usage ask_usage(const task& what);
   /// Null if there is no room.
   std::byte* allocate(std::size_t bytes, stream_handle stream);
   void free(std::byte* block, stream_handle stream);
@@ -102,6 +103,9 @@ class device final : public backend {
 
  private:
   void start();
+  /// Runs one thread of a kernel that writes an answer about a body, and waits for it.
+  template <class Answer>
+  Answer ask(const task& what, const void* entry);
   [[noreturn]] void fail(status result, const char* doing);
 
   std::mutex starting_;

@@ -18,7 +18,9 @@ const std::byte* bind_for_gpu(binding& closure) {
   for (use& each : closure.uses()) {
     each.owner = each.is_regular_here() ? nullptr : reinterpret_cast<control*>(irregular);
   }
-  return closure.bind();
+  std::byte* const bound = closure.bind();
+  if (!closure.objects().empty() && closure.objects().go_in_closure()) closure.objects().put_in_closure(bound);
+  return bound;
 }
 
 }  // namespace par::detail::gpu

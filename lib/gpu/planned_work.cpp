@@ -31,6 +31,7 @@ tuned_work::site& tuned_work::site_on(device& on) const {
     on.require_whole_body(what);
     auto fresh = std::make_unique<site>();
     fresh->kernels = load_kernels(on);
+    if (what.body->object_kernel != nullptr) fresh->kernels.push_back(on.load(what, what.body->object_kernel));
     known = fresh.release();
   }
   return static_cast<site&>(*known);

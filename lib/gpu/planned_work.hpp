@@ -86,7 +86,9 @@ class planned_work : public tuned_work {
 
  private:
   void run(const Plan& chosen, attempt& launch) const {
+    launch.store_images();
     follow(chosen, launch);
+    launch.check_images();
     if (profile::is_active()) profile::note_shape(name_of(chosen, launch.on.device));
   }
 

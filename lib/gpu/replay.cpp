@@ -46,7 +46,7 @@ class graph_cache final : public replay_cache, immovable {
   /// Drops the graphs if anything that they froze has changed. False while a step has to be launched directly.
   bool refresh(launcher& on, std::span<const replay_step> steps) {
     latest_.assign({reinterpret_cast<std::uintptr_t>(&on.owner), this_thread().id, on.owner.room.generation(),
-                    on.owner.scratch.generation()});
+                    on.owner.scratch.generation(), on.owner.images.generation()});
     for (const replay_step& step : steps) {
       const auto plan = step.job->gpu_plan(on, *step.closure);
       if (!plan) return false;

@@ -3,6 +3,7 @@
 #include "gpu/event_stamp.hpp"
 #include "gpu/launcher.hpp"
 #include "gpu/replay.hpp"
+#include "launch/site.hpp"
 #include "launch/work.hpp"
 
 #include <climits>
@@ -95,6 +96,14 @@ void stream_queue::transfer(std::byte* to, const std::byte* from, const row_layo
 }
 
 void stream_queue::load(const work& job) { job.load_on_gpu(device_); }
+
+const body_usage* stream_queue::usage_of(const task& what) {
+  std::atomic<const body_usage*>& slot = state_of(what).usages.at(device_.slot);
+  const body_usage* known = slot.load(std::memory_order_acquire);
+  if (known != nullptr) return known;
+  auto fresh = std::make_unique<const body_usage>(active()->ask_usage(what));
+  return slot.compare_exchange_strong(known, fresh.get()) ? fresh.release() : known;
+}
 
 void stream_queue::repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) {
   const gpu::device::scope current(device_);

@@ -55,13 +55,14 @@ class stream_queue final : public device_queue {
 
   void load(const work& job) override;
   void ask_signature(const task& what, signature& answer) override { answer = active()->ask_signature(what); }
+  const body_usage* usage_of(const task& what) override;
   bool can_reach(const void* address) override { return active()->can_reach(address); }
   void repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) override;
   index_t repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag, std::uint64_t bits,
                        std::unique_ptr<replay_cache>& cache) override;
 
-  /// For partial results, and for scratch. The first one's lock guards both.
-  workspace room, scratch;
+  /// For partial results, for scratch, and for the images of objects. The first one's lock guards all.
+  workspace room, scratch, images;
 
  protected:
   void drain() override;

@@ -12,6 +12,8 @@
 
 #include <chrono>
 
+#include <par/error.hpp>
+
 namespace par::detail {
 namespace host {
 namespace {
@@ -33,7 +35,19 @@ class immediate_queue final : public queue {
   void run(const work& job, binding& closure) override {
     const std::byte* const bound = closure.bind();
     const value_scope chosen(mode.vectors, vectors_for(closure, bound));
-    job.what.body->stage_count > 0 ? stage_buffers(job, closure, bound).run() : job.run_on_host(bound);
+    const auto run_job = [&] {
+      job.what.body->stage_count > 0 ? stage_buffers(job, closure, bound).run() : job.run_on_host(bound);
+    };
+    object_images& objects = closure.objects();
+    if (objects.empty()) return run_job();
+    objects.watch();
+    try {
+      run_job();
+    } catch (...) {
+      objects.have_changed(true);
+      throw;
+    }
+    if (objects.have_changed(true)) throw kernel_error(changed_object_text(job.what.where));
   }
   std::unique_ptr<stamp> now() override { return std::make_unique<clock_stamp>(); }
 };

@@ -8,6 +8,7 @@
 
 #include <par/detail/base/once.hpp>
 #include <par/detail/host/vectors.hpp>
+#include <par/detail/memory/vector_storage.hpp>
 
 #include <algorithm>
 #include <array>
@@ -41,6 +42,9 @@ void host::limit_vectors(vector_set widest) { vector_limit = widest; }
 
 vector_set host::vectors_for(binding& closure, const std::byte* bound) {
   const vector_set widest = widest_vectors();
+  // The vectors of an object are never restrict words, so its loop's clone needs only to know that they are bound.
+  if (!closure.objects().empty() && std::ranges::count(closure.objects().words(), indirect) > 0)
+    return vector_set::none;
   const bool lie_apart = widest != vector_set::none && closure.what().body->closure.size <= largest_rebuilt_closure &&
                          handles_are_independent(closure) && !may_hold_pointer(closure, bound, os::is_mapped) &&
                          std::ranges::none_of(closure.uses(), has_a_name);

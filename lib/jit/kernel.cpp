@@ -85,7 +85,7 @@ const body_type& kernel_state::body_for(const call_layout& layout, gpu_vendor ve
     call->toolchain = {vendor, "", nullptr};
     // An array that arrives as a pointer to const stays current on the host.
     for (std::size_t k = 0; k < layout.arguments.size(); ++k) {
-      if (user_parameters()[k].is_const) call->state.parameters.read_only |= word_at(layout.arguments[k].offset);
+      if (user_parameters()[k].is_const) call->state.parameters.read_only.add(layout.arguments[k].offset);
     }
     call->state.has_signature = true;
     call->memory.state = &call->state;

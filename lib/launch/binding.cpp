@@ -7,6 +7,8 @@
 #include <memory>
 #include <utility>
 
+#include <par/detail/memory/member_tag.hpp>
+
 namespace par::detail {
 namespace {
 
@@ -27,7 +29,8 @@ use describe_use(reference handle, const layout& shape) {
           .begin = is_empty ? 0 : offset + static_cast<std::size_t>(lowest),
           .end = is_empty ? 0 : offset + static_cast<std::size_t>(highest + element_size),
           .element_size = shape.element_size,
-          .words = 0,
+          .position = SIZE_MAX,
+          .handle_bytes = 0,
           .writes = shape.writable,
           .regular = regular,
           .aligned = (offset & (shape.element_alignment - 1)) == 0,
@@ -78,8 +81,14 @@ bool holds_twice(const closure_type& type, const void* closure, reference handle
          }) > 1;
 }
 
-void binding::only_read(word_set words) {
-  for (use& each : uses_) each.writes &= (words & each.words) == 0;
+void binding::only_read(const word_set& words) {
+  for (use& each : uses_) each.writes &= !words.has(each.position);
+}
+
+word_set binding::handle_words() const {
+  word_set words;
+  for (const use& each : uses_) words.add(each.position, each.handle_bytes);
+  return words;
 }
 
 bool binding::overwrites(const allocation& array) const {
@@ -92,7 +101,7 @@ bool binding::overwrites(const allocation& array) const {
          });
 }
 
-void binding::find(const task& what) {
+void binding::find(const task& what, const body_usage* usage) {
   what_ = &what;
   uses_.clear();
   places_.clear();
@@ -100,15 +109,40 @@ void binding::find(const task& what) {
   copy_closure();
   binding_ = true;
   binds_in_place_ = places_.size() == uses_.size();
+  if (usage != nullptr) drop_unused(*usage);
+  if (what.body->closure.object_count == 0) return objects_.clear();
+  objects_.take(what.body->closure, copy_.get(), usage,
+                [&](const object_member& member, std::size_t position, bool is_const) {
+                  use& found = uses_.emplace_back(describe_use(member.to, member.shape));
+                  found.position = position;
+                  found.handle_bytes = member.shape.handle_size;
+                  if (!member.is_vector) return;
+                  found.is_member = true;
+                  found.is_const_member = is_const;
+                  found.writes = usage != nullptr ? usage->may_use(position + tag_offset) : !is_const;
+                });
 }
 
-const std::byte* binding::bind() {
+void binding::drop_unused(const body_usage& usage) {
+  // Only a GPU has a usage, and it never reads nvcc's copy on the heap.
+  std::erase_if(uses_, [&](const use& each) { return each.handle_bytes == 0 || !usage.may_use(each.position); });
+  places_.clear();
+  for (const use& each : uses_) places_.push_back(reinterpret_cast<reference*>(copy_.get() + each.position));
+  binds_in_place_ = true;
+}
+
+std::byte* binding::bind(bool is_checked) {
   next_use_ = 0;
   if (binds_in_place_) {
     for (reference* const handle : places_) try_bind(*handle);
   } else {
     copy_closure();
   }
+  if (objects_.empty()) return copy_.get();
+  objects_.bind(copy_.get(), is_checked, [this] {
+    const use& planned = uses_[next_use_++];
+    return reference{planned.address, planned.owner};
+  });
   return copy_.get();
 }
 
@@ -129,7 +163,8 @@ void binding::add(reference& copy, const layout& shape) noexcept {
   const auto position = reinterpret_cast<std::uintptr_t>(&copy) - reinterpret_cast<std::uintptr_t>(copy_.get());
   if (position < what_->body->closure.size) {
     places_.push_back(&copy);
-    for (std::size_t byte = 0; byte < shape.handle_size; byte += word_bytes) found.words |= word_at(position + byte);
+    found.position = position;
+    found.handle_bytes = shape.handle_size;
   }
   copy = {};
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/row_layout.hpp"
+#include "launch/object_images.hpp"
 #include "memory/watchers.hpp"
 
 #include <par/detail/launch/task.hpp>
@@ -13,8 +14,6 @@
 
 namespace par::detail {
 
-class allocation;
-
 /// One handle in a closure.
 struct use {
   allocation* array;
@@ -23,8 +22,9 @@ struct use {
   /// The bytes that any element touches.
   std::size_t begin, end;
   std::size_t element_size;
-  /// The handle's own words. None for the second copy that nvcc keeps on the heap for a PAR_FN lambda.
-  word_set words;
+  /// Where the handle lies in the closure; SIZE_MAX if it is outside. Its size is 0 for the second copy that nvcc keeps
+  /// on the heap for a PAR_FN lambda.
+  std::size_t position, handle_bytes;
   bool writes, regular, aligned, pointer_free;
 
   // For the sake of its promises.
@@ -33,6 +33,8 @@ struct use {
   bool has_gaps;
   /// `array` is a buffer that holds one piece's rows.
   bool is_piece = false;
+  /// It is a vector in an object, and one that came through std::cref.
+  bool is_member = false, is_const_member = false;
   /// Only those that the launch can use.
   promises promised{};
 
@@ -68,11 +70,14 @@ class closure_buffer : immovable {
 
 class binding final : collector {
  public:
-  /// `what` must outlive the binding's use.
-  void find(const task& what);
+  /// `what` must outlive the binding's use. With `usage`, the handles that the body cannot use are left out.
+  void find(const task& what, const body_usage* usage = nullptr);
   /// The handles that start on those words count as const.
-  void only_read(word_set words);
+  void only_read(const word_set& words);
   std::span<use> uses() { return uses_; }
+  object_images& objects() { return objects_; }
+  /// The words of all the handles in the closure.
+  word_set handle_words() const;
   const task& what() const { return *what_; }
   /// Whether the work writes all of that array, and has no other handle through which to read it.
   bool overwrites(const allocation& array) const;
@@ -84,7 +89,8 @@ class binding final : collector {
   void serve_part() { serves_part_ = true; }
 
   /// The closure with each handle set to its use's address and owner. It lasts until the next call or clear().
-  const std::byte* bind();
+  /// `is_checked` is for the simulator, whose owners see every access.
+  std::byte* bind(bool is_checked = false);
   void clear() noexcept {
     copy_.clear();
     binds_in_place_ = false;
@@ -92,6 +98,7 @@ class binding final : collector {
 
  private:
   void copy_closure();
+  void drop_unused(const body_usage& usage);
   bool try_bind(reference& copy) noexcept override;
   void add(reference& copy, const layout& shape) noexcept override;
   void add(promises made) noexcept override;
@@ -101,6 +108,8 @@ class binding final : collector {
   closure_buffer copy_;
   /// The handles inside the copy. If that is all of them, the copy that found them serves for binding too.
   std::vector<reference*> places_;
+  /// Their members' uses follow those of the closure's own handles.
+  object_images objects_;
   bool binds_in_place_ = false;
   bool binding_ = false;
   bool has_promises_ = false, serves_part_ = false;

@@ -13,7 +13,6 @@
 #include <par/error.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 namespace par::detail {
@@ -55,16 +54,15 @@ const signature& signature_of(const task& what, queue& on) {
 }
 
 void refuse_host_pointers(const task& what, device_queue& on) {
-  for (word_set left = what.body->closure.words(what.closure).pointers; left != 0; left &= left - 1) {
+  what.body->closure.words(what.closure).pointers.for_each([&](std::size_t offset) {
     const void* pointer = nullptr;
-    std::memcpy(static_cast<void*>(&pointer),
-                static_cast<const std::byte*>(what.closure) + std::countr_zero(left) * word_bytes, word_bytes);
-    if (pointer == nullptr || on.can_reach(pointer)) continue;
+    std::memcpy(static_cast<void*>(&pointer), static_cast<const std::byte*>(what.closure) + offset, word_bytes);
+    if (pointer == nullptr || on.can_reach(pointer)) return;
     throw error(text("par: the loop at ", place_text(what.where), " holds a pointer to host memory, which ",
                      on.device().facts.name,
                      " cannot follow. Pass the vector itself as an argument, or use "
-                     "par::borrow(pointer, count). If the pointer is `this`, capture [*this]"));
-  }
+                     "par::borrow(pointer, count). If the pointer is `this`, pass std::ref(*this) or capture [*this]"));
+  });
 }
 
 void refuse_misaligned(binding& closure) {
@@ -108,6 +106,10 @@ bool admit(const work& job, queue& on, binding& closure) {
   closure.only_read(parameters.read_only);
   if (!job.check(parameters, on.device())) return false;
   check_scratch(job, on.device());
+  if (on.device().facts.gpu && !closure.objects().has_usage()) {
+    // A const object may have a mutable vector, and only the simulator would see a write to it.
+    for (use& each : closure.uses()) each.writes |= each.is_const_member;
+  }
   if (closure.wants_settling()) settle_promises(job.divide(on.device()), closure);
   if (device_queue* const device = on.with_memory()) {
     device->load(job);
@@ -118,8 +120,9 @@ bool admit(const work& job, queue& on, binding& closure) {
 }
 
 queue* prepare(const work& job, queue& wanted, binding& closure) {
-  closure.find(job.what);
   queue& on = queue_for(job.what, wanted);
+  device_queue* const device = job.what.body->probe_kernel != nullptr ? on.with_memory() : nullptr;
+  closure.find(job.what, device != nullptr ? device->usage_of(job.what) : nullptr);
   return admit(job, on, closure) ? &on : nullptr;
 }
 
@@ -128,6 +131,8 @@ mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_
   array_set& arrays = frame.arrays;
   profile::scope reported(job.what.where, on);
   if (profile::is_active() && job.traits.is_plain_loop) note_crowding(job.size, closure);
+  if (!closure.objects().empty() && !closure.objects().go_in_closure() && on.device().facts.gpu)
+    profile::note_whole_object();
   if (!notes.reason.empty()) profile::note_reason(notes.reason);
   const auto timed = [&](const auto& run) {
     reported.start();

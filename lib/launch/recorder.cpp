@@ -18,12 +18,12 @@ recorder::~recorder() { mode.guard = nullptr; }
 
 void recorder::add(const work& job, queue& wanted) { loops_->add(job, wanted, &wanted != &first_queue_); }
 
-void recorder::note_reassignment(const reference& handle, const reference& next) noexcept {
-  if (born_.contains(&handle)) return;
-  reassigned_.try_emplace(&handle, reassignment{handle, next}).first->second.after = next;
+void recorder::note_reassignment(const void* handle, reference before, reference after) noexcept {
+  if (born_.contains(handle)) return;
+  reassigned_.try_emplace(handle, reassignment{before, after}).first->second.after = after;
 }
 
-void recorder::note_birth(const reference& handle) noexcept { born_.insert(&handle); }
+void recorder::note_birth(const void* handle) noexcept { born_.insert(handle); }
 
 std::shared_ptr<recording> recorder::finish() {
   const auto used = loops_->arrays();

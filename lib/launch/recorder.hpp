@@ -19,8 +19,8 @@ class recorder final : public handle_watcher, immovable {
   /// `wanted` is the queue that the work asks for.
   void add(const work& job, queue& wanted);
 
-  void note_reassignment(const reference& handle, const reference& next) noexcept override;
-  void note_birth(const reference& handle) noexcept override;
+  void note_reassignment(const void* handle, reference before, reference after) noexcept override;
+  void note_birth(const void* handle) noexcept override;
 
   /// Throws if a handle that the loops used now names other elements.
   std::shared_ptr<recording> finish();
@@ -33,9 +33,9 @@ class recorder final : public handle_watcher, immovable {
   std::shared_ptr<recording> loops_;
   queue& first_queue_;
   /// By the handle's address.
-  std::unordered_map<const reference*, reassignment> reassigned_;
+  std::unordered_map<const void*, reassignment> reassigned_;
   /// Handles that were made inside the recording. The next round would make them again, so they may change.
-  std::unordered_set<const reference*> born_;
+  std::unordered_set<const void*> born_;
 };
 
 }  // namespace par::detail

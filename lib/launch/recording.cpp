@@ -32,6 +32,7 @@ void refuse_flags(index_t count) {
 void recording::add(const work& job, queue& wanted, bool pinned) {
   auto loop = std::make_unique<step>();
   loop->frozen.copy(job.what.body->closure, job.what.closure);
+  loop->objects = freeze_objects(job.what.body->closure, loop->frozen.get());
   loop->job = job.clone();
   loop->job->what.closure = loop->frozen.get();
   // An earlier loop of the same replay may read the old values.

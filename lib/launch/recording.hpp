@@ -33,6 +33,7 @@ class recording {
     std::unique_ptr<work> job;
     /// Unbound, so it keeps its arrays alive.
     closure_buffer frozen;
+    std::vector<frozen_object> objects;
     binding closure;
     queue_lease pinned;
   };

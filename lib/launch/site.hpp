@@ -25,6 +25,7 @@ struct gpu_site {
 struct site_state {
   ~site_state() {
     for (const gpu_site* const each : gpus) delete each;
+    for (const body_usage* const each : usages) delete each;
   }
 
   /// Guards `speeds`, and the making of `gpus`.
@@ -34,6 +35,7 @@ struct site_state {
   /// From the last CPU run. 0 before the first.
   std::atomic<float> host_nanoseconds_each{0};
   std::array<std::atomic<gpu_site*>, most_gpus> gpus{};
+  std::array<std::atomic<const body_usage*>, most_gpus> usages{};
   /// By automatic device, and then by line and size.
   std::map<std::pair<const backend*, std::uint64_t>, loop_speeds> speeds;
 };

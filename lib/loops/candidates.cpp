@@ -14,10 +14,10 @@ constexpr int kernel_named(std::string_view name) {
   return number;
 }
 
-constexpr int plain = kernel_named("plain"), striped = kernel_named("striped"), wide2 = kernel_named("wide2"),
-              wide4 = kernel_named("wide4"), wide16 = kernel_named("wide16"), tile = kernel_named("tile"),
-              tile4x1 = kernel_named("tile4x1"), tile4x4 = kernel_named("tile4x4"), wide4x4 = kernel_named("wide4x4"),
-              wide1x16 = kernel_named("wide1x16");
+constexpr int plain = kernel_named("plain"), striped = kernel_named("striped"), wide1 = kernel_named("wide1"),
+              wide2 = kernel_named("wide2"), wide4 = kernel_named("wide4"), wide16 = kernel_named("wide16"),
+              tile = kernel_named("tile"), tile4x1 = kernel_named("tile4x1"), tile4x4 = kernel_named("tile4x4"),
+              wide4x4 = kernel_named("wide4x4"), wide1x16 = kernel_named("wide1x16");
 
 /// The compiler spills a few words to keep more threads resident. More means that the closure left the registers.
 constexpr int harmless_loop_spill_bytes = 16;
@@ -33,6 +33,10 @@ constexpr std::array table{
     candidate{{.kernel = wide16}, 2},
     candidate{{.kernel = wide4}, 4},
     candidate{{.kernel = wide2}, 8},
+    // An index that takes a short row has adjacent bytes of its own. With few threads, its cache line stays for them
+    // all.
+    candidate{{.kernel = wide1}},
+    candidate{{.kernel = wide1, .threads = 32}},
     // More axes. Tiles keep a stencil's neighbours in registers; narrow blocks suit a transpose. A body with
     // branches gets no wide loads, and does better in a tile that leaves its loads free to move.
     candidate{{.kernel = tile4x4, .width = 64}, 1},

@@ -4,6 +4,7 @@
 #include "memory/array_habit.hpp"
 #include "memory/host_block.hpp"
 #include "memory/ledger.hpp"
+#include "memory/nest.hpp"
 #include "memory/replica.hpp"
 #include "profile/profile.hpp"
 
@@ -51,6 +52,8 @@ class allocation final : public control, public profile::traced_array {
   void take_device_memory(device_queue& on, std::byte* block);
   /// For a loop's vector. It starts open, so that a loop on the CPU takes none of its locks.
   void last_one_loop(bool is_writable);
+  /// Tracks a vector's elements, which stay the vector's. With `nested_size`, they are that large and may hold vectors.
+  void track_elements(std::byte* data, bool has_own_pages, std::size_t nested_size);
   /// Holds on to the owner of borrowed memory.
   void keep(std::shared_ptr<const void> owner);
 
@@ -60,6 +63,9 @@ class allocation final : public control, public profile::traced_array {
   void release() noexcept;
   bool is_ending() const { return handles_.load(std::memory_order_relaxed) == 0; }
 
+  bool has_one_handle() const { return handles_.load(std::memory_order_acquire) == 1; }
+
+  /// For a nested vector, those of its packed form.
   std::size_t bytes() const override { return bytes_; }
   bool is_borrowed() const { return host_.is_borrowed(); }
   bool is_device_only() const { return kind_ == memory::device; }
@@ -129,6 +135,13 @@ class allocation final : public control, public profile::traced_array {
   /// `source` is another allocation, also locked.
   void copy_from(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes);
 
+  // These two are in allocation_vector.cpp.
+  /// Starts on the device that has `source`'s values, which is locked too: with their first `kept` bytes, and then
+  /// copies of `filler`.
+  void start_beside(allocation& source, std::size_t kept, std::span<const std::byte> filler);
+  /// Its vector has changed size or ended. It lets go of the elements, and every later use is an error.
+  void retire() noexcept;
+
  private:
   ~allocation() = default;
 
@@ -158,10 +171,14 @@ class allocation final : public control, public profile::traced_array {
   void refresh(replica& stale, device_queue& on);
   void free(replica& copy) noexcept;
   void note_place(const replica& copy) const;
+  void refuse_if_retired() const;
+  /// Before a nested vector is placed: takes the size that its packed form has now.
+  void measure_nest(intent purpose, const placement& launch);
 
   std::shared_ptr<const void> owner_;
   host_block host_;
-  const std::size_t bytes_;
+  /// It changes only for a nested vector, while that has no replica.
+  std::atomic<std::size_t> bytes_;
   const memory kind_;
   std::atomic<long> handles_{1};
   std::atomic<std::uint64_t> last_use_{0};
@@ -174,6 +191,10 @@ class allocation final : public control, public profile::traced_array {
   lineage sources_;
   int launches_since_host_ = 0;
   std::size_t single_writes_ = 0;
+  std::unique_ptr<nest> nest_;
+  /// Unlike an array's host memory, a vector's does not start as zeros.
+  bool host_lacks_zeros_ = false;
+  bool is_retired_ = false;
 };
 
 /// Later than any array's last use.

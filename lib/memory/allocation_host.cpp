@@ -7,6 +7,9 @@
 
 #include <par/error.hpp>
 
+#include <cstring>
+#include <utility>
+
 namespace par::detail {
 
 std::byte* allocation::reach(const access& wanted) {
@@ -42,6 +45,7 @@ std::byte* allocation::open_on_host(intent purpose) {
 
 std::byte* allocation::host_address() {
   const std::scoped_lock lock(mutex);
+  refuse_if_retired();
   return host_.get();
 }
 
@@ -85,14 +89,16 @@ void allocation::watch_host(const backend& device, bool device_writes, const cha
 }
 
 std::byte* allocation::fetch(intent purpose) {
+  refuse_if_retired();
   try {
     std::byte* const host = host_.get();
+    if (std::exchange(host_lacks_zeros_, false) && contents_ == contents::zero) std::memset(host, 0, bytes_);
     const replica* const source = is_on_host() || purpose == intent::overwrite ? nullptr : any_current();
     const replica* const same = in_place();
     const bool downloads = source != nullptr && source != same;
     if (same != nullptr) same->wait(downloads || purpose != intent::read);
     if (downloads) {
-      source->download(host, 0, host_.rows());
+      nest_ ? nest_->download(*source) : source->download(host, 0, host_.rows());
       profile::note_download(*this);
     } else if (source != nullptr && source->where == region::unified) {
       source->home().migrate(host, bytes_, direction::to_host);

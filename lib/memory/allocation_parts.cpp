@@ -11,6 +11,7 @@
 namespace par::detail {
 
 void allocation::read(std::size_t offset, void* to, std::size_t bytes) {
+  refuse_if_retired();
   if (contents_ != contents::written) {
     std::memset(to, 0, bytes);
   } else if (host_current_) {
@@ -26,6 +27,7 @@ void allocation::read(std::size_t offset, void* to, std::size_t bytes) {
 }
 
 void allocation::write(std::size_t offset, const void* from, std::size_t bytes) {
+  refuse_if_retired();
   if (host_.is_repacked()) note_user(nullptr);
   if (!host_current_ && any_current() == nullptr) {
     // It is nowhere yet. Starting on the host would make the next loop upload all of it.
@@ -64,6 +66,7 @@ bool allocation::is_worth_opening() {
 }
 
 void allocation::copy_from(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes) {
+  refuse_if_retired();
   replica* const from = source.any_current();
   const bool whole = bytes == bytes_;
   const replica* const target = from != nullptr ? find(from->device()) : nullptr;

@@ -57,7 +57,7 @@ replica* allocation::any_current() {
 
 std::size_t allocation::device_bytes(const backend& device) {
   const replica* const copy = find(device);
-  return copy != nullptr && copy->where == region::device ? bytes_ : 0;
+  return copy != nullptr && copy->where == region::device ? bytes() : 0;
 }
 
 bool allocation::is_ready_for(const backend& device) {
@@ -78,10 +78,12 @@ replica& allocation::place(device_queue& on, intent purpose) {
 }
 
 replica& allocation::place(device_queue& on, intent purpose, placement& launch) {
+  refuse_if_retired();
+  if (nest_) measure_nest(purpose, launch);
   replica* copy = find(on.device());
   if (copy == nullptr) {
     copy = &add_replica(on, launch);
-  } else if (!copy->exposed) {
+  } else if (!copy->exposed && !nest_) {
     const bool stays_with_device =
         copy->where == region::shared && kind_ != memory::mapped && ++launches_since_host_ == most_launches_in_place;
     if (copy->where == region::host || stays_with_device) promote(*copy, on, launch);
@@ -188,7 +190,8 @@ void allocation::refresh(replica& stale, device_queue& on) {
     if (!is_on_host()) fetch(intent::read);
     if (stale.where == region::unified) on.migrate(stale.data, bytes_, direction::to_device);
   } else if (contents_ == contents::written) {
-    stale.upload(on, 0, fetch(intent::read), host_.rows());
+    const std::byte* const host = fetch(intent::read);
+    nest_ ? nest_->upload(stale, on) : stale.upload(on, 0, host, host_.rows());
     profile::note_upload(*this);
   } else if (contents_ == contents::zero) {
     stale.order(on, true);

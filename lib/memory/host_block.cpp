@@ -25,13 +25,13 @@ constexpr std::size_t mapped_from = std::size_t{1} << 20;
 constexpr int most_small_mappings = 4096;
 constinit std::atomic<int> small_mappings{0};
 
+}  // namespace
+
 bool uses_simulator() {
   if (const queue* const chosen = this_thread().chosen) return chosen->device().facts.id == "sim";
   // Asking for the default device could start a driver.
   return once([] { return settings::read("PAR_DEVICE").value_or("").starts_with("sim"); });
 }
-
-}  // namespace
 
 host_block::host_block(borrowed_memory borrowed)
     : bytes_(borrowed.repacked ? borrowed.rows.bytes() : borrowed.rows.span()),

@@ -21,6 +21,9 @@ struct borrowed_memory {
   std::unique_ptr<os::mapped_file> file{};
 };
 
+/// Whether this thread's loops run on the simulator, which guards host memory that has pages of its own.
+bool uses_simulator();
+
 /// Either the caller's memory, or zeroed memory that is taken on first use. Its address never changes.
 class host_block : immovable {
  public:
@@ -57,7 +60,12 @@ class host_block : immovable {
   /// Before the first get(): it is to share its pages with nothing else, as a driver pins whole pages.
   void prefer_own_pages() { own_pages_ = true; }
   /// Before the first get(): uses memory that somebody else will free.
-  void use(std::byte* block) { start_ = block; }
+  void use(std::byte* block, bool has_own_pages = false) { start_ = block, mapped_ = has_own_pages; }
+  /// After use(): lifts any guard, and forgets that memory.
+  void let_go() noexcept {
+    lift_guard();
+    use(nullptr);
+  }
 
   bool overlaps(const void* start, std::size_t bytes) const;
   bool overlaps(const host_block& other) const;

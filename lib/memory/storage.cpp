@@ -64,7 +64,7 @@ bool share(reference& copy) noexcept {
   if (array == nullptr) return true;
   if (mode.collecting != nullptr) return mode.collecting->try_bind(copy);
   array->retain();
-  if (is_recording()) note_birth(copy);
+  if (is_recording()) note_birth(&copy);
   return true;
 }
 
@@ -78,10 +78,10 @@ void release(control* owner) noexcept {
   if (allocation* const array = allocation_of({nullptr, owner})) array->release();
 }
 
-void note_birth(const reference& handle) noexcept { static_cast<handle_watcher*>(mode.guard)->note_birth(handle); }
+void note_birth(const void* handle) noexcept { static_cast<handle_watcher*>(mode.guard)->note_birth(handle); }
 
-void note_reassignment(const reference& handle, const reference& next) noexcept {
-  static_cast<handle_watcher*>(mode.guard)->note_reassignment(handle, next);
+void note_reassignment(const void* handle, reference before, reference after) noexcept {
+  static_cast<handle_watcher*>(mode.guard)->note_reassignment(handle, before, after);
 }
 
 void read_bytes(reference from, void* to, std::size_t bytes) {

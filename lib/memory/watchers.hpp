@@ -21,11 +21,14 @@ class collector {
 /// A recording, while it lasts.
 class handle_watcher : public host_guard {
  public:
-  virtual void note_birth(const reference& handle) noexcept = 0;
-  virtual void note_reassignment(const reference& handle, const reference& next) noexcept = 0;
+  virtual void note_birth(const void* handle) noexcept = 0;
+  virtual void note_reassignment(const void* handle, reference before, reference after) noexcept = 0;
 
  protected:
   ~handle_watcher() = default;
 };
+
+/// While simulating: the checker's control for the device memory at `address`.
+control* watcher_of(const std::byte* address);
 
 }  // namespace par::detail

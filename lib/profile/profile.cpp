@@ -197,6 +197,14 @@ void note_crowded(const traced_array& array, index_t indices) {
   current->crowding_indices += indices;
 }
 
+void note_whole_object() {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->advice["object"] =
+      "the compiler could not show which members of its object the loop uses, so every vector counts as written. Index "
+      "member arrays by constants, let member functions inline, or pass a smaller object";
+}
+
 void note_use(traced_array& array) { array.history.last_loop = current; }
 
 void note_upload(traced_array& array) {

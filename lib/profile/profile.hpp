@@ -63,6 +63,8 @@ void note_streaming(index_t pieces);
 void note_reason(std::string_view reason);
 /// For a scope that learns only afterwards how many it has made.
 void note_launches(index_t launches);
+/// The compiler has not shown which members of an object the loop uses.
+void note_whole_object();
 /// The loop can write an array that is far smaller than its space, so its indices may be taking turns there.
 void note_crowded(const traced_array& array, index_t indices);
 

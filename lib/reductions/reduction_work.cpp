@@ -28,7 +28,9 @@ void run_and_wait(const task& what, const reduction_code& code, const index_spac
   const mark launched = submit(job);
   const gpu::mailbox::lease& mailbox = state.mailbox;
   if (launched.on->with_memory() == nullptr) return;
-  if (!mailbox) launched.on->wait();
+  // The check of an object's image comes after the kernel that mails the result.
+  const bool has_later_check = what.body->closure.object_count > 0 && launched.on->last_fallible() >= launched.sequence;
+  if (!mailbox || has_later_check) launched.on->wait();
   const bool arrived = !mailbox || mailbox->receive(*launched.on, value, code.value_size);
   throw_failure_in(sources);
   launched.on->forget_sources(launched.sequence);

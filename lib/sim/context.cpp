@@ -71,18 +71,21 @@ context::context(machine& on, binding& closure)
     watched_memory& array = checks.arrays[known];
     array.may_change |= each.writes;
     array.has_pointers |= !each.pointer_free;
-    array.handles += each.words != 0 ? 1 : 0;
+    array.handles += each.handle_bytes != 0 ? 1 : 0;
+    array.is_const_member |= each.is_const_member;
     if (each.array == what.overwritten && closure.overwrites(*each.array)) overwritten_ = &array;
     each.owner = &array;
     watch_promises(each, array, closure.serves_part());
   }
-  closure_.copy(what.body->closure, closure.bind());
+  closure_.copy(what.body->closure, closure.bind(true));
+  if (!closure.objects().empty()) (objects_ = closure.objects()).link(closure_.get());
   // The other stages get no memory, so each addition and each item is an atomic that the checker sees.
   for (const stage_request& wanted : stage_requests(what, closure_.get())) {
     *wanted.memory = {};
     if (wanted.private_bytes > 0) scratch_.emplace_back(checks, wanted);
   }
   captured_addresses_ = captured_addresses(closure, closure_.get());
+  object_addresses_ = objects_.possible_pointers();
   // The binding's copy refers to this context, which may end first.
   closure.clear();
 }
@@ -139,10 +142,10 @@ void context::check_overwriting() {
 void context::run(const std::function<void()>& simulate) {
   if (overwritten_ != nullptr) overwritten_->history->blank = unwritten::none;
   checks.trials.rerun = simulate;
-  const bool has_doubt =
-      !captured_addresses_.empty() || std::ranges::any_of(checks.arrays, &watched_memory::has_pointers);
+  const bool has_doubt = !captured_addresses_.empty() || !object_addresses_.empty() ||
+                         std::ranges::any_of(checks.arrays, &watched_memory::has_pointers);
   if (has_doubt && !only_moves_ && trial_budget::grants(pointer_doubts_)) {
-    if (const auto found = find_host_pointer(machine_, checks, captured_addresses_)) {
+    if (const auto found = find_host_pointer(machine_, checks, captured_addresses_, object_addresses_)) {
       checks.note_mistake(text(*found, "\n  in the loop at ", place_text(where_)));
       // The next launch has to fail too.
       pointer_doubts_ = 0;
@@ -151,7 +154,9 @@ void context::run(const std::function<void()>& simulate) {
   check_overwriting();
   std::optional<static_snapshot> variables;
   if (!only_moves_ && trial_budget::grants(variable_doubts_)) variables.emplace(body_code_);
+  if (!objects_.empty()) objects_.watch();
   simulate();
+  if (!objects_.empty() && objects_.have_changed(false)) throw kernel_error(changed_object_text(where_));
   checks.overwriting.judge(where_);
   if (variables && !checks.mistake) check_variables(*variables);
   if (checks.mistake) throw kernel_error(*checks.mistake);

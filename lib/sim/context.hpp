@@ -24,6 +24,7 @@ class context {
   context(machine& on, binding& closure);
 
   const void* closure() const { return closure_.get(); }
+  bool has_object_addresses() const { return !object_addresses_.empty(); }
 
   /// Calls `simulate`, which does the whole launch, and then throws for any mistake that it went past.
   void run(const std::function<void()>& simulate);
@@ -72,8 +73,9 @@ class context {
   std::deque<table_watch> table_watches_;
   std::vector<overwritten_elements> promised_;
   closure_buffer closure_;
+  object_images objects_;
   watched_memory* overwritten_ = nullptr;
-  std::vector<std::byte*> captured_addresses_;
+  std::vector<std::byte*> captured_addresses_, object_addresses_;
 };
 
 }  // namespace par::detail::sim

@@ -81,7 +81,8 @@ void deferred_queue::run(const work& job, binding& closure) {
   profile::note_shape("simulated");
   // What a reference capture points to may be gone later.
   const auto is_address = [](const void*) { return true; };
-  if (may_hold_pointer(closure, static_cast<const std::byte*>(checks->closure()), is_address)) drain();
+  const auto* const bound = static_cast<const std::byte*>(checks->closure());
+  if (checks->has_object_addresses() || may_hold_pointer(closure, bound, is_address)) drain();
   for (const use& each : closure.uses()) each.array->guard_host(each.writes, job.what.where);
 }
 

@@ -89,28 +89,27 @@ void add_heap_copies(const std::byte* bound_word, const std::byte* original_word
 std::vector<std::byte*> captured_addresses(binding& closure, std::byte* bound) {
   const closure_type& type = closure.what().body->closure;
   const auto* const original = static_cast<const std::byte*>(closure.what().closure);
-  const word_set harmless = type.words(bound).harmless;
+  const word_knowledge known = type.words(bound);
   std::vector<std::byte*> words;
   for (std::size_t byte = 0; byte + word_bytes <= type.size; byte += word_bytes) {
     // A word that changes in a copy belongs to a handle, or to nvcc's wrapper of a lambda.
     const std::uintptr_t value = word_value(bound + byte);
-    if ((harmless & word_at(byte)) == 0 && could_be_address(value) && value == word_value(original + byte)) {
+    if (!known.is_harmless(byte) && could_be_address(value) && value == word_value(original + byte)) {
       words.push_back(bound + byte);
     }
   }
   if (words.empty() || closure.what().body->toolchain == nullptr) return words;
-  word_set of_handles = 0;
-  for (const use& each : closure.uses()) of_handles |= each.words;
+  const word_set of_handles = closure.handle_words();
   constexpr int deepest_lambda = 2;
   const std::size_t count = words.size();
   for (std::size_t byte = 0; byte + word_bytes <= type.size; byte += word_bytes) {
-    if ((of_handles & word_at(byte)) == 0)
-      add_heap_copies(bound + byte, original + byte, type.size, count, deepest_lambda, words);
+    if (!of_handles.has(byte)) add_heap_copies(bound + byte, original + byte, type.size, count, deepest_lambda, words);
   }
   return words;
 }
 
-std::optional<std::string> find_host_pointer(machine& on, checker& checks, const std::vector<std::byte*>& captured) {
+std::optional<std::string> find_host_pointer(machine& on, checker& checks, const std::vector<std::byte*>& captured,
+                                             const std::vector<std::byte*>& in_objects) {
   host_addresses host(on);
   std::vector<std::byte*> words = captured;
   std::erase_if(words, [&](const std::byte* word) { return !host.holds_one(word); });
@@ -120,6 +119,13 @@ std::optional<std::string> find_host_pointer(machine& on, checker& checks, const
     return "par: the body follows a pointer to host memory, or uses a variable that it captured by reference, which a "
            "GPU cannot do. Capture values with [=] or [*this]; get a total from par::sum; pass a vector itself as an "
            "argument, or use par::borrow(pointer, count)";
+  }
+  words = in_objects;
+  std::erase_if(words, [&](const std::byte* word) { return !host.holds_one(word); });
+  if (follows_any(checks, words).value_or(false)) {
+    return "par: the body follows a std::vector, a string, a pointer or a virtual function of an object that it gets "
+           "by "
+           "reference, which a GPU cannot do. Make that member a par::vector";
   }
   for (const watched_memory& array : checks.arrays) {
     words.clear();

@@ -17,7 +17,9 @@ class machine;
 /// The words of a bound closure that the user put there, and that could be addresses. The original must be alive.
 std::vector<std::byte*> captured_addresses(binding& closure, std::byte* bound);
 
-/// What to tell the user, if the launch would follow any of those words, or any in its arrays' elements.
-std::optional<std::string> find_host_pointer(machine& on, checker& checks, const std::vector<std::byte*>& captured);
+/// What to tell the user, if the launch would follow any of those words, any of its objects', or any in its arrays'
+/// elements.
+std::optional<std::string> find_host_pointer(machine& on, checker& checks, const std::vector<std::byte*>& captured,
+                                             const std::vector<std::byte*>& in_objects);
 
 }  // namespace par::detail::sim

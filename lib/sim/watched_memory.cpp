@@ -2,13 +2,20 @@
 
 #include "base/assertion.hpp"
 #include "base/text.hpp"
+#include "memory/watchers.hpp"
 #include "sim/allocations.hpp"
 #include "sim/checker.hpp"
+
+#include <algorithm>
 
 namespace par::detail::sim {
 
 std::byte* watched_memory::reach_as(role used, const access& wanted) {
   const own_allocations of_the_checks;
+  if (wanted.writable && is_const_member && !may_change) {
+    throw body_fault(
+        "par: the body can write a mutable par::vector of an object that it gets through std::cref. Pass std::ref");
+  }
   if (wanted.rank == 0) {
     if (is_shared) expose();
     return wanted.data;
@@ -43,3 +50,8 @@ void watched_memory::expose() {
 void watched_memory::cover() { before.clear(); }
 
 }  // namespace par::detail::sim
+
+par::detail::control* par::detail::watcher_of(const std::byte* address) {
+  auto& arrays = sim::checker::running->arrays;
+  return &*std::ranges::find_if(arrays, [&](const auto& each) { return each.contains(address); });
+}

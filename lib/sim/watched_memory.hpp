@@ -59,6 +59,8 @@ class watched_memory final : public control {
   int handles = 0;
   /// It may hold pointers.
   bool has_pointers = false;
+  /// It is a vector in a const object.
+  bool is_const_member = false;
 
   /// Once exposed: the bytes as the running thread found them.
   std::vector<std::byte> before;

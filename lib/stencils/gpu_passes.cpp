@@ -167,7 +167,8 @@ void gpu_passes::find_companions(std::span<stencil_companion> found) const {
     const index_t plane_bytes = bytes / extent_[0] / size * size;
     const bool fits = each.lead == 0 && plane_bytes >= extent_[1] * extent_[2] * size &&
                       plane_bytes < 2 * extent_[1] * extent_[2] * size && plane_bytes <= INT32_MAX;
-    if (!fits || each.words == 0 || each.address == first_.from || each.address == first_.to || next == found.end())
+    if (!fits || each.handle_bytes == 0 || each.address == first_.from || each.address == first_.to ||
+        next == found.end())
       continue;
     *next++ = {each.address, static_cast<int>(plane_bytes), static_cast<int>(extent_[2] * size),
                static_cast<int>(size)};

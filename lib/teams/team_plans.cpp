@@ -34,7 +34,7 @@ read_ahead prefetch_for(const team_tuning& form, gpu::attempt& launch, index_t t
   if (form.prefetched_handle == 0 || form.prefetched_handle > uses.size()) return {};
   const use& array = uses[form.prefetched_handle - 1];
   const std::size_t bytes = array.end - array.begin, share = bytes / static_cast<std::size_t>(teams);
-  const bool is_whole = array.words != 0 && array.is_regular_here() && !array.is_piece && array.lead == 0;
+  const bool is_whole = array.handle_bytes != 0 && array.is_regular_here() && !array.is_piece && array.lead == 0;
   if (!is_whole || bytes < least_prefetched_bytes || share == 0 ||
       share * (form.block_threads / form.team_size) > most_block_share)
     return {};

@@ -1,7 +1,7 @@
 set(sources "")
 set(libraries "")
 
-foreach(bridge "opencv;OpenCV::imgproc" "dlpack;dlpack::dlpack" "photo;picture_files")
+foreach(bridge "opencv;OpenCV::imgproc" "dlpack;dlpack::dlpack" "eigen;Eigen3::Eigen" "photo;picture_files")
   list(POP_FRONT bridge name library)
   if(TARGET ${library})
     list(APPEND sources ${name}.cpp)

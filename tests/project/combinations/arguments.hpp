@@ -9,7 +9,10 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <random>
+#include <string>
+#include <utility>
 
 #include "support/support.hpp"
 
@@ -78,36 +81,42 @@ class small_set {
   int scratch_count_;
 };
 
-/// Its closure is too large for the fast path. It has the other types of bins, a table with gaps, large items, an
-/// overwritten array and a plain value.
+/// It has the other types of bins, a table with gaps, large items, an overwritten array, a plain value and an object.
 class large_set {
  public:
   struct item {
     std::array<long long, 3> copies;
   };
+  struct object {
+    std::string name;
+    int step;
+    par::vector<int> visits;
+  };
   template <template <class, int, class...> class Body, int Rank>
   using with_parameters = Body<large_set, Rank, par::accumulator<float, 2>, par::accumulator<long long>,
-                               par::appender<item>, par::view<int>, long long>;
+                               par::appender<item>, par::view<int>, long long, object&>;
 
   large_set(const std::vector<int>& values, std::mt19937& random)
       : weights_(3, one_of(random, {2, 90, 3000})),
         longs_(5, one_of(random, {1, 2})),
         found_(pushed_items(values, most_runs).size()),
-        out_(values.size()) {}
+        out_(values.size()),
+        object_{"an object", 3, par::vector<int>(values.size())} {}
 
   PAR_FN static void add(int k, int value, const par::accumulator<float, 2>& weights,
                          const par::accumulator<long long>& longs, const par::appender<item>& found,
-                         const par::view<int>& out, long long factor) {
+                         const par::view<int>& out, long long factor, object& whole) {
     weights(k % 3, k / 8 % static_cast<int>(weights.extent(1))) += static_cast<float>(value % 4) / 2;
     longs[k % 5] -= value * factor;
     for (int push = 0; push < pushes_for(value); ++push) found.push_back({{k, -k, k}});
     out[k] = value;
+    par::atomic_add(whole.visits[k], whole.step);
   }
   PAR_FN static int scratch_faults(const auto&... /*all*/) { return 0; }
 
   void pass_to(const auto& use) const {
     use(par::accumulate(weights_), par::accumulate(longs_.column(0)), par::append_to(found_), par::overwrite(out_),
-        factor);
+        factor, std::ref(object_));
   }
 
   void check(const std::vector<int>& values, int times) const {
@@ -128,6 +137,7 @@ class large_set {
     CHECK(longs_.column(0).to_vector() == longs);
     CHECK(bool(items == pushed_items(values, times)));
     CHECK(bool(out_.to_vector() == (times > 0 ? values : std::vector<int>(values.size()))));
+    CHECK(std::cmp_equal(std::ranges::count(object_.visits, times * object_.step), values.size()));
   }
 
  private:
@@ -138,6 +148,7 @@ class large_set {
   par::array<long long, 2> longs_;
   par::append_buffer<item> found_;
   par::array<int> out_;
+  mutable object object_;
 };
 
 }  // namespace combinations

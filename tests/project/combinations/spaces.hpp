@@ -154,8 +154,8 @@ struct visit_row {
   int width;
 
   PAR_FN void operator()(par::team t, int y, input in, Passed... passed) const {
-    const int first = y * width, faults = t.once([=] { return Kind::scratch_faults(first, passed...); });
-    t.for_each(par::range(1, width), [=](int x) { Kind::add(first + x, value_at(in, y, first + x), passed...); });
+    const int first = y * width, faults = t.once([&] { return Kind::scratch_faults(first, passed...); });
+    t.for_each(par::range(1, width), [&](int x) { Kind::add(first + x, value_at(in, y, first + x), passed...); });
     Kind::add(first, value_at(in, y, first) + faults, passed...);
   }
 };

@@ -35,7 +35,7 @@ view<const T, OutputRank> stretched(const view<const T, Rank>& input, const layo
 
 /// Each index keeps to its row. A vector would go back afterwards, so it streams; an array does only if it must.
 template <class Values>
-inline constexpr promises mapping_of = any_handle<Values> ? keeping_to_rows : streaming;
+inline constexpr promises mapping_of = self_managed<Values> ? keeping_to_rows : streaming;
 
 inline namespace PAR_DETAIL_COMPILER {
 

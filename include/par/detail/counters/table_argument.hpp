@@ -80,7 +80,7 @@ struct passing<table_argument<Table>> {
     }
   }
 
-  static void finish(const type& passed, const std::source_location& where)
+  static void finish(const auto& /*given*/, const type& passed, const std::source_location& where)
     requires adds_up_as_double<T>
   {
     const view<T, rank> table = passed.table_;

@@ -1,8 +1,10 @@
-// How a handle learns, while its kernel is being compiled, whether that kernel wants wide loads, and how an atomic
-// learns whether it may be a team's.
+// How code inside a body learns, while its kernel is being compiled, what kind of kernel that is: whether it wants
+// wide loads, may have teams, or is a probe that never runs the body.
 #pragma once
 
 #include <par/config.hpp>
+
+#include <cstdint>
 
 #if PAR_DETAIL_GPU_COMPILER
 
@@ -10,25 +12,36 @@ namespace par::detail {
 
 // Nothing sets them, but the optimiser has to suppose that the host might.
 #if PAR_DETAIL_CLANG_GPU
-inline __constant__ int never_set[2];  // clang sees that nothing sets a static one
+inline __constant__ int never_set[3];  // clang sees that nothing sets a static one
 #else
-static __constant__ int never_set[2];
+static __constant__ int never_set[3];
 #endif
 
 /// Always false when it runs, which is always safe. The optimiser takes it to be what a kernel declares.
 __device__ PAR_DETAIL_INLINE bool in_wide_kernel() { return never_set[0] != 0; }
 /// Likewise.
 __device__ PAR_DETAIL_INLINE bool in_kernel_without_teams() { return never_set[1] != 0; }
+/// Likewise. See body_probe.hpp.
+__device__ PAR_DETAIL_INLINE bool in_probe() { return never_set[2] != 0; }
+
+/// Makes the probe count that word of the closure as used. Other kernels get no code for it.
+__device__ PAR_DETAIL_INLINE void use_in_probe([[maybe_unused]] std::uint64_t word) {
+#if defined(__CUDA_ARCH__)
+  if (in_probe()) asm volatile("" : : "l"(word));
+#endif
+}
 
 /// Every kernel of par calls it first. Promising alignment gives wide loads, but costs the read-only loads that the
 /// compiler may reorder, so only kernels that can use the promise make it.
-template <bool Wide, bool MayHaveTeams = false>
+template <bool Wide, bool MayHaveTeams = false, bool IsProbe = false>
 __device__ PAR_DETAIL_INLINE void declare_wide_kernel() {
 #if PAR_DETAIL_DEVICE_PASS
   const bool as_declared = in_wide_kernel() == Wide;
   __builtin_assume(as_declared);
   const bool teams_as_declared = in_kernel_without_teams() != MayHaveTeams;
   __builtin_assume(teams_as_declared);
+  const bool probe_as_declared = in_probe() == IsProbe;
+  __builtin_assume(probe_as_declared);
 #endif
 }
 

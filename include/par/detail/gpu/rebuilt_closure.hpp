@@ -12,7 +12,7 @@ namespace par::detail {
 /// What a launch has shown about a closure's memory. Each allows the kernels of those before it.
 enum class proof : std::uint8_t {
   none,
-  /// No two handles overlap, and nothing else is a pointer.
+  /// No two handles overlap, nothing else is a pointer, and the objects' images are in the closure.
   independent,
   /// And every handle's rows are contiguous and aligned, and every stage that can use shared memory has some.
   regular
@@ -34,6 +34,10 @@ struct rebuilt_closure {
 #if PAR_DETAIL_DEVICE_PASS
     declare_wide_kernel<Wide, HasTeams>();
     if constexpr (Wide) (assume_regular(each), ...);
+    // A launch takes such a kernel only with the images in the closure, so this spares it the code for other places.
+    if constexpr (requires { requires Closure::has_rooms; }) {
+      get().for_each_object([](const auto& object) { object.link.image = nullptr; });
+    }
 #endif
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/borrow.hpp>
+#include <par/detail/base/rule.hpp>
 #include <par/detail/launch/closure.hpp>
 #include <par/detail/launch/passing.hpp>
 #include <par/detail/launch/task.hpp>
@@ -9,6 +10,7 @@
 
 #include <cstddef>
 #include <source_location>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -20,9 +22,18 @@ inline constexpr bool is_vector = false;
 template <class T, class Allocator>
 inline constexpr bool is_vector<std::vector<T, Allocator>> = true;
 
+template <class T>
+inline constexpr bool is_string = false;
+template <class Letter, class Traits, class Allocator>
+inline constexpr bool is_string<std::basic_string<Letter, Traits, Allocator>> = true;
+
+template <class T>
+concept vector_of_vectors = is_vector<std::remove_cvref_t<T>> && is_vector<typename std::remove_cvref_t<T>::value_type>;
+
 /// An argument whose memory the body borrows for the call.
 template <class Argument>
-concept lent = is_vector<std::remove_cvref_t<Argument>> || is_span<std::remove_cvref_t<Argument>>;
+concept lent = (is_vector<std::remove_cvref_t<Argument>> && !vector_of_vectors<Argument>) ||
+               is_span<std::remove_cvref_t<Argument>> || is_string<std::remove_cvref_t<Argument>>;
 
 template <lent Argument>
 struct passing<Argument> {
@@ -39,9 +50,20 @@ struct passing<Argument> {
   }
 };
 
+PAR_DETAIL_RULE(vector_is_flat,
+                "par: a par::vector of vectors, or of objects, is no view; pass std::ref(v), and take it by reference")
+
+template <any_vector Argument>
+struct passing<Argument> {
+  using checked = decltype(vector_is_flat<element<typename Argument::value_type>>());
+  using type = decltype(view(std::declval<Argument&>()));
+  static type pass(Argument& values, const loan& /*memory*/) { return values; }
+};
+
 /// Only a vector's `const` matters: it makes the view read-only.
 template <class Argument>
-using passing_of = passing<std::conditional_t<lent<Argument>, Argument, std::remove_cv_t<Argument>>>;
+using passing_of = passing<std::conditional_t<lent<Argument> || any_vector<Argument> || vector_of_vectors<Argument>,
+                                              Argument, std::remove_cv_t<Argument>>>;
 
 template <class Argument>
 concept converted = requires { typename passing_of<Argument>::type; };
@@ -75,8 +97,22 @@ decltype(auto) pass_argument(Argument& argument, [[maybe_unused]] const loan& me
 }
 
 template <class Argument, class Passed>
-void finish_argument([[maybe_unused]] const Passed& passed, [[maybe_unused]] const std::source_location& where) {
-  if constexpr (requires { passing_of<Argument>::finish(passed, where); }) passing_of<Argument>::finish(passed, where);
+void finish_argument([[maybe_unused]] Argument& argument, [[maybe_unused]] const Passed& passed,
+                     [[maybe_unused]] const std::source_location& where) {
+  if constexpr (requires { passing_of<Argument>::finish(argument, passed, where); }) {
+    passing_of<Argument>::finish(argument, passed, where);
+  }
+}
+
+template <class Argument>
+concept has_check = requires(Argument& argument) { passing_of<Argument>::check(argument, argument); };
+
+template <class... All>
+void check_arguments(All&... all) {
+  const auto check = [&]<class Argument>([[maybe_unused]] Argument& argument) {
+    if constexpr (has_check<Argument>) passing_of<Argument>::check(argument, all...);
+  };
+  (check(all), ...);
 }
 
 template <std::size_t Count>
@@ -88,10 +124,12 @@ struct call_loans {
 template <class Launch, class Body, std::size_t... Positions, class... Arguments>
 void launch_closure([[maybe_unused]] const std::source_location& where, const Launch& launch, const Body& body,
                     [[maybe_unused]] const loan* loans, std::index_sequence<Positions...>, Arguments&... arguments) {
+  if constexpr ((has_check<Arguments> || ...)) detail::check_arguments(arguments...);
   const closure<Body, passed_as<Arguments>...> whole{
       {detail::pass_argument(arguments, borrowing<Arguments> ? loans[Positions] : loan{})}..., body};
   launch(whole);
-  (finish_argument<Arguments>(static_cast<const slot<Positions, passed_as<Arguments>>&>(whole).value, where), ...);
+  (detail::finish_argument(arguments, static_cast<const slot<Positions, passed_as<Arguments>>&>(whole).value, where),
+   ...);
 }
 
 /// Calls `launch` with the closure of a body and its arguments. Vectors hold the results afterwards.

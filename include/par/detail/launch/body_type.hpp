@@ -2,7 +2,9 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/launch/body_probe.hpp>
 #include <par/detail/launch/closure.hpp>
+#include <par/detail/launch/object_kernel.hpp>
 #include <par/detail/launch/signature.hpp>
 #include <par/detail/launch/task.hpp>
 
@@ -60,6 +62,11 @@ body_type make_body_type(site& memory) {
 #if PAR_DETAIL_GPU_COMPILER
   body.toolchain = &this_toolchain;
   body.signature_kernel = reinterpret_cast<const void*>(&write_signature<Closure, Leading, Rank>);
+  if constexpr (has_objects<Closure>)
+    body.object_kernel = reinterpret_cast<const void*>(&store_or_check_image<image_part>);
+#endif
+#if defined(__NVCC__)
+  if constexpr (is_probed<Closure>) body.probe_kernel = reinterpret_cast<const void*>(&probe_body<Closure, Leading>);
 #endif
   return body;
 }

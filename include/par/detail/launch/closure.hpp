@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/launch/lambda_traits.hpp>
+#include <par/detail/launch/object_argument.hpp>
 #include <par/detail/launch/stage.hpp>
 #include <par/detail/launch/task.hpp>
 #include <par/detail/memory/handle.hpp>
@@ -29,6 +30,17 @@ void request_stage([[maybe_unused]] Argument& argument, [[maybe_unused]] stage_r
   if constexpr (staged<Argument>) *next++ = stage_of<Argument>::request(argument);
 }
 
+template <class Argument>
+void list_object([[maybe_unused]] Argument& argument, [[maybe_unused]] object_slot*& next) {
+  if constexpr (by_reference<Argument>) *next++ = argument.slot();
+}
+
+template <class Argument>
+constexpr bool has_room_if_object() {
+  if constexpr (by_reference<Argument>) return Argument::room_bytes > 0;
+  return true;
+}
+
 template <class Positions, class Body, class... Arguments>
 struct basic_closure;
 
@@ -38,6 +50,9 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   static constexpr bool runs_on_host = !holds_device_lambda<Body> && (!holds_device_lambda<Arguments> && ...);
   static constexpr int stage_count = (0 + ... + (staged<Arguments> ? 1 : 0));
   static constexpr bool has_scratch = (is_scratch<Arguments> || ...);
+  static constexpr int object_count = (0 + ... + (by_reference<Arguments> ? 1 : 0));
+  /// Whether every object's image fits in the closure itself.
+  static constexpr bool has_rooms = object_count > 0 && (has_room_if_object<Arguments>() && ...);
 
   Body body;
 
@@ -54,11 +69,21 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   template <class... Leading>
   PAR_DETAIL_PASSES_ON decltype(auto) on_host(const Leading&... leading) const {
     if constexpr (stage_count == 0) {
-      return body(leading..., slot<Positions, Arguments>::value...);
+      return body(leading..., deliver<false>(slot<Positions, Arguments>::value)...);
     } else {
-      return body(leading..., stage_of<Arguments>::begin_index(slot<Positions, Arguments>::value, leading...)...);
+      return body(leading...,
+                  deliver<false>(stage_of<Arguments>::begin_index(slot<Positions, Arguments>::value, leading...))...);
     }
   }
+
+  /// Calls `visit(argument)` for each object_argument.
+  template <class Visit>
+  PAR_FN PAR_DETAIL_INLINE void for_each_object([[maybe_unused]] const Visit& visit) const {
+    (visit_if_object(slot<Positions, Arguments>::value, visit), ...);
+  }
+
+  /// Writes `object_count` slots.
+  void list_objects(object_slot* next) { (list_object(slot<Positions, Arguments>::value, next), ...); }
 
   /// Writes `stage_count` requests.
   void request_stages(stage_request* next) { (request_stage(slot<Positions, Arguments>::value, next), ...); }
@@ -66,12 +91,31 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
 #if PAR_DETAIL_GPU_COMPILER
   template <class... Leading>
   __device__ PAR_DETAIL_INLINE decltype(auto) on_device(const Leading&... leading) const {
+    if constexpr (has_rooms) {
+      bool is_in_room = false;
+      for_each_object([&](const auto& each) { is_in_room = each.link.image == nullptr; });
+      if (is_in_room) return call_on_device<true>(leading...);
+    }
+    return call_on_device<false>(leading...);
+  }
+
+  template <bool FromRooms, class... Leading>
+  __device__ PAR_DETAIL_INLINE decltype(auto) call_on_device(const Leading&... leading) const {
     if constexpr (stage_count == 0) {
-      return body(leading..., slot<Positions, Arguments>::value...);
+      return body(leading..., deliver<FromRooms>(slot<Positions, Arguments>::value)...);
     } else {
       if (begins_run(leading...)) notify_stages(stage_event::run_begins);
-      return body(leading..., stage_of<Arguments>::begin_index(slot<Positions, Arguments>::value, leading...)...);
+      return body(leading..., deliver<FromRooms>(
+                                  stage_of<Arguments>::begin_index(slot<Positions, Arguments>::value, leading...))...);
     }
+  }
+
+  /// The words that device code reaches only by calling the body. A stage uses its argument as it opens and closes.
+  __device__ word_set words_for_body() const {
+    word_set words;
+    (words.add(offset_of<Positions, Arguments>(*this), staged<Arguments> ? 0 : sizeof(Arguments)), ...);
+    words.add(body_offset(), sizeof(Body));
+    return words;
   }
 
   __device__ PAR_DETAIL_INLINE void notify_stages([[maybe_unused]] stage_event event) const {
@@ -92,24 +136,43 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
     return static_cast<std::size_t>(reinterpret_cast<const char*>(&argument) - reinterpret_cast<const char*>(this));
   }
 
+  PAR_FN std::size_t body_offset() const {
+    return static_cast<std::size_t>(reinterpret_cast<const char*>(&body) - reinterpret_cast<const char*>(this));
+  }
+
   word_knowledge words() const {
-    word_census census(sizeof(basic_closure));
+    word_census census;
     (census.add<Arguments>(offset_of<Positions, Arguments>(*this)), ...);
-    census.add<Body>(
-        static_cast<std::size_t>(reinterpret_cast<const char*>(&body) - reinterpret_cast<const char*>(this)));
+    census.add<Body>(body_offset());
     return census.result();
   }
+
+ private:
+  template <class Argument, class Visit>
+  PAR_FN PAR_DETAIL_INLINE static void visit_if_object([[maybe_unused]] const Argument& argument,
+                                                       [[maybe_unused]] const Visit& visit) {
+    if constexpr (by_reference<Argument>) visit(argument);
+  }
 };
+
+/// False for the host's adapters around a closure, whatever that holds.
+template <class Closure>
+concept has_objects = Closure::object_count > 0;
 
 template <class Body, class... Arguments>
 using closure = basic_closure<std::index_sequence_for<Arguments...>, Body, Arguments...>;
 
 template <class Closure>
 constexpr closure_type closure_type_of() {
-  return {sizeof(Closure), alignof(Closure),
-          [](void* to, const void* from) { new (to) Closure(*static_cast<const Closure*>(from)); },
-          [](void* erased) noexcept { static_cast<Closure*>(erased)->~Closure(); },
-          [](const void* erased) { return static_cast<const Closure*>(erased)->words(); }};
+  closure_type type{sizeof(Closure), alignof(Closure),
+                    [](void* to, const void* from) { new (to) Closure(*static_cast<const Closure*>(from)); },
+                    [](void* erased) noexcept { static_cast<Closure*>(erased)->~Closure(); },
+                    [](const void* erased) { return static_cast<const Closure*>(erased)->words(); }};
+  if constexpr (has_objects<Closure>) {
+    type.object_count = Closure::object_count;
+    type.list_objects = [](void* erased, object_slot* next) { static_cast<Closure*>(erased)->list_objects(next); };
+  }
+  return type;
 }
 
 }  // namespace par::detail

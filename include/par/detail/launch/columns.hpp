@@ -116,6 +116,14 @@ struct view_rule<Array> {
   }
 };
 
+template <any_vector Vector>
+struct view_rule<Vector> {
+  static auto of(auto& values) {
+    const auto all = detail::as_handle(values);
+    return axes_of(all);
+  }
+};
+
 template <lent Memory>
 struct view_rule<Memory> {
   static auto of(auto& values) {
@@ -143,11 +151,11 @@ struct spread_columns<std::index_sequence<Axes...>, std::index_sequence<AxisOf..
   PAR_FN PAR_DETAIL_PASSES_ON auto operator()([[maybe_unused]] decltype(index_t{Axes})... at,
                                               [[maybe_unused]] const Body& body,
                                               [[maybe_unused]] const Columns&... columns,
-                                              [[maybe_unused]] const Arguments&... arguments) const {
+                                              [[maybe_unused]] Arguments&... arguments) const {
     // Only the device pass can see into a __device__ lambda.
     if constexpr (PAR_DETAIL_DEVICE_PASS || !is_device_lambda<Body>) {
       const index_t position[] = {at...};
-      if constexpr (body_takes_parts<takes<const Body, decltype(columns[0])..., Arguments...>()>())
+      if constexpr (body_takes_parts<takes<const Body, decltype(columns[0])..., Arguments&...>()>())
         return body(columns[position[AxisOf]]..., arguments...);
     }
   }

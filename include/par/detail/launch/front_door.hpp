@@ -5,6 +5,7 @@
 #include <par/detail/base/here.hpp>
 #include <par/detail/launch/arguments.hpp>
 #include <par/detail/launch/body_checks.hpp>
+#include <par/jagged_view.hpp>
 #include <par/space.hpp>
 
 #include <source_location>

@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/launch/device_callable.hpp>
+#include <par/detail/launch/object_argument.hpp>
 #include <par/detail/launch/task.hpp>
 #include <par/detail/memory/handle.hpp>
 #include <par/element.hpp>
@@ -67,29 +68,26 @@ inline constexpr bool holds_device_lambda<Wrapper<A, B, C, Parts...>> =
 /// Sorts the words of a closure by the types that lie on them.
 class word_census {
  public:
-  explicit word_census(std::size_t closure_bytes) : all_(words_of(0, closure_bytes)) {}
+  word_census() = default;
+  explicit word_census(const word_knowledge& so_far) : found_(so_far) {}
 
   template <class Part>
   void add(std::size_t offset) {
     using type = std::remove_cv_t<Part>;
     if constexpr (std::is_pointer_v<type>) {
-      pointers_ |= word_at(offset);
+      found_.pointers.add(offset);
     } else if constexpr (requires { typename captures_of<type>::type; }) {
       add_each(typename captures_of<type>::type{}, offset);
+    } else if constexpr (by_reference<type>) {
+      found_.unknown.add(offset + type::room_offset, type::room_bytes);
     } else if constexpr (!any_handle<type> && !pointer_free<type>) {
-      unknown_ |= words_of(offset, sizeof(type));
+      found_.unknown.add(offset, sizeof(type));
     }
   }
 
-  word_knowledge result() const { return {pointers_, all_ & ~(pointers_ | unknown_)}; }
+  const word_knowledge& result() const { return found_; }
 
  private:
-  static word_set words_of(std::size_t offset, std::size_t bytes) {
-    word_set words = 0;
-    for (std::size_t at = offset; at < offset + bytes && word_at(at) != 0; at += word_bytes) words |= word_at(at);
-    return words;
-  }
-
   template <class... Captures>
   void add_each(type_list<Captures...>, [[maybe_unused]] std::size_t offset) {
     ((offset = (offset + alignof(Captures) - 1) / alignof(Captures) * alignof(Captures), add<Captures>(offset),
@@ -97,7 +95,7 @@ class word_census {
      ...);
   }
 
-  word_set all_, pointers_ = 0, unknown_ = 0;
+  word_knowledge found_;
 };
 
 }  // namespace par::detail

@@ -67,11 +67,11 @@ struct parameters_of;
 template <std::size_t... Positions, class Body, class... Arguments, class... Leading>
 struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Arguments...>, type_list<Leading...>> {
   using closure_type = basic_closure<std::index_sequence<Positions...>, Body, Arguments...>;
-  using all = type_list<Leading..., Arguments...>;
+  using all = type_list<Leading..., typename delivered<Arguments>::type...>;
   static constexpr std::size_t leading_count = sizeof...(Leading);
 
-  static constexpr bool callable = takes<const Body, Leading..., Arguments...>();
-  static constexpr bool callable_if_mutable = takes<Body, Leading..., Arguments...>();
+  static constexpr bool callable = takes<const Body, Leading..., typename delivered<Arguments>::type...>();
+  static constexpr bool callable_if_mutable = takes<Body, Leading..., typename delivered<Arguments>::type...>();
 
   /// The integer type that the body takes for an axis.
   template <std::size_t Axis>
@@ -80,10 +80,11 @@ struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Argu
                            unsigned short, signed char, unsigned char, char, bool>::type;
 
   PAR_FN static word_set read_only_words([[maybe_unused]] const closure_type& closure) {
-    return (word_set{0} | ... |
-            (only_reads<sizeof...(Leading) + Positions, Arguments>()
-                 ? word_at(closure.template offset_of<Positions, Arguments>(closure))
-                 : 0));
+    word_set words;
+    (words.add(closure.template offset_of<Positions, Arguments>(closure),
+               only_reads<sizeof...(Leading) + Positions, Arguments>() ? 1 : 0),
+     ...);
+    return words;
   }
 
  private:

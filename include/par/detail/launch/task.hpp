@@ -3,6 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/device/toolchain.hpp>
+#include <par/detail/launch/word_set.hpp>
 #include <par/detail/memory/storage.hpp>
 #include <par/space.hpp>
 
@@ -10,34 +11,35 @@
 #include <cstddef>
 #include <cstdint>
 #include <source_location>
-#include <utility>
 
 namespace par::detail {
 
-/// A set of pointer-sized words of a closure: bit `k` stands for the word at byte `8 * k`.
-using word_set = std::uint64_t;
-inline constexpr std::size_t word_bytes = sizeof(void*);
+/// What the type of a closure shows about its words. No device code reads a pointer from those in neither set.
+struct word_knowledge {
+  word_set pointers;  // raw pointers
+  word_set unknown;   // those of types that may hold one
 
-PAR_FN constexpr word_set word_at(std::size_t byte) {
-  return byte / word_bytes < 64 ? word_set{1} << (byte / word_bytes) : 0;
-}
-
-/// A closure can be passed as restrict words, and put together again. A larger one would leave the registers.
-inline constexpr std::size_t largest_rebuilt_closure = 256;
-
-template <std::size_t>
-struct restrict_word {
-  using type = char;
+  bool is_harmless(std::size_t offset) const {
+    return offset < largest_rebuilt_closure && !pointers.has(offset) && !unknown.has(offset);
+  }
 };
 
-template <class Closure>
-using words_of = std::make_index_sequence<
-    sizeof(Closure) <= largest_rebuilt_closure ? (sizeof(Closure) + word_bytes - 1) / word_bytes : 0>;
+/// Where the body finds an object that it gets by reference. See object_argument.hpp.
+struct object_link {
+  /// The image that the launch has made. Null on a GPU, if the image is in the closure itself.
+  mutable void* image;
+  /// Before binding: the caller's object, or what a recording has kept of it.
+  const void* source;
+  const struct frozen_object* frozen;
+};
 
-/// What the type of a closure shows about its words.
-struct word_knowledge {
-  word_set pointers = 0;  // raw pointers
-  word_set harmless = 0;  // no device code reads a pointer from these
+/// One object of a closure.
+struct object_slot {
+  object_link* link;
+  /// The room for its image in the closure. Null if it has none.
+  std::byte* room;
+  std::size_t size, alignment;
+  bool is_const;
 };
 
 struct closure_type {
@@ -45,6 +47,8 @@ struct closure_type {
   void (*copy)(void* to, const void* from);
   void (*destroy)(void* closure) noexcept;
   word_knowledge (*words)(const void* closure);
+  int object_count = 0;
+  void (*list_objects)(void* closure, object_slot* each) = nullptr;
 };
 
 struct layout;
@@ -58,6 +62,15 @@ bool holds_twice(const closure_type& type, const void* closure, reference handle
 struct signature {
   index_t lowest[max_rank], highest[max_rank];
   word_set read_only;  // the arguments that it takes as read-only handles
+};
+
+/// What a GPU's compiler has shown about a body. See body_probe.hpp.
+struct body_usage {
+  /// The words that the body can use. The probe sees only `probed`.
+  word_set used, probed;
+  bool may_change_objects = true;
+
+  bool may_use(std::size_t offset) const { return used.has(offset) || !probed.has(offset); }
 };
 
 /// What the library remembers about one body: its signature, kernels and timings.
@@ -83,6 +96,8 @@ struct body_type {
   bool needs_no_kernel = false;
   int stage_count = 0;
   void (*request_stages)(void* closure, stage_request* each) = nullptr;
+  /// The kernels of body_probe.hpp and object_kernel.hpp, where the closure needs them.
+  const void *probe_kernel = nullptr, *object_kernel = nullptr;
 };
 
 struct task {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/host/local_images.hpp>
 #include <par/detail/host/vectors.hpp>
 #include <par/detail/launch/signature.hpp>
 #include <par/detail/memory/storage.hpp>
@@ -100,17 +101,38 @@ struct host_loop<Closure, Rank, std::index_sequence<Outer...>> {
 
   /// For a dense loop.
   static bool try_in_clone(const void* closure, const index_space& space, index_t begin, index_t end, index_t& failed) {
-    const auto in_clone = [&](const void* rebuilt) PAR_DETAIL_FLATTEN {
-      with_bound_copy<Closure, true>(
-          rebuilt, [&](const Closure& body) PAR_DETAIL_FLATTEN { run_rows<true>(body, space, begin, end, failed); });
-    };
-    return try_clone<Closure>(mode.vectors, closure, in_clone);
+    if constexpr (has_objects<Closure>) {
+      // A run over no positions asks the clone whether it is safe.
+      return try_with_objects(closure, space, begin, begin, failed) &&
+             try_with_objects(closure, space, begin, end, failed);
+    } else {
+      const auto in_clone = [&](const void* rebuilt) PAR_DETAIL_FLATTEN {
+        with_bound_copy<Closure, true>(
+            rebuilt, [&](const Closure& body) PAR_DETAIL_FLATTEN { run_rows<true>(body, space, begin, end, failed); });
+      };
+      return try_clone<Closure>(mode.vectors, closure, in_clone);
+    }
   }
 
  private:
   static constexpr index_t longest_run = index_t{1} << 30;
   /// A reduction's closure combines its values after every few indices.
   static constexpr bool takes_blocks = requires(const Closure& body) { body.end_block(); };
+
+  PAR_DETAIL_OUT_OF_LINE static bool try_with_objects(const void* closure, const index_space& space, index_t begin,
+                                                      index_t end, index_t& failed) {
+    bool is_safe = false;
+    if constexpr (has_local_images<Closure> && std::is_nothrow_copy_constructible_v<Closure>) {
+      const auto in_clone = [&](const void* /*no_words*/) PAR_DETAIL_FLATTEN {
+        with_bound_copy<Closure, true>(closure, [&](const Closure& body) PAR_DETAIL_FLATTEN {
+          is_safe =
+              with_local_images(body, [&]() PAR_DETAIL_FLATTEN { run_rows<true>(body, space, begin, end, failed); });
+        });
+      };
+      try_clone<Closure, std::index_sequence<>>(mode.vectors, nullptr, in_clone);
+    }
+    return is_safe;
+  }
 
   template <bool Dense>
   PAR_DETAIL_FLATTEN static void run_copy(const void* closure, const index_space& space, index_t begin, index_t end,

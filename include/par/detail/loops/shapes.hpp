@@ -28,6 +28,7 @@ struct loop_kernel {
 inline constexpr loop_kernel loop_kernels[] = {
     {"plain", false, proof::none, 1, 1, 1, 4, true},           //
     {"striped", false, proof::independent, 1, 4, 1, 4, true},  //
+    {"wide1", true, proof::regular, 1, 1, 1, 1},               //
     {"wide2", true, proof::regular, 1, 2, 1, 1},               //
     {"wide4", true, proof::regular, 1, 4, 1, 1, true},         //
     {"wide16", true, proof::regular, 1, 16, 1, 1, true},       //

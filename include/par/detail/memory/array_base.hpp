@@ -9,8 +9,8 @@
 #include <par/space.hpp>
 
 #include <array>
-#include <bit>
 #include <concepts>
+#include <new>
 #include <source_location>
 #include <string>
 #include <type_traits>
@@ -23,6 +23,8 @@ template <class T, int Rank = 1>
 class array;
 template <class T, int Rank = 1>
 class view;
+template <class T>
+class vector;
 
 namespace detail {
 
@@ -112,9 +114,9 @@ class array_base : public handle<T, Rank, Strided> {
 #if !PAR_DETAIL_DEVICE_PASS
     const reference at = checked_element({{static_cast<index_t>(indices)...}});
     if (this->is_unbound()) {
-      std::array<std::byte, sizeof(T)> bytes;
-      read_bytes(at, bytes.data(), sizeof(T));
-      return std::bit_cast<value_type>(bytes);
+      alignas(T) std::byte bytes[sizeof(T)];
+      read_bytes(at, bytes, sizeof(T));
+      return *std::launder(reinterpret_cast<const value_type*>(bytes));
     }
 #endif
     return (*this)(indices...);
@@ -281,6 +283,14 @@ class array_base : public handle<T, Rank, Strided> {
     (*this)(indices...) = value;
   }
 };
+
+template <class T>
+inline constexpr bool is_par_vector = false;
+template <class T>
+inline constexpr bool is_par_vector<vector<T>> = true;
+
+template <class T>
+concept any_vector = is_par_vector<std::remove_cvref_t<T>>;
 
 /// `From` elements can be seen as `To` elements: the same type, or with const added.
 template <class From, class To>

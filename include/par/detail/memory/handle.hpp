@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/device/report.hpp>
 #include <par/detail/device/wide.hpp>
+#include <par/detail/memory/member_tag.hpp>
 #include <par/detail/memory/storage.hpp>
 #include <par/element.hpp>
 
@@ -69,12 +70,43 @@ struct geometry<Rank, true> {
   }
 };
 
+// Records are filled number by number, since zeroing one first takes longer than all the rest.
+template <int Rank>
+PAR_DETAIL_INLINE index_t along_axis(const per_axis<Rank>& values, int axis) {
+  return axis < Rank ? values.on[axis] : 0;
+}
+
+/// Asks the owner for one element, and returns the address of the first. It takes values and not the handle, so that
+/// the handle can stay in registers.
+template <class T, int Rank>
+PAR_DETAIL_OUT_OF_LINE T* reach_element(reference to, per_axis<Rank> index, per_axis<Rank> extent, index_t element) {
+  access wanted{to.data,
+                !std::is_const_v<T>,
+                sizeof(T),
+                Rank,
+                {along_axis(index, 0), along_axis(index, 1), along_axis(index, 2), along_axis(index, 3)},
+                {along_axis(extent, 0), along_axis(extent, 1), along_axis(extent, 2), along_axis(extent, 3)},
+                element,
+                std::is_scalar_v<T> && sizeof(T) <= 16};
+#if defined(__GNUC__) && !defined(__clang__) && !PAR_DETAIL_GPU_COMPILER
+  if constexpr (std::is_class_v<T> && std::is_trivially_copyable_v<T> && !std::is_const_v<T>) {
+    wanted.mark_value_bits = [](void* room) {
+      __builtin_memset(room, 0xFF, sizeof(T));
+      __builtin_clear_padding(static_cast<T*>(room));
+    };
+  }
+#endif
+  return reinterpret_cast<T*>(to.owner->reach(wanted));
+}
+
 /// Selects the constructor that takes over a count on the owner, where others add one.
 struct adopt_t {};
 
 template <class T, int Rank, bool Strided>
 class handle {
-  static_assert(element<T>, "par: an array's elements must be trivially copyable, as numbers and plain structs are");
+  static_assert(element<T>,
+                "par: an array's elements must be trivially copyable, as numbers and plain structs are; "
+                "a par::vector can hold vectors, and par::copyable_as_bytes admits a type of your own");
   static_assert(!PAR_DETAIL_GPU_COMPILER || !std::is_same_v<std::remove_const_t<T>, long double>,
                 "par: a GPU has no long double, and would misread these elements; use double");
   static_assert(Rank >= 1 && Rank <= max_rank, "par: an array has 1 to 4 axes");
@@ -84,7 +116,10 @@ class handle {
   using geometry_type = geometry<Rank, Strided>;
 
   handle() = default;
-  handle(adopt_t, reference to, const geometry_type& shape) noexcept : to_(to), shape_(shape) { report_birth(); }
+  handle(adopt_t, reference to, const geometry_type& shape) noexcept : to_(to), shape_(shape) {
+    renew_tag();
+    report_birth();
+  }
   PAR_FN PAR_DETAIL_INLINE handle(reference to, const geometry_type& shape) noexcept : to_(to), shape_(shape) {
 #if !PAR_DETAIL_DEVICE_PASS
     if (to_.owner != nullptr) report_copy();
@@ -100,6 +135,7 @@ class handle {
   PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle(handle&& other) noexcept
       : to_{other.to_.data, other.to_.owner}, shape_(copy_of(other.shape_)) {
     if (!has_control(to_)) return;
+    renew_tag();
     report_birth();
     other.exchange({}, {});
   }
@@ -107,13 +143,16 @@ class handle {
   PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE handle& operator=(handle other) noexcept {
     const reference outgoing = to_;
     exchange(other.to_, other.shape_);
+    if (has_control(other.to_)) clear_tag(other.tag_);
     other.to_ = outgoing;
     return *this;
   }
 
   PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE ~handle() {
     // It must not pass its own address, which would keep a body's handles out of registers.
-    if (to_.owner != nullptr) release(to_.owner);
+    if (to_.owner == nullptr) return;
+    release(to_.owner);
+    clear_tag(tag_);
   }
 #endif
 
@@ -167,7 +206,7 @@ class handle {
     if (std::byte* host = open_host_copy()) [[likely]] {
       return reinterpret_cast<T*>(host + to_.offset())[element];
     }
-    return reach(to_, index, shape_.extent, element)[element];
+    return reach_element<T>(to_, index, shape_.extent, element)[element];
 #endif
   }
 
@@ -201,7 +240,8 @@ class handle {
   layout describe() const {
     const auto stride = [&](int axis) { return axis < Rank ? shape_.stride(axis) : 0; };
     return {Rank,
-            {along(shape_.extent, 0), along(shape_.extent, 1), along(shape_.extent, 2), along(shape_.extent, 3)},
+            {along_axis(shape_.extent, 0), along_axis(shape_.extent, 1), along_axis(shape_.extent, 2),
+             along_axis(shape_.extent, 3)},
             {stride(0), stride(1), stride(2), stride(3)},
             sizeof(T),
             alignof(T),
@@ -217,44 +257,25 @@ class handle {
   }
 
   reference to_;
+  std::uint64_t tag_ = 0;
   geometry_type shape_;
 
  private:
   static constexpr bool writable = !std::is_const_v<T>;
-
-  // Records are filled number by number, since zeroing one first takes longer than all the rest.
-  PAR_DETAIL_INLINE static index_t along(const per_axis<Rank>& values, int axis) {
-    return axis < Rank ? values.on[axis] : 0;
-  }
 
   PAR_DETAIL_INLINE std::byte* open_host_copy() const {
     std::byte* host = (writable ? to_.owner->writable : to_.owner->readable).load(std::memory_order_acquire);
     return mode.guard == nullptr ? host : nullptr;
   }
 
-  // Takes values and not `this`, so that the handle can stay in registers.
-  PAR_DETAIL_OUT_OF_LINE static T* reach(reference to, per_axis<Rank> index, per_axis<Rank> extent, index_t element) {
-    access wanted{to.data,
-                  writable,
-                  sizeof(T),
-                  Rank,
-                  {along(index, 0), along(index, 1), along(index, 2), along(index, 3)},
-                  {along(extent, 0), along(extent, 1), along(extent, 2), along(extent, 3)},
-                  element,
-                  std::is_scalar_v<T> && sizeof(T) <= 16};
-#if defined(__GNUC__) && !defined(__clang__) && !PAR_DETAIL_GPU_COMPILER
-    if constexpr (std::is_class_v<T> && writable) {
-      wanted.mark_value_bits = [](void* room) {
-        __builtin_memset(room, 0xFF, sizeof(T));
-        __builtin_clear_padding(static_cast<T*>(room));
-      };
-    }
-#endif
-    return reinterpret_cast<T*>(to.owner->reach(wanted));
-  }
-
   PAR_DETAIL_OUT_OF_LINE void report_copy() noexcept {
     if (!share(to_)) report_found(to_, describe());
+    renew_tag();
+  }
+
+  PAR_DETAIL_INLINE void renew_tag() noexcept {
+    constexpr std::uint64_t type = member_tag::type_bits<T>(Strided ? member_kind::view : member_kind::array, Rank);
+    has_control(to_) ? static_cast<void>(tag_ = member_tag::at(&tag_, type)) : clear_tag(tag_);
   }
 
   // Number by number, because the optimiser does not follow a constant through the copy of a whole struct.
@@ -272,13 +293,15 @@ class handle {
   }
 
   PAR_DETAIL_INLINE void report_birth() const noexcept {
-    if (is_recording()) note_birth(to_);
+    if (is_recording()) note_birth(&to_);
   }
 
   PAR_DETAIL_INLINE void exchange(reference to, const geometry_type& shape) noexcept {
-    if ((has_control(to_) || has_control(to)) && is_recording()) note_reassignment(to_, to);
+    const bool is_tagged = has_control(to_) || has_control(to);
+    if (is_tagged && is_recording()) note_reassignment(&to_, to_, to);
     to_ = to;
     shape_ = shape;
+    if (is_tagged) renew_tag();
   }
 };
 

@@ -115,8 +115,8 @@ void report_found(reference& copy, const layout& shape) noexcept;
 void report_promises(control* owner, promises made) noexcept;
 void release(control* owner) noexcept;
 // A recording needs to know of each new handle, and of each that is about to name other elements.
-void note_birth(const reference& handle) noexcept;
-void note_reassignment(const reference& handle, const reference& next) noexcept;
+void note_birth(const void* handle) noexcept;
+void note_reassignment(const void* handle, reference before, reference after) noexcept;
 
 // These move only the bytes asked for, and leave the array where it is.
 void read_bytes(reference from, void* to, std::size_t bytes);

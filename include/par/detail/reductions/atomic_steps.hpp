@@ -74,6 +74,16 @@ using operand = typename atomic_element<T>::type;
 template <class T, class Act>
 PAR_FN PAR_DETAIL_INLINE T run_atomic([[maybe_unused]] const T& target, const Act& act) {
 #if PAR_DETAIL_DEVICE_PASS
+#if defined(__NVCC__)
+  // The probe's objects are locals. nvcc drops all that leads to an atomic on a local, and with it the evidence of a
+  // write.
+  if (in_probe()) {
+    T old;
+    const auto bytes = reinterpret_cast<volatile char*>(const_cast<T*>(&target));
+    for (std::size_t k = 0; k < sizeof(T); ++k) reinterpret_cast<char*>(&old)[k] = bytes[k], bytes[k] = 0;
+    return static_cast<void>(act), old;
+  }
+#endif
   return once_for_team<T>(act);
 #else
   if (is_simulating() || mode.in_stencil) [[unlikely]] {

@@ -88,12 +88,10 @@ struct reduction_closure : Loop {
   }
 
   word_knowledge words() const {
-    word_census census(sizeof(reduction_closure));
+    word_census census(Loop::words());
     census.add<Operation>(
         static_cast<std::size_t>(reinterpret_cast<const char*>(&operation) - reinterpret_cast<const char*>(this)));
-    const word_knowledge loop = Loop::words(), rest = census.result();
-    const word_set past_loop = ~(word_at(sizeof(Loop) + word_bytes - 1) - 1);
-    return {loop.pointers | rest.pointers, rest.harmless & (loop.harmless | past_loop)};
+    return census.result();
   }
 
  private:
