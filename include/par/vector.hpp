@@ -171,7 +171,7 @@ class vector : public detail::vector_base<T> {
   }
   void resize(size_type count, const T& value) {
     if (count != size() && stays_on_device()) {
-      return detail::rebuild_on_device(words_, words_, std::min(size(), count), count, std::addressof(value));
+      return detail::rebuild_on_device(words_, words_, (std::min)(size(), count), count, std::addressof(value));
     }
     resize_by(count, [kept = value](T* first, size_type more) { std::uninitialized_fill_n(first, more, kept); });
   }
@@ -231,7 +231,7 @@ class vector : public detail::vector_base<T> {
 
   void make_room(size_type count) {
     prepare_resize();
-    if (count > capacity()) reallocate(std::max(count, std::min(2 * size(), max_size())));
+    if (count > capacity()) reallocate((std::max)(count, (std::min)(2 * size(), max_size())));
   }
 
   /// `value` is a copy, since the caller's may have been one of the elements.

@@ -62,7 +62,10 @@ class automatic_launch {
     const double measured = target != nullptr ? target->link_bytes_a_second.load() : 0;
     const auto crossing = [&](double bytes) { return transfer_start + bytes / (measured > 0 ? measured : link_rate); };
     binding& closure = frame_.closure;
+    // Once a GPU has probed the body, the arrays that it leaves alone cost nothing.
+    const body_usage* const usage = closure.what().body->probe_kernel != nullptr ? site_.any_usage() : nullptr;
     for (const use& first : closure.uses()) {
+      if (usage != nullptr && (first.handle_bytes == 0 || !usage->may_use(first.position))) continue;
       allocation& array = *first.array;
       if (array.bytes() == 0 || std::ranges::count(ahead_.habits, &array.habit) > 0) continue;
       ahead_.habits.push_back(&array.habit);
@@ -168,9 +171,15 @@ class automatic_launch {
   /// Null if the GPU turns out to be missing, or of no use.
   queue* admit_away(const work& job) try {
     queue& on = wanted_.definite();
-    return &on != &home_ && can_run(job.what, on.device()) && admit(job, on, frame_.closure) ? &on : nullptr;
+    if (&on == &home_ || !can_run(job.what, on.device())) return nullptr;
+    // A part keeps the uses whose promises were settled for the whole.
+    if (job.what.body->probe_kernel != nullptr && !frame_.closure.serves_part())
+      return prepare(job, on, frame_.closure);
+    return admit(job, on, frame_.closure) ? &on : nullptr;
   } catch (const no_device&) {
     if (must_leave_) throw;
+    // The CPU needs every array, whatever a probe has left out.
+    if (job.what.body->probe_kernel != nullptr && !frame_.closure.serves_part()) prepare(job, home_, frame_.closure);
     wanted_.owner.give_up();
     return nullptr;
   }

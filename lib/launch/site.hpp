@@ -7,6 +7,7 @@
 #include <par/detail/base/mode.hpp>
 #include <par/detail/launch/task.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
@@ -26,6 +27,12 @@ struct site_state {
   ~site_state() {
     for (const gpu_site* const each : gpus) delete each;
     for (const body_usage* const each : usages) delete each;
+  }
+
+  /// What some GPU's probe has shown. Null before the first.
+  const body_usage* any_usage() const {
+    const auto found = std::ranges::find_if(usages, [](const auto& each) { return each != nullptr; });
+    return found != usages.end() ? found->load() : nullptr;
   }
 
   /// Guards `speeds`, and the making of `gpus`.

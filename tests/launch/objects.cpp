@@ -142,6 +142,14 @@ TEST_CASE("a recording keeps an object as it was at each call, and outlives it")
   CHECK(x[count - 1] == 3301);
 }
 
+TEST_CASE("the device that chooses takes objects") {
+  particles p;
+  p.x.resize(par::current_device().is_gpu() ? 400 * count : count, 1);
+  const auto guard = par::use(par::automatic());
+  for (int step = 0; step < 30; ++step) p.step();
+  CHECK((p.x.front() == 31 && p.x.back() == 31));
+}
+
 TEST_CASE("threads share a const object") {
   const particles shared;
   std::array<int, 4> totals{};

@@ -43,6 +43,7 @@ struct scratch_stage : basic_stage {
     stage_request wanted{&of.memory, bytes_for(of), of.owner()};
     // Shared memory is ten times faster for small scratch, and at this size still leaves room for enough blocks.
     wanted.shared_bytes_each = alignof(T) <= 16 ? 128 : 0;
+    wanted.host_bytes = bytes_for(of) < short_bytes ? short_bytes : 0;
     return wanted;
   }
 
@@ -59,6 +60,12 @@ struct scratch_stage : basic_stage {
     if constexpr (Cleared && std::is_class_v<First>) {
       first.for_each(of.size(), clear);
     } else if constexpr (Cleared) {
+#if !PAR_DETAIL_DEVICE_PASS
+      // A loop would become a call of memset, whose masked store stalls the body's first load.
+      if (std::is_arithmetic_v<T> && own.owner == nullptr && of.size() <= index_t{short_bytes / sizeof(T)}) {
+        return memset(own.data, 0, short_bytes), clear.elements;
+      }
+#endif
       for (index_t k = 0; k < of.size(); ++k) clear(k);
     }
     return clear.elements;
@@ -75,6 +82,9 @@ struct scratch_stage : basic_stage {
 #endif
 
  private:
+  /// A CPU thread's buffer has this many bytes at least.
+  static constexpr std::size_t short_bytes = 64;
+
   /// An odd number of words, so that neighbouring threads' scratch starts in different banks of shared memory.
   PAR_FN PAR_DETAIL_INLINE static std::size_t bytes_for(const argument& of) {
     constexpr std::size_t word = alignof(T) > 4 ? alignof(T) : 4;

@@ -36,12 +36,14 @@ struct host_segments {
   PAR_DETAIL_FLATTEN static void run_runs(const void* closure, const range& segments, index_t first, index_t count,
                                           index_t& failed, void* to) {
     with_bound_copy<Closure>(closure, [&](const Closure& body) {
-      const tree_type tree = tree_of(&body, segments);
+      // The tree's address escapes, so it must not refer to the copy, which could then not stay in registers.
+      const tree_type tree = tree_of(closure, segments);
       index_t running = -1;
       try {
         *static_cast<node*>(to) = node_of(tree, first, count, [&](int segment, counter item) {
           running = item;
-          return tree.value_at(segment, item);
+          return body.value_at(static_cast<index_type_of<Closure, 2, 0>>(segment),
+                               static_cast<typename tree_type::item_type>(item));
         });
       } catch (...) {
         failed = running;
