@@ -141,6 +141,9 @@ bool is_only_on_device(const vector_words& whole) {
 void rebuild_on_device(vector_words& to, const vector_words& from, std::size_t kept, std::size_t size,
                        const void* filler) {
   const member_tag type(to.tag);
+  // Another thread may evict either allocation, so the old one has to let go of the block before the new one is
+  // unlocked.
+  if (&to != &from) end_allocation(to), to.size = 0;
   vector_words next{to.data, indirect, to.tag, size};
   allocation_ptr made;
   if (size > 0) {
@@ -151,6 +154,7 @@ void rebuild_on_device(vector_words& to, const vector_words& from, std::size_t k
       const std::scoped_lock lock(made->mutex, allocation_in(from)->mutex);
       made->start_beside(*allocation_in(from), kept * type.element_size(),
                          {static_cast<const std::byte*>(filler), filler != nullptr ? type.element_size() : 0});
+      if (&to == &from) allocation_in(from)->retire();
     } catch (...) {
       made.reset();
       if (next.data != to.data) free_elements(type, next.data);
