@@ -1,4 +1,4 @@
-// Threads that meet at barriers become a recording, whose totals stay on the device. The matrix is a struct of arrays.
+// Threads that meet at barriers become a region. The matrix is a struct of arrays.
 #pragma once
 
 #include <barrier>
@@ -81,30 +81,22 @@ inline values solve_with_threads(const host_matrix& a, const values& b) {
 }
 
 inline values solve_with_par(const par_matrix& a, const values& b) {
-  const auto n = b.size();
+  const auto n = static_cast<int>(b.size());
   const par::array<double> x(n), r(b), p(b), q(n);
-  const double first = par::sum<double>(n, [=] __device__(int i) { return r[i] * r[i]; });
-  const par::array<double> residual{first}, next{first}, curvature(1);
-  const par::array<int> done(1);
-  const auto multiply = [=] __device__(int i) {
-    if (i == 0) residual[0] = next[0];
-    return (q[i] = a.row_times(i, p)) * p[i];
-  };
-  const auto descend = [=] __device__(int i) {
-    const double alpha = residual[0] / curvature[0];
-    x[i] += alpha * p[i];
-    r[i] -= alpha * q[i];
-    return r[i] * r[i];
-  };
-  const auto turn = [=] __device__(int i) {
-    p[i] = r[i] + next[0] / residual[0] * p[i];
-    if (i == 0) done[0] = next[0] <= tolerance * first ? 1 : 0;
-  };
-  const par::graph step = par::record([&] {
-    par::sum_into(curvature, n, multiply);
-    par::sum_into(next, n, descend);
-    par::for_each(n, turn);
+  par::region([=] __device__(par::team all) {
+    double residual = all.sum<double>(n, [=](int i) { return r[i] * r[i]; });
+    const double enough = tolerance * residual;
+    for (int step = 0; step < most_steps && residual > enough; ++step) {
+      const double alpha = residual / all.sum<double>(n, [=](int i) { return (q[i] = a.row_times(i, p)) * p[i]; });
+      const double next = all.sum<double>(n, [=](int i) {
+        x[i] += alpha * p[i];
+        r[i] -= alpha * q[i];
+        return r[i] * r[i];
+      });
+      const double beta = next / residual;
+      all.for_each(n, [=](int i) { p[i] = r[i] + beta * p[i]; });
+      residual = next;
+    }
   });
-  step.replay_until(done, most_steps);
   return x.to_vector();
 }

@@ -17,6 +17,11 @@ namespace par {
 template <class T>
 class appender;
 
+namespace detail {
+template <class Job>
+struct job_appender;
+}
+
 /// Room for a fixed number of items. It is a handle: copies share the items.
 template <class T>
 class append_buffer {
@@ -60,13 +65,16 @@ class append_buffer {
 
  private:
   friend appender<T>;
+  /// It has no arrays at all.
+  explicit append_buffer(detail::nothing /*tag*/) {}
 
   array<T> room_;
   /// Counts the refused items too.
   array<index_t> pushed_;
 };
 
-/// What a body gets for `append_to(buffer)`. Its items have their places once the loop is done.
+/// What a body gets for `append_to(buffer)`, and with `jobs`. Its items have their places once the loop, or the round,
+/// is done.
 template <class T>
 class appender {
  public:
@@ -75,19 +83,28 @@ class appender {
   explicit appender(const append_buffer<T>& buffer) : buffer_(buffer) {}
 
   PAR_FN PAR_DETAIL_INLINE void push_back(const T& item) const {
-    memory_.start != nullptr ? stage::push(*this, item) : static_cast<void>(buffer_.push_back(item));
+    if (memory_.start != nullptr) return stage::push(*this, item);
+    if (has_queue()) return stage::store(*queue_, par::atomic_add(*queue_->pushed, 1), item);
+    buffer_.push_back(item);
   }
 
  private:
   using stage = detail::list_stage<appender, T>;
   friend stage;
   friend detail::passing<appender>;
+  friend detail::job_appender<T>;
 
-  PAR_FN PAR_DETAIL_INLINE detail::raw_list<T> raw() const {
-    return {buffer_.room_.data(), buffer_.pushed_.data(), buffer_.capacity()};
+  appender() : buffer_(detail::nothing{}) {}
+
+  PAR_FN PAR_DETAIL_INLINE bool has_queue() const { return !PAR_DETAIL_DEVICE_PASS && queue_ != nullptr; }
+  PAR_FN PAR_DETAIL_INLINE detail::raw_list raw() const {
+    if (has_queue()) return *queue_;
+    return {reinterpret_cast<std::byte*>(buffer_.room_.data()), buffer_.pushed_.data(), buffer_.capacity()};
   }
 
   append_buffer<T> buffer_;
+  /// With `jobs`, off the GPU: the next round, which takes the items in the buffer's place.
+  const detail::raw_list* queue_ = nullptr;
   detail::stage_memory memory_;
 };
 

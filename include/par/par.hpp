@@ -19,12 +19,14 @@
 #include <par/graph.hpp>
 #include <par/intrinsics.hpp>
 #include <par/jagged_view.hpp>
+#include <par/jobs.hpp>
 #include <par/kernel.hpp>
 #include <par/memory.hpp>
 #include <par/pinned_allocator.hpp>
 #include <par/random.hpp>
 #include <par/reduce.hpp>
 #include <par/reduce_into.hpp>
+#include <par/region.hpp>
 #include <par/scratch.hpp>
 #include <par/segments.hpp>
 #include <par/space.hpp>

@@ -3,7 +3,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/reductions/atomic_steps.hpp>
-#include <par/detail/reductions/group_tree.hpp>
+#include <par/detail/teams/gpu_inner_loops.hpp>
 #include <par/detail/teams/inner_items.hpp>
 #include <par/detail/teams/team_code.hpp>
 #include <par/for_each.hpp>
@@ -12,6 +12,14 @@
 #include <type_traits>
 
 namespace par {
+
+/// An inner space for a team's for_each, after which no barrier follows. Until the next one, index `i` of a later loop
+/// over an equal space may use what index `i` wrote, and nothing else that this loop wrote.
+template <detail::plain_space Space>
+struct nowait {
+  PAR_FN PAR_DETAIL_INLINE explicit nowait(Space indices) : indices(indices) {}
+  Space indices;
+};
 
 /// Every member runs the body, and all must reach the same inner loops. After one, each sees what it wrote, and has
 /// its result. An atomic between them acts once for the team. An inner space is a count, a range or an ndrange. The
@@ -22,28 +30,11 @@ class team {
 
   template <detail::plain_space Space, class Body>
   PAR_FN PAR_DETAIL_PASSES_ON void for_each(Space space, const Body& body) const {
-    using detail::nothing;
-    const detail::inner_items<nothing, Space, Body, nothing> items{space, body, {}, 0, state_.stages};
-#if PAR_DETAIL_DEVICE_PASS
-    using position = typename decltype(items)::position;
-    using counter = std::make_unsigned_t<position>;
-    const detail::thread_group& threads = state_.threads;
-    const auto count = static_cast<counter>(items.size());
-    const counter runs = state_.is_wide && detail::integer<Space> ? count / 4 : 0;
-    threads.sync();
-    note_inner_loop(true);
-#pragma unroll 2
-    for (counter run = threads.member; run < runs; run += threads.size) {
-#pragma unroll
-      for (int k = 0; k < 4; ++k) items.at(static_cast<position>(run) * 4 + k);
-    }
-#pragma unroll 1
-    for (counter k = 4 * runs + threads.member; k < count; k += threads.size) items.at(static_cast<position>(k));
-    threads.sync();
-    note_inner_loop(false);
-#else
-    items.on_host(state_.helper, {});
-#endif
+    share(space, body, true);
+  }
+  template <class Space, class Body>
+  PAR_FN PAR_DETAIL_PASSES_ON void for_each(nowait<Space> space, const Body& body) const {
+    share(space.indices, body, false);
   }
 
   /// The operation must be associative.
@@ -100,13 +91,16 @@ class team {
     PAR_FN PAR_DETAIL_PASSES_ON auto operator()(int /*index*/) const { return action(); }
   };
 
+  template <class Space, class Body>
+  PAR_FN PAR_DETAIL_PASSES_ON void share(Space space, const Body& body, bool waits) const {
+    using detail::nothing;
+    const detail::inner_items<nothing, Space, Body, nothing> items{space, body, {}, 0, state_.stages};
 #if PAR_DETAIL_DEVICE_PASS
-  /// Tells atomics and stages whether they act for this member, or once for the team.
-  __device__ PAR_DETAIL_INLINE void note_inner_loop(bool is_inside) const {
-    detail::note_inner_loop(state_.threads.first_thread(), is_inside);
-    state_.mute_followers(!is_inside);
-  }
+    detail::for_each_on_gpu<detail::integer<Space>>(state_, items, waits);
+#else
+    items.on_host(state_.helper, {}, waits);
 #endif
+  }
 
   template <class Keep, class Space, class Operation, class Body, class T = typename Keep::type>
   PAR_FN PAR_DETAIL_PASSES_ON T reduce_as(Space space, const typename Keep::type& identity, const Operation& operation,
@@ -115,11 +109,7 @@ class team {
                   "par: a team's result must be trivially copyable, and of 256 bytes at most; keep more in scratch");
     const detail::inner_items<Keep, Space, Body, Operation> items{space, body, operation, state_.zero, state_.stages};
 #if PAR_DETAIL_DEVICE_PASS
-    state_.threads.sync();
-    note_inner_loop(true);
-    const T root = detail::group_tree(items, state_.threads, identity).reduce(0, items.size());
-    if (!state_.threads.is_block) state_.threads.sync();
-    note_inner_loop(false);
+    const T root = detail::reduce_on_gpu(state_, items, identity);
 #else
     const T root = items.on_host(state_.helper, identity);
 #endif
@@ -142,7 +132,8 @@ class team {
 };
 
 /// A space for for_each, whose body is called as `body(team, indices..., arguments...)`.
-template <int Rank>
+/// <par/jobs.hpp> has the form with a `Job`.
+template <int Rank, class Job = void>
 struct teams {
   using is_space = void;
 

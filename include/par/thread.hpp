@@ -8,6 +8,7 @@
 #include <par/detail/blocks/blocks.hpp>
 #include <par/detail/blocks/grid_stride.hpp>
 #include <par/detail/blocks/shared_views.hpp>
+#include <par/detail/device/grid_barrier.hpp>
 #include <par/detail/launch/stage.hpp>
 #include <par/view.hpp>
 #include <par/warp.hpp>
@@ -100,7 +101,7 @@ class thread {
   PAR_FN PAR_DETAIL_INLINE void sync_grid([[maybe_unused]] site where = PAR_DETAIL_CALL_SITE) const {
     PAR_ASSERT(cooperative_, "t.sync_grid() needs every block to run at once; write par::cooperative_kernel");
 #if PAR_DETAIL_DEVICE_PASS
-    detail::gpu_grid_barrier(gpu_->box);
+    detail::grid_barrier(gpu_->box);
 #else
     detail::wait_for_grid(*host_, where);
 #endif

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cfenv>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace par::detail::host {
@@ -46,39 +47,47 @@ class pool {
     bool is_short = false;
   };
 
-  /// Covers `begin` to `end` on at most `lanes` threads, and returns when all are done.
-  void run(index_t begin, index_t end, const cuts& chunks, chunk_function chunk, int lanes = INT32_MAX);
+  /// Covers `begin` to `end`, and returns when all is done.
+  void run(index_t begin, index_t end, const cuts& chunks, chunk_function chunk);
+  /// Whether a loop would find the threads spinning, and so need not wake them.
+  bool is_awake() const { return sleepers_.load(std::memory_order_relaxed) == 0; }
 
  private:
+  /// A count of chunks, with the round that it belongs to. That of an earlier round stands for 0, so nothing has to be
+  /// cleared between rounds, and no word is written by every thread.
+  struct alignas(8) tally {
+    std::uint32_t round = 0;
+    std::uint32_t chunks : 31 = 0;
+    std::uint32_t is_short : 1 = 0;
+  };
+
   struct alignas(128) share {
-    std::atomic<index_t> next{0};
-    index_t end = 0;
+    /// Those of this share that any thread has taken, and those of any share that this lane has run.
+    std::atomic<tally> taken, finished;
   };
 
   explicit pool(int threads);
-  void run_together(index_t begin, index_t end, int lanes);
-  void take_chunks(int lane);
+  void take_chunks(int lane, tally offer);
+  bool run_chunk(int owner, std::uint32_t number, int lane) const;
   [[noreturn]] void serve(int lane);
-  void await_round(std::uint32_t last_round);
-  void await_helpers();
+  tally await_offer(std::uint32_t last_round);
+  void await_helpers(tally offer);
 
   std::vector<share> shares_;
   int threads_ = 1;
 
-  // The job. It does not change while the gate is open or a helper is inside.
-  const chunk_function* chunk_ = nullptr;
-  cuts cuts_;
+  /// The chunks of each share. A helper reads the job below only while it holds a chunk, which keeps the round from
+  /// ending. So the caller never waits for one that wakes late.
+  alignas(128) std::atomic<tally> offer_;
+  std::optional<chunk_function> chunk_;
+  index_t begin_ = 0, end_ = 0, grain_ = 1, unit_ = 1;
   /// The caller's rounding and flushing to zero, so that no result depends on the thread that made it.
   std::fenv_t float_mode_{};
-  int lanes_ = 1;
   std::atomic<bool> stopped_{false};
 
-  static constexpr std::uint32_t open = 1U << 31;
-  /// `open`, plus the helpers inside. A helper that wakes late finds it shut, so the caller never waits for one.
-  alignas(128) std::atomic<std::uint32_t> gate_{0};
-  alignas(128) std::atomic<std::uint32_t> round_{0};
+  alignas(128) std::atomic<std::uint32_t> alarms_{0};
   std::atomic<int> sleepers_{0};
-  alignas(128) std::atomic<bool> taken_{false};
+  std::atomic<bool> is_taken_{false};
 };
 
 }  // namespace par::detail::host

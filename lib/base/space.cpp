@@ -37,7 +37,7 @@ void index_space::index_at(index_t position, index_t* index) const {
     index[axis] = axes[axis][position % axes[axis].size()];
     position /= axes[axis].size();
   }
-  index[0] = axes[0][position];
+  if (rank > 0) index[0] = axes[0][position];
 }
 
 void refuse(const char* reason) { fail(text("par: ", reason)); }

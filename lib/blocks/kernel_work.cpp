@@ -121,11 +121,6 @@ class kernel_work final : public grid_work {
     // The stages get no shared memory, which is the body's own.
     for (const stage_request& stage : stage_requests(what, launch.bound())) *stage.memory = {};
     launch.start(chosen.kernel, geometry, first.box);
-    if (!code_->cooperative || !launch.kernels[chosen.kernel].can_fail) return;
-    // A failure leaves the count at a grid barrier unfinished.
-    gpu::launcher& on = launch.on;
-    on.device.check(on.device.api.set_bytes(&first.box.tag.counters->arrivals, 0, sizeof(unsigned), on.stream),
-                    "launching a kernel");
   }
 
   const kernel_code* code_;

@@ -70,6 +70,7 @@ std::size_t attempt::shared_bytes_for(const stage_request& stage, unsigned threa
   const std::size_t share =
       static_cast<std::size_t>(room / job.what.body->stage_count) / shared_alignment * shared_alignment;
   const std::size_t usual = stage.shared_bytes_each * threads;
+  if (stage.private_bytes > 0 && job.traits.is_one_team) return 0;
   if (stage.private_bytes > 0)
     return stage.private_bytes <= std::min(usual, share) / owners ? stage.private_bytes * owners : 0;
   const std::size_t least = stage.least_shared_bytes + stage.least_shared_bytes_each * threads;
@@ -97,14 +98,15 @@ void attempt::fit_stages(int number, launch_geometry& geometry, gpu_box& box, in
     geometry.shared_bytes += static_cast<unsigned>(rounded_up(stage.memory->shared_bytes, shared_alignment));
   }
 
-  const index_t blocks = std::min({index_t{box.blocks}, resident_blocks(number, threads, geometry.shared_bytes),
-                                   std::max<index_t>(scratch_owners() / owners, 1)});
+  index_t blocks = std::min(index_t{box.blocks}, resident_blocks(number, threads, geometry.shared_bytes));
+  if (!job.traits.is_one_team) blocks = std::min(blocks, std::max<index_t>(scratch_owners() / owners, 1));
+  const index_t copies = job.traits.is_one_team ? 1 : blocks * owners;
   geometry.grid = {static_cast<unsigned>(blocks)};
   // The kernel before this one may still be using the same scratch.
   geometry.overlapping = box.launches_dependents = false;
 
   const auto bytes_of = [&](const stage_request& stage) {
-    return stage.memory->shared_bytes > 0 ? 0 : rounded_up(stage.private_bytes * blocks * owners, private_alignment);
+    return stage.memory->shared_bytes > 0 ? 0 : rounded_up(stage.private_bytes * copies, private_alignment);
   };
   std::size_t all = 0;
   for (const stage_request& stage : stages) all += bytes_of(stage);
@@ -146,12 +148,20 @@ void attempt::start(int number, launch_geometry geometry, gpu_box& box, proof ne
   for (std::size_t byte = 0; byte < size; byte += word_bytes) *next++ = bound() + byte;
   last_proof_used = needs;
   start(number, geometry, const_cast<void**>(parameters.data()));
+  // A failure leaves the count at a grid barrier unfinished.
+  if (geometry.cooperative && kernels[number].can_fail) {
+    on.device.check(on.device.api.set_bytes(&box.tag.counters->arrivals, 0, sizeof(unsigned), on.stream),
+                    "launching a kernel");
+  }
 }
 
-void attempt::start(int number, const launch_geometry& geometry, void** parameters) const {
+void attempt::start(int number, launch_geometry geometry, void** parameters) const {
+  status result = on.device.api.launch(kernels[number].function, geometry, on.stream, parameters);
+  while (is_grid_too_large(result) && geometry.may_shrink && (geometry.grid.x /= 2) > 0) {
+    result = on.device.api.launch(kernels[number].function, geometry, on.stream, parameters);
+  }
   try {
-    on.device.check(on.device.api.launch(kernels[number].function, geometry, on.stream, parameters),
-                    "launching a kernel");
+    on.device.check(result, "launching a kernel");
   } catch (...) {
     rethrow_while(text("starting the loop at ", place_text(closure.what().where)));
   }

@@ -40,7 +40,7 @@ class attempt {
   /// The kernel's parameters are the box, the `others` and the closure: as words, if it `needs` a proof.
   void start(int number, launch_geometry geometry, gpu_box& box, proof needs = proof::none,
              std::initializer_list<const void*> others = {});
-  void start(int number, const launch_geometry& geometry, void** parameters) const;
+  void start(int number, launch_geometry geometry, void** parameters) const;
 
   /// The blocks of that kernel that the whole device runs at once.
   index_t resident_blocks(int number, unsigned threads, std::size_t shared_bytes = 0) const;

@@ -39,7 +39,7 @@ enum class function_attribute : int {
 };
 
 struct launch_attribute {
-  static constexpr int cooperative = 2, overlapping = 6;
+  static constexpr int cooperative = 2, cluster_size = 4, overlapping = 6;
   int id;
   alignas(8) std::array<int, 16> value;
 };

@@ -103,7 +103,8 @@ class cuda_driver final : public driver {
     using cuda::launch_attribute;
     launch_attribute attribute{geometry.cooperative ? launch_attribute::cooperative : launch_attribute::overlapping,
                                {1}};
-    const unsigned attribute_count = geometry.cooperative || geometry.overlapping ? 1 : 0;
+    if (geometry.clustered) attribute = {launch_attribute::cluster_size, {static_cast<int>(geometry.grid.x), 1, 1}};
+    const unsigned attribute_count = geometry.cooperative || geometry.clustered || geometry.overlapping ? 1 : 0;
     const cuda::launch_config config{geometry.grid, geometry.block, geometry.shared_bytes,
                                      stream,        &attribute,     attribute_count};
     return launch_(&config, function, parameters, nullptr);

@@ -139,10 +139,15 @@ void device::fail(status result, const char* doing) {
   if (result == no_memory) throw out_of_memory(text("par: ", facts.name, " ran out of memory while ", doing));
   if (!ruins_the_device(result)) throw error(text("par: ", facts.name, " failed while ", doing, ": ", cause));
 
-  const auto first = std::make_exception_ptr(kernel_error(
-      text("par: ", facts.name, " faulted: ", cause, "\n  in the loop at ", place_text(last_launch_),
-           ", or in one queued before it. The process must restart to use this device again. To find the cause, run a "
-           "CPU build with PAR_DEVICE=sim, or build with -DPAR_CHECKED=ON")));
+  constexpr status launch_timeout = 702;
+  const char* const cure =
+      result == launch_timeout
+          ? "This GPU drives a display, whose watchdog ends any launch that runs for a few seconds. Cut a long region, "
+            "queue of jobs or loop into several calls, or use a GPU with no display"
+          : "To find the cause, run a CPU build with PAR_DEVICE=sim, or build with -DPAR_CHECKED=ON";
+  const auto first = std::make_exception_ptr(
+      kernel_error(text("par: ", facts.name, " faulted: ", cause, "\n  in the loop at ", place_text(last_launch_),
+                        ", or in one queued before it. The process must restart to use this device again. ", cure)));
   std::unique_lock lock(bookkeeping());
   if (!fatal_error_) fatal_error_ = first;
   const std::exception_ptr kept = fatal_error_;
@@ -170,6 +175,7 @@ void device::wait_for_all_streams() {
 kernel device::load(const task& what, const void* entry, int own_shared_bytes) {
   if (entry == nullptr) return {};
   const untimed_scope untimed;
+  const std::scoped_lock no_growth(growth_mutex);
   kernel loaded;
   const status result = what.body->toolchain->load(entry, &loaded.function);
   if (result == driver_too_old) {

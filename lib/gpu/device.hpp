@@ -94,6 +94,10 @@ class device final : public backend {
   /// The program has reset it, so every stream and address that par holds is gone.
   bool was_reset() const;
 
+  /// Held while a kernel runs that may wait for the host to allocate. A driver call that waits for the whole device, as
+  /// loading or freeing may, takes it too, since it could keep the driver from allocating.
+  std::mutex growth_mutex;
+
   driver& api;
   const int ordinal, slot;
   const hardware_facts hardware;

@@ -21,6 +21,12 @@ constexpr bool is_unloadable_code(status code) {
          code == ptx_too_new;
 }
 
+/// The device cannot hold that many blocks at once, as when it is shared out among programs.
+constexpr bool is_grid_too_large(status code) {
+  constexpr status cooperative_launch_too_large = 720, invalid_cluster_size = 912;
+  return code == cooperative_launch_too_large || code == invalid_cluster_size;
+}
+
 using stream_handle = struct stream_tag*;
 using event_handle = struct event_tag*;
 using pool_handle = struct pool_tag*;
@@ -40,6 +46,10 @@ struct launch_geometry {
   bool overlapping = false;
   /// Every block is resident at once, so they can wait for each other.
   bool cooperative = false;
+  /// The blocks are one cluster, which is resident at once too.
+  bool clustered = false;
+  /// The kernel does the same work with any number of blocks.
+  bool may_shrink = false;
 };
 
 struct kernel_facts {

@@ -49,7 +49,7 @@ launch_tag fault_channel::tag(const std::source_location& where, std::uint64_t s
 
 void fault_channel::begin_replay(std::uint64_t sequence) const {
   // The driver has taken its copy of ordinary memory by the time that it returns.
-  const stream_counters fresh{0, sequence, 0, 0};
+  const stream_counters fresh{0, sequence, 0, 0, 0};
   device_.check(device_.api.copy(counters_, &fresh, offsetof(stream_counters, failures), stream_), "starting a replay");
 }
 

@@ -62,7 +62,8 @@ tuner& tuned_work::tuner_for(site& body, attempt& launch) const {
   if (!once([] { return settings::read_flag("PAR_TUNE", true); })) plans.resize(1);
   const std::string cache_key =
       text(loop_key(what.where, what.body->closure.size), " on ", launch.on.device.facts.name, ' ', key);
-  return body.tuners.try_emplace(key, plans, tuning_cache::of_program(), cache_key).first->second;
+  return body.tuners.try_emplace(key, plans, tuning_cache::of_program(), cache_key, risky_candidates(launch))
+      .first->second;
 }
 
 void tuned_work::run_tuned(attempt& launch, const std::function<void(const stored_plan&)>& run) const {

@@ -21,8 +21,9 @@ using stored_plan = std::array<unsigned, 5>;
 class tuner {
  public:
   /// The first plan serves until the timings say otherwise. If an earlier run has chosen one of them for that
-  /// `key`, it serves instead, and for a good while untimed.
-  tuner(const std::vector<stored_plan>& plans, tuning_cache& cache, std::string key);
+  /// `key`, it serves instead, and for a good while untimed. Each of the last `risky` plans may be several times slower
+  /// than the one before it, and so is tried only if that one was nearly the best.
+  tuner(const std::vector<stored_plan>& plans, tuning_cache& cache, std::string key, std::size_t risky = 0);
   static std::vector<double> entry_of(const stored_plan& form);
 
   /// Takes in the timings that have arrived. Returns the plan that the next launch should time, if any.
@@ -51,7 +52,7 @@ class tuner {
 
   std::vector<candidate> candidates_;
   std::deque<trial> running_;
-  std::size_t best_ = 0, next_ = 0;
+  std::size_t best_ = 0, next_ = 0, risky_;
   double shortest_launch_;
   tuning_cache* cache_;
   std::string key_;

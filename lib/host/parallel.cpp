@@ -27,8 +27,11 @@ namespace {
 using clock = std::chrono::steady_clock;
 using chunk_body = std::function<void(index_t, index_t)>;
 
-/// Handing work to the pool costs about this much.
-float inline_nanoseconds() { return 3000 + 500 * static_cast<float>(std::min(thread_count(), 24)); }
+/// Handing work to the pool costs about this much, and less while its threads are awake.
+float inline_nanoseconds() {
+  const auto threads = static_cast<float>(std::min(thread_count(), 24));
+  return pool::has_started() && pool::instance().is_awake() ? 2000 + 100 * threads : 3000 + 500 * threads;
+}
 /// A thread's share of a loop that is too short to be worth balancing.
 constexpr float short_share_nanoseconds = 40'000;
 /// Short enough to balance uneven bodies and uneven cores, and long enough to hide the cost of taking a chunk.

@@ -49,6 +49,8 @@ struct work_traits {
   bool has_segments = false;
   /// An index stands for many calls of a body, and only the device knows how many.
   bool has_inner_loops = false;
+  /// All the threads share one scratch.
+  bool is_one_team = false;
   /// A GPU cannot run it with fewer threads, each of which needs scratch of its own.
   unsigned least_gpu_threads = 1;
   /// In a block.

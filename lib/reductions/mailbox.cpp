@@ -57,13 +57,18 @@ void mailbox::open(stream_queue& on, reduction_plan& plan, std::size_t value_siz
     counter_is_zero_ = false;
   }
   if (!std::exchange(counter_is_zero_, false)) on.zero(scratch_, counter_bytes);
-  ticket_ = ticket_ + 2 == 0 ? 2 : ticket_ + 2;
-  std::fill_n(items_, words, 0);
 
   plan.finished = reinterpret_cast<unsigned*>(scratch_);
   plan.partials = reinterpret_cast<std::uint32_t*>(scratch_ + counter_bytes);
   plan.mailbox = items_;
-  plan.ticket = ticket_;
+  plan.ticket = open(value_size);
+  uses_counter_ = true;
+}
+
+std::uint32_t mailbox::open(std::size_t value_size) {
+  uses_counter_ = false;
+  std::fill_n(items_, words_in(value_size), 0);
+  return ticket_ = ticket_ + 2 == 0 ? 2 : ticket_ + 2;
 }
 
 bool mailbox::is_stamped(std::size_t words, std::uint32_t stamp) const {
@@ -81,7 +86,7 @@ bool mailbox::receive(queue& on, void* value, std::size_t value_size) {
     if (!is_stamped(words, ticket_) && !is_stamped(words, ticket_ + 1)) return false;
     break;
   }
-  counter_is_zero_ = true;
+  counter_is_zero_ |= uses_counter_;
   for (std::size_t byte = 0; byte < value_size; byte += 4) {
     const auto word = static_cast<std::uint32_t>(items_[byte / 4]);
     std::memcpy(static_cast<std::byte*>(value) + byte, &word, std::min<std::size_t>(4, value_size - byte));

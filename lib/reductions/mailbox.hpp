@@ -23,6 +23,10 @@ class mailbox {
 
   /// Fills in the plan's memory and ticket. Needs a device::scope.
   void open(stream_queue& on, reduction_plan& plan, std::size_t value_size);
+  /// For a kernel that has no partial values. Returns the ticket.
+  std::uint32_t open(std::size_t value_size);
+  /// Mapped memory, with an item for each 4 bytes of the largest value.
+  std::uint64_t* items() const { return items_; }
   /// Waits for the result. If a thread has failed, it waits for the whole stream, and the result may never come.
   bool receive(queue& on, void* value, std::size_t value_size);
 
@@ -38,7 +42,7 @@ class mailbox {
   /// The counter of finished blocks, then the partial values.
   std::byte* scratch_ = nullptr;
   std::size_t scratch_bytes_ = 0;
-  bool counter_is_zero_ = false;
+  bool counter_is_zero_ = false, uses_counter_ = false;
 };
 
 }  // namespace par::detail::gpu

@@ -2,11 +2,9 @@
 
 #include "base/rounding.hpp"
 #include "base/text.hpp"
-#include "device/failures.hpp"
 #include "device/thread_state.hpp"
 #include "launch/submit.hpp"
-
-#include <par/error.hpp>
+#include "reductions/result.hpp"
 
 #include <algorithm>
 
@@ -22,20 +20,8 @@ index_t first_look(const task& what) {
 void run_and_wait(const task& what, const reduction_code& code, const index_space& whole, const index_space& part,
                   void* value) {
   reduction_state state{value};
-  lineage sources;
   reduction_work job(what, code, whole, part, &state);
-  job.result_sources = &sources;
-  const mark launched = submit(job);
-  const gpu::mailbox::lease& mailbox = state.mailbox;
-  if (launched.on->with_memory() == nullptr) return;
-  // The check of an object's image comes after the kernel that mails the result.
-  const bool has_later_check = what.body->closure.object_count > 0 && launched.on->last_fallible() >= launched.sequence;
-  if (!mailbox || has_later_check) launched.on->wait();
-  const bool arrived = !mailbox || mailbox->receive(*launched.on, value, code.value_size);
-  throw_failure_in(sources);
-  launched.on->forget_sources(launched.sequence);
-  // Another thread that shares the stream has had the failure.
-  if (!arrived) throw kernel_error(text("par: a body failed in the reduction at ", place_text(what.where)));
+  submit_and_wait(job, state.mailbox, value, code.value_size);
 }
 
 }  // namespace

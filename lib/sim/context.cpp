@@ -19,17 +19,21 @@ namespace {
 class loop_thread_names final : public thread_names {
  public:
   loop_thread_names(const index_space& space, index_t begin, const shuffle& order, const std::source_location& where,
-                    const std::function<std::string(int)>& name_inner)
-      : space_(space), begin_(begin), order_(order), where_(where), name_inner_(name_inner) {}
+                    const loop_naming& naming)
+      : space_(space), begin_(begin), order_(order), where_(where), naming_(naming) {}
 
-  std::string group_name(index_t turn) const override { return "index " + index_text(index_at(turn)); }
-  std::string thread_name(int thread) const override { return name_inner_ ? name_inner_(thread) : ""; }
+  std::string group_name(index_t turn) const override {
+    return naming_.index ? naming_.index(begin_ + order_[turn]) : "index " + index_text(index_at(turn));
+  }
+  std::string thread_name(int thread) const override { return naming_.inner ? naming_.inner(thread) : ""; }
   const char* cure_inside_group() const override {
     return ", in one inner loop. Add values up with t.sum, make both uses atomic, or split the loop in two";
   }
   std::string position(index_t turn, int thread) const override {
     const std::string inner = thread_name(thread);
-    return (inner.empty() ? "" : text("\n  at ", inner)) + loop_position_text(index_at(turn), place_text(where_));
+    return (inner.empty() ? "" : text("\n  at ", inner)) +
+           (naming_.index ? text("\n  at ", group_name(turn), " of the loop at ", place_text(where_))
+                          : loop_position_text(index_at(turn), place_text(where_)));
   }
 
  private:
@@ -43,7 +47,7 @@ class loop_thread_names final : public thread_names {
   index_t begin_;
   const shuffle& order_;
   std::source_location where_;
-  const std::function<std::string(int)>& name_inner_;
+  const loop_naming& naming_;
 };
 
 }  // namespace
@@ -89,6 +93,8 @@ context::context(machine& on, binding& closure)
   // The binding's copy refers to this context, which may end first.
   closure.clear();
 }
+
+backend& context::device() const { return machine_; }
 
 context::watched_scratch::watched_scratch(checker& checks, const stage_request& wanted)
     : room(1, wanted.private_bytes),
@@ -176,11 +182,10 @@ void context::check_variables(const static_snapshot& before) {
 }
 
 void context::for_each_position(const index_space& space, index_t begin, index_t end,
-                                const std::function<void(index_t, const index_t*)>& visit,
-                                const std::function<std::string(int)>& name_inner) {
+                                const std::function<void(index_t, const index_t*)>& visit, const loop_naming& naming) {
   const index_t size = end - begin;
   const shuffle order(size, seed);
-  const loop_thread_names names(space, begin, order, where_, name_inner);
+  const loop_thread_names names(space, begin, order, where_, naming);
   const checker::scope checking(checks, names);
   std::array<index_t, max_rank> index{};
   index_t turn = 0;

@@ -18,12 +18,21 @@ namespace par::detail::sim {
 class machine;
 class static_snapshot;
 
+/// Other words for a loop's parts in messages. Either may be empty.
+struct loop_naming {
+  /// In place of "index 7".
+  std::function<std::string(index_t position)> index;
+  /// Where an index has threads: what one of them is running, if anything.
+  std::function<std::string(int thread)> inner;
+};
+
 class context {
  public:
   /// With the machine locked. Binds the closure to watched memory, and keeps a copy of it for when the work runs.
   context(machine& on, binding& closure);
 
   const void* closure() const { return closure_.get(); }
+  backend& device() const;
   bool has_object_addresses() const { return !object_addresses_.empty(); }
 
   /// Calls `simulate`, which does the whole launch, and then throws for any mistake that it went past.
@@ -31,15 +40,13 @@ class context {
 
   /// Calls `visit(position, index)` once for each index of `space`, in no order, with the checks on.
   /// A failure gains the index and the loop's line.
-  /// Where an index has threads, `name_inner` says what each of them is running, if anything.
   void for_each_index(const index_space& space, const std::function<void(index_t, const index_t*)>& visit,
-                      const std::function<std::string(int)>& name_inner = {}) {
-    for_each_position(space, 0, space.size(), visit, name_inner);
+                      const loop_naming& naming = {}) {
+    for_each_position(space, 0, space.size(), visit, naming);
   }
   /// The same for the positions from `begin` up to `end`.
   void for_each_position(const index_space& space, index_t begin, index_t end,
-                         const std::function<void(index_t, const index_t*)>& visit,
-                         const std::function<std::string(int)>& name_inner = {});
+                         const std::function<void(index_t, const index_t*)>& visit, const loop_naming& naming = {});
 
   /// The first index, against which streamed arrays are checked. A visit may set another.
   index_t running_row = 0;

@@ -27,6 +27,15 @@ std::string checker::position() const {
 
 std::string checker::race_text(const element_name& name, cell other, unsigned uses) const {
   const bool same_block = order.is_of_this_group(other);
+  if (same_block && order.precedes_nowait(other)) {
+    const std::string later = names_->thread_name(static_cast<int>(order.stamp(0, 0).thread));
+    return text("par: a race on ", name.text(), ": ",
+                other.thread != 0 ? "an index of a nowait loop " : "the code after a nowait loop ",
+                verb_for(other.uses), ", and with no barrier between them ",
+                later.empty() ? "the code after it" : later + " of a later loop", ' ', verb_for(uses),
+                ". Until the next barrier, an index may use only what the same index of a loop over an equal space "
+                "wrote. Remove that nowait");
+  }
   const auto who = [&](cell use) {
     return same_block ? names_->thread_name(static_cast<int>(use.thread)) : names_->group_name(order.turn_of(use));
   };

@@ -15,6 +15,7 @@ void timeline::begin_block(int warp_size) {
   begin_index();
   blocks_.push_back({now_});
   warp_size_ = warp_size;
+  inner_loops_.clear();
   to_block_ = {};
   block_made_atomic_ = false;
   for (warp_times& warp : warps_) warp.takers = 0;
@@ -22,6 +23,7 @@ void timeline::begin_block(int warp_size) {
 
 void timeline::pass_barrier() {
   barrier_ = ++now_;
+  inner_loops_.clear();
   if (!block_made_atomic_) return;
   for (warp_times& warp : warps_) warp.takers = ~std::uint64_t{0};
 }
@@ -72,6 +74,14 @@ void timeline::note_atomic() {
   };
   to_block_.complete(precedes_it);
   if (blocks_.back().to_grid) blocks_.back().to_grid->complete(precedes_it);
+}
+
+bool timeline::is_of_this_index(cell use) const {
+  if (thread_ == 0) return true;
+  const auto after = std::ranges::upper_bound(inner_loops_, std::uint64_t{use.time}, {}, &inner_loop_times::start);
+  if (after == inner_loops_.begin()) return false;
+  const inner_loop_times &theirs = after[-1], &own = inner_loops_.back();
+  return theirs.space == own.space && use.time - theirs.start == thread_start_ - own.start;
 }
 
 bool timeline::is_given(cell use) const {

@@ -38,6 +38,11 @@ class timeline {
   void switch_to(int thread) { thread_ = thread; }
   /// A new thread, which may have the number of one that has ended.
   void begin_thread() { thread_start_ = ++now_; }
+  /// An inner loop, whose indices each call begin_thread. Loops over equal spaces have the same `space`, and give their
+  /// indices the same turns.
+  void begin_inner_loop(int space) { inner_loops_.push_back({now_ + 1, space}); }
+  /// The inner loop has ended, with no barrier.
+  void skip_barrier() { nowait_end_ = now_; }
   void pass_barrier();
   /// These lanes have exchanged values. With `orders_memory`, it was a sync.
   void meet_in_warp(int number, std::uint64_t lanes, bool orders_memory);
@@ -54,8 +59,12 @@ class timeline {
     if (use.time < group_start_) return relation::other_group;
     const auto thread = static_cast<int>(use.thread);
     if (use.time < barrier_ || use.time < last_sync_with(thread)) return relation::earlier_in_block;
-    return thread == thread_ && use.time >= thread_start_ ? relation::same_thread : relation::other_thread;
+    const bool is_own = thread == thread_ && (use.time >= thread_start_ || is_of_this_index(use));
+    return is_own ? relation::same_thread : relation::other_thread;
   }
+
+  /// For a use that is not ordered: whether a nowait loop has ended since.
+  bool precedes_nowait(cell use) const { return use.time <= nowait_end_; }
 
   /// For a use that is not ordered: whether a fence or a warp's sync came after it all the same.
   bool seems_ordered(cell use) const;
@@ -84,6 +93,14 @@ class timeline {
     std::uint64_t takers = 0;
   };
 
+  struct inner_loop_times {
+    std::uint64_t start;
+    int space;
+  };
+
+  /// For a use by the running thread's number, in a team: whether this member or this inner index made it.
+  bool is_of_this_index(cell use) const;
+
   bool has_taken_over(cell use) const {
     return any_fence_ && (warps_[thread_ / warp_size_].takers >> thread_ % warp_size_ & 1) != 0 && is_given(use);
   }
@@ -97,7 +114,9 @@ class timeline {
   const block_times& block_of(cell use) const { return is_of_this_group(use) ? blocks_.back() : blocks_[turn_of(use)]; }
 
   std::uint64_t& now_;
-  std::uint64_t phase_start_ = 0, group_start_ = 0, barrier_ = 0, thread_start_ = 0;
+  std::uint64_t phase_start_ = 0, group_start_ = 0, barrier_ = 0, thread_start_ = 0, nowait_end_ = 0;
+  /// Since the last barrier.
+  std::vector<inner_loop_times> inner_loops_;
   std::array<warp_times, most_warps> warps_;
   std::vector<block_times> blocks_;
   hand_overs to_block_;

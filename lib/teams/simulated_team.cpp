@@ -1,13 +1,14 @@
 // Teams on the simulator. A team has two members, which take turns between inner loops and atomics: whatever the second
 // changes, a GPU would do once for each member. Each inner index is a thread of its own.
+#include "teams/simulated_team.hpp"
+
 #include "base/assertion.hpp"
 #include "base/text.hpp"
 #include "os/fiber.hpp"
 #include "sim/allocations.hpp"
-#include "sim/context.hpp"
 #include "sim/shuffle.hpp"
 #include "teams/member_values.hpp"
-#include "teams/team_work.hpp"
+#include "teams/shared_pool.hpp"
 
 #include <cstring>
 #include <optional>
@@ -43,8 +44,8 @@ struct meeting_point {
 
 class simulated_team final : public team_helper, sim::team_members, immovable {
  public:
-  simulated_team(const team_code& code, const void* closure, sim::context& simulated)
-      : code_(code), closure_(closure), simulated_(simulated), checks_(simulated.checks), second_(serve, this) {}
+  simulated_team(const team_body& body, sim::context& simulated)
+      : body_(body), simulated_(simulated), checks_(simulated.checks), second_(serve, this) {}
 
   ~simulated_team() {
     is_abandoned_ = true;
@@ -59,7 +60,8 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
     loops_done_ = 0;
     first_has_written_ = false;
     checks_.members = this;
-    code_.run_index(closure_, state_, index);
+    unfinished_spaces_.clear();
+    body_(state_, index);
     meet({});
   }
 
@@ -74,11 +76,11 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
       return wait_for_first({.loop = &loop}, root);
     }
     meet({.loop = &loop});
-    checks_.pass_barrier();
+    if (unfinished_spaces_.empty()) checks_.pass_barrier();
     run_items(loop, root);
     if (loop.space.size() > 0) std::memcpy(seconds_result_, root, loop.value_size);
     checks_.settle();
-    checks_.pass_barrier();
+    if (loop.ends_in_barrier) checks_.pass_barrier();
     checks_.resume(0);
     ++loops_done_;
   }
@@ -117,7 +119,7 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
     team.seconds_outermost_frame_ = __builtin_frame_address(0);
     for (;;) {
       try {
-        os::call_with_escape([&] { team.code_.run_index(team.closure_, team.state_, team.index_); });
+        os::call_with_escape([&] { team.body_(team.state_, team.index_); });
       } catch (...) {
         team.seconds_failure_ = std::current_exception();
       }
@@ -162,6 +164,15 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
                           ". Choose by values that the whole team has, such as the results of t.sum or t.once"));
   }
 
+  int number_of(const index_space& space) {
+    const auto is_equal = [&](const index_space& each) {
+      return each.rank == space.rank && std::ranges::equal(each.axes, space.axes);
+    };
+    const auto number = std::ranges::find_if(unfinished_spaces_, is_equal) - unfinished_spaces_.begin();
+    if (number == std::ssize(unfinished_spaces_)) unfinished_spaces_.push_back(space);
+    return static_cast<int>(number);
+  }
+
   void run_items(const inner_loop& loop, void* root) {
     const index_t size = loop.space.size();
     const aligned_room values(size, std::max<std::size_t>(loop.value_size, 1));
@@ -173,6 +184,7 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
     order_.emplace(size, simulated_.seed);
     running_ = loop;
     checks_.members = nullptr;
+    checks_.order.begin_inner_loop(number_of(loop.space));
     for (turn_ = 0; turn_ < size; ++turn_) {
       const index_t position = (*order_)[turn_];
       checks_.order.begin_thread();
@@ -185,7 +197,8 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
     turn_ = size - 1;
     checks_.judge_unwritten(true);
     running_.reset();
-    checks_.pass_barrier();
+    loop.ends_in_barrier ? checks_.pass_barrier() : checks_.order.skip_barrier();
+    if (loop.ends_in_barrier) unfinished_spaces_.clear();
     checks_.resume(0);
     if (digest_of_stack(seconds_innermost_frame_, seconds_outermost_frame_) != locals) {
       throw body_fault(
@@ -196,13 +209,14 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
     checks_.members = this;
   }
 
-  const team_code& code_;
-  const void* closure_;
+  const team_body& body_;
   sim::context& simulated_;
   sim::checker& checks_;
   team_state state_;
   const index_t* index_ = nullptr;
   index_t loops_done_ = 0;
+  /// Those of the inner loops since the last barrier, each once.
+  std::vector<index_space> unfinished_spaces_;
 
   os::fiber first_, second_;
   bool is_second_running_ = false, is_abandoned_ = false;
@@ -224,11 +238,10 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
 
 }  // namespace
 
-void team_work::simulate(const void* closure, sim::context& checks) const {
-  simulated_team team(*code_, closure, checks);
-  checks.for_each_index(
-      space, [&](index_t /*position*/, const index_t* index) { team.run(index); },
-      [&](int thread) { return team.name_inner(thread); });
+void simulate_teams(sim::context& simulated, const index_space& space, const team_body& body, sim::loop_naming naming) {
+  simulated_team team(body, simulated);
+  naming.inner = [&](int thread) { return team.name_inner(thread); };
+  simulated.for_each_index(space, [&](index_t /*position*/, const index_t* index) { team.run(index); }, naming);
 }
 
 }  // namespace par::detail

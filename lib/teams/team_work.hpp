@@ -1,7 +1,6 @@
 // The work of a loop over teams.
 #pragma once
 
-#include "base/aligned_room.hpp"
 #include "gpu/planned_work.hpp"
 
 #include <par/detail/teams/team_loop.hpp>
@@ -26,8 +25,6 @@ class team_work final : public gpu::planned_work<team_tuning> {
 
   std::unique_ptr<work> clone() const override { return std::make_unique<team_work>(*this); }
   void run_on_host(const void* closure) const override;
-
-  // In simulated_team.cpp
   void simulate(const void* closure, sim::context& checks) const override;
 
  private:
@@ -40,8 +37,5 @@ class team_work final : public gpu::planned_work<team_tuning> {
 
   const team_code* code_;
 };
-
-/// Writes the root of an inner loop's `count` nodes, which it uses up.
-void join_nodes(const inner_loop& loop, const aligned_room& nodes, index_t count, void* root);
 
 }  // namespace par::detail

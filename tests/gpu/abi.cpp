@@ -41,6 +41,9 @@ static_assert(same(dynamic_shared_limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SI
 static_assert(same(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE));
 
 static_assert(same(launch_attribute::cooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE));
+static_assert(same(launch_attribute::cluster_size, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION));
+static_assert(par::detail::gpu::is_grid_too_large(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE) &&
+              par::detail::gpu::is_grid_too_large(CUDA_ERROR_INVALID_CLUSTER_SIZE));
 static_assert(same(launch_attribute::overlapping, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION));
 static_assert(sizeof(launch_attribute) == sizeof(CUlaunchAttribute));
 static_assert(offsetof(launch_attribute, value) == offsetof(CUlaunchAttribute, value));

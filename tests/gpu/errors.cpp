@@ -82,6 +82,12 @@ TEST_CASE("so does every error that the driver calls lasting") {
   }
 }
 
+TEST_CASE("a launch that a display's watchdog has ended names it") {
+  const auto guard = par::use(fake::new_gpu());
+  state.launch_result = 702;
+  CHECK_THAT(failure_of<par::kernel_error>(fake::region<0>), mentions("watchdog") && mentions("Cut a long region"));
+}
+
 TEST_CASE("after the program has reset the device, par leaves its streams alone") {
   const par::stream queue(fake::new_gpu());
   const auto guard = par::use(queue);

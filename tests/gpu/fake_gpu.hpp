@@ -2,6 +2,7 @@
 // Its kernels do nothing.
 #pragma once
 
+#include <climits>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -25,6 +26,11 @@ struct script {
   int allocations_to_refuse = 0;
   status load_result = 0, launch_result = 0, wait_result = 0, capture_result = 0;
   std::uint64_t context = 1;
+  /// The blocks of each launch that has started, and the most that can be resident.
+  std::vector<unsigned> grids;
+  unsigned most_resident = UINT_MAX;
+  /// Makes a launch take longer with fewer blocks, as a heavy body does.
+  bool needs_every_block = false;
   long device_waits = 0, timings = 0;
 };
 inline script state;
@@ -41,6 +47,7 @@ class driver final : public gpu::driver {
     memory_info.function = [](std::size_t* free, std::size_t* total) { return *free = *total = 1 << 30, 0; };
     allocate_host.function = [](void** block, std::size_t bytes, unsigned) { return take(block, bytes); };
     allocate_from_pool.function = [](void** block, std::size_t bytes, auto, auto) { return take(block, bytes); };
+    resident_blocks.function = [](int* each, auto, int, std::size_t) { return *each = 1, 0; };
     trim_pool.function = [](auto, std::size_t) { return ++state.trims, 0; };
     set_bytes.function = [](void* to, unsigned char value, std::size_t bytes, auto) {
       return std::memset(to, value, bytes), 0;
@@ -87,8 +94,11 @@ class driver final : public gpu::driver {
     return function = const_cast<char*>(kernels), 0;
   }
   status allow_dynamic_shared(gpu::function_handle /*function*/, int /*bytes*/) override { return 0; }
-  status launch(gpu::function_handle function, const gpu::launch_geometry& /*geometry*/, gpu::stream_handle /*stream*/,
+  status launch(gpu::function_handle function, const gpu::launch_geometry& geometry, gpu::stream_handle /*stream*/,
                 void** /*parameters*/) override {
+    if (geometry.cooperative && geometry.grid.x > state.most_resident) return 720;
+    state.grids.push_back(geometry.grid.x);
+    if (state.needs_every_block) state.milliseconds += 1000.0F / static_cast<float>(geometry.grid.x);
     ++state.calls;
     state.launches += state.capturing ? 0 : 1;
     state.last_kernel = static_cast<int>(static_cast<const char*>(function) - kernels);
@@ -117,24 +127,40 @@ class driver final : public gpu::driver {
 };
 
 /// A new device, with a new script.
-inline par::device new_gpu() {
+inline par::device new_gpu(int multiprocessors = 2) {
   state = {};
   static int slot = 32;
   gpu::hardware_facts facts;
-  facts.general = {"Fake GPU", "cuda:9", "none", "sm_120", par::detail::gpu_vendor::cuda, 2, 32, 0, false, 1 << 30};
+  facts.general = {"Fake GPU",      "cuda:9", "none", "sm_120", par::detail::gpu_vendor::cuda,
+                   multiprocessors, 32,       0,      false,    1 << 30};
   facts.threads_per_multiprocessor = 2048;
-  facts.has_pools = true;
+  facts.has_pools = facts.can_cooperate = true;
   return par::device(*new gpu::device(*new driver, 0, slot++, facts));
 }
 
-/// par::for_each, for a body that a GPU's compiler seems to have built.
+inline constexpr par::detail::gpu_toolchain toolchain{par::detail::gpu_vendor::cuda, "750,900",
+                                                      [](const void* kernel, void** function) {
+                                                        *function = const_cast<void*>(kernel);
+                                                        return state.load_result;
+                                                      }};
+
+/// par::region, for an empty body that a GPU's compiler seems to have built. `Which` tells bodies apart.
+template <int Which>
+void region() {
+  using namespace par::detail;
+  const auto body = [](par::team /*all*/) {};
+  using closure_type = closure<std::remove_const_t<decltype(body)>>;
+  static region_code code = compile_region<void, closure_type>();
+  code.body.toolchain = &toolchain;
+  code.kernels[plain_region] = kernels;
+  const closure_type call{body};
+  launch_region({&code.body, &call, PAR_DETAIL_HERE}, code, nullptr);
+}
+
+/// par::for_each, for such a body.
 template <class Body>
 void for_each(const par::detail::space<1>& over, const Body& body) {
   using namespace par::detail;
-  static constexpr gpu_toolchain toolchain{gpu_vendor::cuda, "750,900", [](const void* kernel, void** function) {
-                                             *function = const_cast<void*>(kernel);
-                                             return state.load_result;
-                                           }};
   static const loop_code code = [] {
     loop_code made = compile_loop<closure<Body>, 1>();
     made.body.toolchain = &toolchain;

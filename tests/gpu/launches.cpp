@@ -48,6 +48,22 @@ TEST_CASE("with PAR_TUNE=0, a loop keeps its first shape and nothing is timed", 
   CHECK(state.timings == 0);
 }
 
+TEST_CASE("a region runs on a card that holds fewer blocks than it says") {
+  const auto guard = par::use(fake::new_gpu(100));
+  state.most_resident = 30;
+  fake::region<1>();
+  CHECK(state.grids == std::vector{25U});
+}
+
+TEST_CASE("the tuner stops narrowing a region at the first step that loses") {
+  for (const bool is_heavy : {true, false}) {
+    const auto guard = par::use(fake::new_gpu(100));
+    state.needs_every_block = is_heavy;
+    for (int launch = 0; launch < 30; ++launch) fake::region<2>();
+    CHECK(std::ranges::min(state.grids) == (is_heavy ? 25 : 1));
+  }
+}
+
 TEST_CASE("the tuner does not wait for timings") {
   const auto guard = par::use(fake::new_gpu());
   state.events_arrive = false;

@@ -69,7 +69,8 @@ void compare(way how, unsigned seed) {
 }
 
 TEMPLATE_TEST_CASE("every argument gives a serial loop's result", "", counted, stepped, viewed, boxed, summed,
-                   summed_into, lines<0>, lines<1>, in_teams, segmented, segment_sums, in_blocks) {
+                   summed_into, lines<0>, lines<1>, in_teams, segmented, segment_sums, in_blocks, in_region, as_jobs,
+                   as_team_jobs) {
   auto seed = static_cast<unsigned>(Catch::getResultCapture().getCurrentTestName().size());
   for (const way how : {way::plain, way::plain, way::recorded, way::streamed}) {
     if constexpr (!std::is_same_v<TestType, in_blocks>) compare<TestType, small_set>(how, seed += 100);

@@ -168,6 +168,61 @@ struct in_teams : row_space {
   }
 };
 
+template <class Kind, int Rank, class... Passed>
+struct visit_in_region {
+  int size;
+
+  PAR_FN void operator()(par::team all, input in, Passed... passed) const {
+    const int faults = all.once([&] { return Kind::scratch_faults(0, passed...); });
+    all.for_each(par::nowait(par::range(1, size)), [&](int k) { Kind::add(k, value_at(in, k, k), passed...); });
+    all.for_each(0, [](int /*k*/) {});
+    Kind::add(0, value_at(in, 0, 0) + faults, passed...);
+  }
+};
+
+struct in_region : flat_space {
+  static constexpr bool streams = false;
+  using flat_space::flat_space;
+  template <class Kind>
+  void run(const Kind& /*kind*/, const auto&... arguments) {
+    par::region(typename Kind::template with_parameters<visit_in_region, 1>{size()}, arguments...);
+  }
+};
+
+/// The jobs are a binary heap of items, or of rows.
+template <class Kind, int Rank, class... Passed>
+struct visit_job {
+  grid whole;
+
+  PAR_FN static void push_children(int job, int count, const par::appender<int>& more) {
+    for (int child = 2 * job + 1; child <= 2 * job + 2 && child < count; ++child) more.push_back(child);
+  }
+  PAR_FN void operator()(int k, par::appender<int> more, input in, Passed... passed) const {
+    visit<Kind, 1, Passed...>{}(k, in, passed...);
+    push_children(k, whole.rows * whole.width, more);
+  }
+  PAR_FN void operator()(par::team t, int y, par::appender<int> more, input in, Passed... passed) const {
+    visit_row<Kind, 1, Passed...>{whole.width}(t, y, in, passed...);
+    push_children(y, whole.rows, more);
+  }
+};
+
+template <class Base, bool HasTeams>
+struct queued : Base {
+  static constexpr bool streams = false;
+  using Base::Base;
+  par::jobs<int> root{0};
+
+  template <class Kind>
+  void run(const Kind& /*kind*/, const auto&... arguments) {
+    const typename Kind::template with_parameters<visit_job, 1> body{*this};
+    if constexpr (HasTeams) par::for_each(par::teams(root), body, arguments...);
+    if constexpr (!HasTeams) par::for_each(root, body, arguments...);
+  }
+};
+using as_jobs = queued<flat_space, false>;
+using as_team_jobs = queued<row_space, true>;
+
 /// Random cuts, so that some segments are empty. The last one is not.
 struct segmented : flat_space {
   segmented(grid size, std::mt19937& random) : flat_space(size, random), starts(rows + 1) {

@@ -1,4 +1,4 @@
-// error: a kernel's takes a par::thread
+// error: a kernel's a par::thread
 #include <par/par.hpp>
 
 void launch(const par::array<int>& values) {

@@ -5,6 +5,7 @@
 #include <par/assert.hpp>
 #include <par/atomic.hpp>
 #include <par/config.hpp>
+#include <par/detail/counters/raw_list.hpp>
 #include <par/detail/launch/stage.hpp>
 #include <par/detail/reductions/tree.hpp>
 
@@ -16,14 +17,6 @@
 #define PAR_DETAIL_FULL_BUFFER "an append_buffer is full; give it a larger capacity, or clear() it between loops"
 
 namespace par::detail {
-
-/// A bound append_buffer, as plain values.
-template <class T>
-struct raw_list {
-  T* items;
-  index_t* pushed;
-  index_t capacity;
-};
 
 /// `Appender` has the members `raw()`, a raw_list, and `memory_`. On a GPU each thread has a column of shared memory
 /// for its items. Once any column is nearly full, the warp's lanes empty theirs together.
@@ -64,7 +57,20 @@ class list_stage : public basic_stage {
 #endif
   }
 
+  /// For a list that grows. If memory has ended, the list's owner finds that out afterwards.
+  PAR_FN PAR_DETAIL_INLINE static void store(const raw_list& list, index_t place, const T& item) {
+    if (T* const room = room_at<T>(list, place)) ::new (static_cast<void*>(room)) T(item);
+  }
+
 #if PAR_DETAIL_GPU_COMPILER
+  /// For a kernel that goes through several lists. The first gives the thread's items their places.
+  __device__ PAR_DETAIL_INLINE static void empty(const Appender& own) {
+    static_cast<list_stage*>(own.memory_.start)->spill();
+  }
+  __device__ PAR_DETAIL_INLINE static void redirect(const Appender& own, const raw_list& list) {
+    static_cast<list_stage*>(own.memory_.start)->list_ = list;
+  }
+
   __device__ PAR_DETAIL_INLINE void open(Appender& own, unsigned /*owner*/) {
     own.memory_.start = this;
     list_ = own.raw();
@@ -90,13 +96,15 @@ class list_stage : public basic_stage {
 #endif
 
  private:
-  PAR_DETAIL_HOST_TWIN PAR_DETAIL_OUT_OF_LINE static void flush(host_buffer& own, raw_list<T> list) {
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_OUT_OF_LINE static void flush(host_buffer& own, raw_list list) {
     const index_t count = own.count;
     own.count = 0;
     if (count == 0) return;
     const index_t place = par::atomic_add(*list.pushed, count), room = list.capacity - place;
-    if (room > 0) memcpy(static_cast<void*>(list.items + place), own.items, (count < room ? count : room) * sizeof(T));
-    PAR_ASSERT(count <= room, PAR_DETAIL_FULL_BUFFER);
+    const index_t fitting = count < room ? count : room > 0 ? room : 0;
+    if (fitting > 0) memcpy(list.items + place * sizeof(T), own.items, fitting * sizeof(T));
+    PAR_ASSERT(count <= room || list.segments != nullptr, PAR_DETAIL_FULL_BUFFER);
+    for (index_t k = fitting; k < count; ++k) store(list, place + k, own.items[k].value);
   }
 
 #if PAR_DETAIL_GPU_COMPILER
@@ -119,18 +127,24 @@ class list_stage : public basic_stage {
 
   __device__ PAR_DETAIL_INLINE void push_alone(const T& item) {
     const index_t place = take_step<add>(*list_.pushed, index_t{1});
-    if (place < list_.capacity) ::new (static_cast<void*>(list_.items + place)) T(item);
+    if (list_.segments != nullptr) return store(list_, place, item);
+    if (place < list_.capacity) ::new (static_cast<void*>(list_.items + place * sizeof(T))) T(item);
     is_full_ |= place >= list_.capacity;
   }
 
   __device__ PAR_DETAIL_INLINE void spill() {
-    is_full_ |= spill_columns(list_, top_, next_, row_bytes_);
+    if (list_.segments != nullptr) {
+      spill_columns<true>(list_, top_, next_, row_bytes_);
+    } else {
+      is_full_ |= spill_columns<false>(list_, top_, next_, row_bytes_);
+    }
     next_ = top_;
   }
 
   /// The active lanes move their columns to the list, with one atomic, and row by row so that their stores coalesce.
   /// Returns whether the list has refused any item.
-  __device__ PAR_DETAIL_OUT_OF_LINE static bool spill_columns(raw_list<T> list, std::uint32_t at, std::uint32_t end,
+  template <bool Grows>
+  __device__ PAR_DETAIL_OUT_OF_LINE static bool spill_columns(raw_list list, std::uint32_t at, std::uint32_t end,
                                                               std::uint32_t row_bytes) {
     const unsigned group = lanes::active(), below = group & ((1U << thread_in_block() % lanes::width) - 1);
     const unsigned count = (end - at) / row_bytes, leader = __ffs(static_cast<int>(group)) - 1;
@@ -142,18 +156,19 @@ class list_stage : public basic_stage {
     const index_t place = lanes::read_among(group, static_cast<std::uint32_t>(taken), leader) |
                           index_t{lanes::read_among(group, static_cast<std::uint32_t>(taken >> 32), leader)} << 32;
     const index_t room = list.capacity - place;
-    const unsigned fitting = room >= total ? total : room > 0 ? static_cast<unsigned>(room) : 0;
-    T* const first = list.items + place;
+    const unsigned fitting = Grows || room >= total ? total : room > 0 ? static_cast<unsigned>(room) : 0;
+    T* const first = reinterpret_cast<T*>(list.items) + place;
 #pragma unroll 1
     for (unsigned done = 0; done < fitting; at += row_bytes) {
       const unsigned holders = lanes::ballot_among(group, at < end), own = done + __popc(holders & below);
-      if (at < end && own < fitting) ::new (static_cast<void*>(first + own)) T(*shared_at<T>(at));
+      if (Grows && at < end) store(list, place + own, *shared_at<T>(at));
+      if (!Grows && at < end && own < fitting) ::new (static_cast<void*>(first + own)) T(*shared_at<T>(at));
       done += __popc(holders);
     }
     return fitting < total;
   }
 
-  raw_list<T> list_;
+  raw_list list_;
   /// Offsets in shared memory, in this thread's column. A row has an item of each of the block's threads.
   std::uint32_t top_, next_, last_start_, row_bytes_;
   int since_room_ = 0;

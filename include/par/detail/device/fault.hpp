@@ -18,6 +18,8 @@ struct stream_counters {
   std::uint64_t replay_sequence;
   /// The launches that have failed, and the blocks that have reached a grid barrier.
   unsigned failures, arrivals;
+  /// What an atomic between a region's inner loops gave.
+  std::uint64_t atomic_result;
 };
 
 /// Says which launch a thread belongs to, so that the host keeps nothing for each launch.

@@ -43,6 +43,12 @@ __device__ PAR_DETAIL_INLINE void publish([[maybe_unused]] const void* address) 
 #endif
 }
 __device__ PAR_DETAIL_INLINE void fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent"); }
+__device__ PAR_DETAIL_INLINE unsigned add_releasing(unsigned* counter, unsigned term) {
+  return __hip_atomic_fetch_add(counter, term, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+}
+__device__ PAR_DETAIL_INLINE unsigned load_acquiring(unsigned* counter) {
+  return __hip_atomic_load(counter, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
+}
 
 __device__ PAR_DETAIL_INLINE unsigned count_around(unsigned* counter, unsigned last) {
   return __builtin_amdgcn_atomic_inc32(counter, last, __ATOMIC_RELAXED, "agent");
@@ -100,6 +106,21 @@ __device__ PAR_DETAIL_INLINE void fence() {
 #else
   __threadfence();
 #endif
+}
+
+/// An atomic addition with release order, and a load with acquire order, for the whole device.
+__device__ PAR_DETAIL_INLINE unsigned add_releasing(unsigned* counter, unsigned term) {
+  return fence(), atomicAdd(counter, term);
+}
+__device__ PAR_DETAIL_INLINE unsigned load_acquiring(unsigned* counter) {
+  unsigned value = 0;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
+#else
+  value = *static_cast<volatile unsigned*>(counter);
+  fence();
+#endif
+  return value;
 }
 
 /// Adds one, or starts again from 0 after `last`. Returns the count before.

@@ -75,10 +75,12 @@ PAR_DETAIL_RULE(arguments_fit,
 PAR_DETAIL_RULE(body_is_const,
                 "par: every index shares the body, so it cannot change itself; remove mutable, or make "
                 "operator() const, and keep results in a par::array")
-PAR_DETAIL_RULE(parameters_fit,
-                "par: the body must take one index for each axis (after a par::team for teams; a kernel's takes a "
-                "par::thread), then the arguments; a std::vector<T> arrives as a par::view<T>, by value, and "
-                "std::cref(x) as a const reference")
+PAR_DETAIL_RULE(
+    parameters_fit,
+    "par: the body must take one index for each axis, or a job and a par::appender, after a par::team for teams (a "
+    "region's takes only the team, and a kernel's a par::thread), then the arguments; a std::vector<T> arrives as a "
+    "par::view<T>, by value, and "
+    "std::cref(x) as a const reference")
 
 /// True if `Body` can be called with the `Leading` types and then the `Arguments`. Otherwise says why not.
 template <class Body, class Leading, class... Arguments>

@@ -55,10 +55,10 @@ struct word_halves {
   std::uint32_t low, high;
 };
 
-template <class Closure, class... Leading, std::size_t... Words>
+template <class Closure, probe_kind Kind, class... Leading, std::size_t... Words>
 __device__ PAR_DETAIL_INLINE void run_probe(probe_answer* answer, const char* never, type_list<Leading...>,
                                             std::index_sequence<Words...>) {
-  declare_wide_kernel<false, true, true>();
+  declare_wide_kernel<false, true, Kind>();
   const std::uint64_t before[] = {noted<Words>(answer)...};
   const std::uint64_t end = noted<probe_answer::body_ends>(answer),
                       change = noted<probe_answer::object_changes>(answer);
@@ -89,12 +89,12 @@ __device__ PAR_DETAIL_INLINE void run_probe(probe_answer* answer, const char* ne
 inline namespace PAR_DETAIL_COMPILER {
 
 /// `never` is null.
-template <class Closure, class Leading>
+template <class Closure, class Leading, probe_kind Kind = probe_kind::whole_body>
 __global__ void probe_body([[maybe_unused]] probe_answer* answer, [[maybe_unused]] const char* never) {
 #if PAR_DETAIL_DEVICE_PASS
   // Only the addresses of the closure's parts are used.
   answer->probed = reinterpret_cast<const Closure*>(answer)->words_for_body();
-  run_probe<Closure>(answer, never, Leading{}, words_of<Closure>{});
+  run_probe<Closure, Kind>(answer, never, Leading{}, words_of<Closure>{});
 #endif
 }
 

@@ -10,6 +10,10 @@
 #include <new>
 #include <type_traits>
 
+namespace par {
+class team;
+}
+
 namespace par::detail {
 
 /// The view has the count, and on the simulator an owner. The elements lie in `memory`.
@@ -57,7 +61,7 @@ struct scratch_stage : basic_stage {
     const reference own{of.memory.host_buffer(), reference_of(of).owner};
 #endif
     const clear_element<T> clear{view<T>(own, {{{of.size()}}, {{1}}})};
-    if constexpr (Cleared && std::is_class_v<First>) {
+    if constexpr (Cleared && std::is_same_v<First, team>) {
       first.for_each(of.size(), clear);
     } else if constexpr (Cleared) {
 #if !PAR_DETAIL_DEVICE_PASS

@@ -92,7 +92,7 @@ class vector_base {
 #if PAR_DETAIL_DEVICE_PASS
     // The probe of body_probe.hpp takes a use of the tag to mean that the body can write the elements.
     if constexpr (!std::is_const_v<Seen>) use_in_probe(words_.tag);
-    void* const first = words_.data;
+    void* const first = probed_address(words_.data);
     return static_cast<Seen*>(in_wide_kernel() ? __builtin_assume_aligned(first, wide_bytes) : first);
 #else
     if (empty() || is_open<Seen>()) [[likely]]

@@ -40,6 +40,13 @@ struct as_words {
   }
 };
 
+/// Leaves a value for the host, which watches the mailbox for words with that stamp.
+template <class T>
+__device__ PAR_DETAIL_INLINE void post_value(volatile std::uint64_t* mailbox, std::uint32_t stamp, const T& value) {
+  const auto all = as_words<T>::of(value);
+  for (int k = 0; k < all.count; ++k) mailbox[k] = std::uint64_t{stamp} << 32 | all.word[k];
+}
+
 /// A `Source` has `at<Whole>(first, run, column)`: the value at `first + run * columns + column`. `Whole` is for the
 /// unrolled path, which a source with several rows allows by `can_unroll()`.
 /// A `padded` one can be read past its end.

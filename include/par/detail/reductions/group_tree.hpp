@@ -12,6 +12,16 @@ namespace par::detail {
 
 inline constexpr unsigned largest_group = 1024;
 
+/// How a group's threads share out positions.
+enum class dealing : std::uint8_t {
+  /// Neighbouring threads take neighbouring positions, one at a time.
+  singly,
+  /// The same, unrolled four times, so that more loads are in flight.
+  in_stripes,
+  /// Each thread takes four adjacent positions, which can be one load.
+  in_runs
+};
+
 struct thread_group {
   /// The size is a power of two.
   unsigned size = 1, member = 0;
@@ -26,7 +36,10 @@ struct thread_group {
   }
   __device__ PAR_DETAIL_INLINE static thread_group of_block() { return {blockDim.x, threadIdx.x, ~0U, true}; }
 
-  __device__ PAR_DETAIL_INLINE unsigned first_thread() const { return is_block ? 0 : threadIdx.x - member; }
+  /// In a team_note.
+  __device__ PAR_DETAIL_INLINE unsigned note_place() const {
+    return is_block ? threadIdx.x / lanes::width : threadIdx.x - member;
+  }
   __device__ PAR_DETAIL_INLINE void sync() const { is_block ? __syncthreads() : lanes::sync(among); }
 
   template <class T>
@@ -40,6 +53,13 @@ struct thread_group {
 };
 
 #if PAR_DETAIL_GPU_COMPILER
+/// A kernel's trees of one type share it, since the host takes much shared memory as a sign that a kernel can fail.
+template <class T>
+__device__ PAR_DETAIL_INLINE as_words<T>* nodes_of_warps() {
+  __shared__ as_words<T> nodes[largest_group / lanes::width];
+  return nodes;
+}
+
 /// `Items` has a `value_type`, a signed `position`, `rules`, `combine(left, right)`, and `at<Careful>(position)`, which
 /// need not be careful if it `can_unroll()`.
 template <class Items>
@@ -47,6 +67,7 @@ class group_tree {
   using T = typename Items::value_type;
   using position = typename Items::position;
   using rules = typename Items::rules;
+  using stack_type = tree_stack<T, sizeof(position) == 4 ? 32 : 40>;
 
  public:
   /// A thread takes `columns` adjacent items at once, which can be one load, and `rows` such runs.
@@ -60,20 +81,28 @@ class group_tree {
         width_(group.is_block ? lanes::width : group.size),
         lane_(group.is_block ? group.member % lanes::width : group.member) {}
 
-  /// The node of `count` items from `first`, which is a multiple of 4. A block must sync between two calls.
-  __device__ PAR_DETAIL_INLINE T reduce(position first, position count) const {
+  /// The node of `count` items from `first`, which is a multiple of 4. A block must sync between two calls. Only a
+  /// block can deal in another way than in runs, and only if `MayDeal`, which compiles the code for that.
+  template <bool MayDeal = false>
+  __device__ PAR_DETAIL_INLINE T reduce(position first, position count, dealing how = dealing::in_runs) const {
+    const bool in_runs = !MayDeal || how == dealing::in_runs;
     position each = count;
     const unsigned warp = group_.member / lanes::width;
     if (group_.is_block) {
       const auto share = static_cast<std::uint64_t>(count - 1) >> (__ffs(static_cast<int>(group_.size)) - 6);
-      each =
-          count > 0 ? position{1} << (64 - __clzll(static_cast<long long>(share | (lanes::width * columns - 1)))) : 0;
+      const unsigned pass = lanes::width * (in_runs ? columns : 1);
+      each = count > 0 ? position{1} << (64 - __clzll(static_cast<long long>(share | (pass - 1)))) : 0;
     }
     const position skipped = group_.is_block ? each * static_cast<position>(warp) : 0, rest = count - skipped;
-    const T node = in_lanes(first + skipped, rest < each ? rest : each);
+    const position own = rest < each ? rest : each;
+    T node = filler_;
+    if (in_runs) node = in_lanes(first + skipped, own);
+    if constexpr (MayDeal) {
+      if (!in_runs) node = in_stripes(first + skipped, own, how == dealing::in_stripes);
+    }
     if (!group_.is_block) return node;
 
-    __shared__ as_words<T> of_warps[largest_group / lanes::width];
+    as_words<T>* const of_warps = nodes_of_warps<T>();
     if (lane_ == 0) of_warps[warp] = as_words<T>::of(node);
     __syncthreads();
     const bool exists = lane_ < group_.size / lanes::width && each * static_cast<position>(lane_) < count;
@@ -84,7 +113,6 @@ class group_tree {
   __device__ PAR_DETAIL_INLINE T in_lanes(position first, position count) const {
     const auto width = static_cast<position>(width_), pass = width * columns;
     position run = (first >> (columns == 4 ? 2 : 0)) + static_cast<position>(lane_), left = count;
-    using stack_type = tree_stack<T, sizeof(position) == 4 ? 32 : 40>;
     typename stack_type::room room;
     stack_type stack(room, filler_);
     T own = filler_;
@@ -112,6 +140,52 @@ class group_tree {
       return across(own, width_);
     else
       return stack.finish(items_);
+  }
+
+  /// For a whole warp.
+  __device__ PAR_DETAIL_INLINE T in_stripes(position first, position count, [[maybe_unused]] bool unrolls) const {
+    constexpr int width = lanes::width;
+    const auto lane = static_cast<position>(lane_);
+    typename stack_type::room room;
+    stack_type stack(room, filler_);
+    T own = filler_;
+    position done = 0;
+    if constexpr (rules::commutes && rows > 1) {
+#pragma unroll 1
+      for (; unrolls && count - done >= 4 * width; done += 4 * width) {
+        cell<T> row[4];
+#pragma unroll
+        for (int k = 0; k < 4; ++k) row[k].value = items_.template at<false>(first + done + lane + k * width);
+        if constexpr (rules::any_order) own = items_.combine(own, join_four(row));
+        if constexpr (!rules::any_order) stack.push(items_, across_four_rows(row), 4);
+      }
+    }
+#pragma unroll 1
+    for (; done < count; done += width) {
+      const position left = count - done;
+      const T node = lane < left ? items_.template at<true>(first + done + lane) : T(filler_);
+      if constexpr (rules::any_order) own = items_.combine(own, node);
+      if constexpr (!rules::any_order) stack.push(items_, across(node, left < width ? left : width));
+    }
+    if constexpr (rules::any_order)
+      return across(own, width_);
+    else
+      return stack.finish(items_);
+  }
+
+  /// The node of four rows, each of which lies across the warp, for an operation that commutes. Neighbours trade rows
+  /// first, so that it takes 8 shuffles and not 20.
+  __device__ PAR_DETAIL_INLINE T across_four_rows(const cell<T>* row) const {
+    const thread_group warp;
+    const auto trade = [&](const T& low, const T& high, unsigned half) {
+      const bool upper = (lane_ & half) != 0;
+      return items_.combine(upper ? T(high) : T(low), warp.swapped(upper ? T(low) : T(high), half));
+    };
+    T value = trade(trade(row[0].value, row[1].value, 1), trade(row[2].value, row[3].value, 1), 2);
+#pragma unroll
+    for (unsigned half = 4; half < lanes::width; half *= 2) value = items_.combine(value, warp.swapped(value, half));
+    value = items_.combine(value, warp.swapped(value, 1));
+    return items_.combine(value, warp.swapped(value, 2));
   }
 
   __device__ PAR_DETAIL_INLINE T join_four(const cell<T>* four) const {

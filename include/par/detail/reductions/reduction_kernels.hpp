@@ -158,10 +158,7 @@ __device__ PAR_DETAIL_INLINE void run_reduction(const Closure& body, const gpu_b
   if constexpr (has_output<Closure>) {
     body.operation.store(body, 0, node);
   } else {
-    const auto result = as_words<T>::of(body.combine_on_device(identity, node));
-    const std::uint64_t stamp = std::uint64_t{plan.ticket + (failed ? 1 : 0)} << 32;
-    volatile std::uint64_t* const mailbox = plan.mailbox;
-    for (int k = 0; k < result.count; ++k) mailbox[k] = stamp | result.word[k];
+    post_value(plan.mailbox, plan.ticket + (failed ? 1 : 0), body.combine_on_device(identity, node));
   }
 }
 

@@ -9,6 +9,7 @@
 #include <par/detail/teams/team_loop.hpp>
 #include <par/space.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -83,7 +84,8 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
 
 #if !PAR_DETAIL_DEVICE_PASS
   /// The root, or `identity` if there are no items.
-  PAR_FN PAR_DETAIL_PASSES_ON value_type on_host(team_helper* helper, const value_type& identity) const {
+  PAR_FN PAR_DETAIL_PASSES_ON value_type on_host(team_helper* helper, const value_type& identity,
+                                                 bool waits = true) const {
     (require_fit<index_type<Axes>>(axis_at(Axes)), ...);
     const index_t count = size();
     if (helper == nullptr || count < helper->shortest) [[likely]] {
@@ -92,8 +94,16 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
     // The helper gets a copy, so that the address of `*this` does not escape, and it can stay in registers.
     const inner_items copy = *this;
     value_type root = identity;
-    helper->share(
-        {&copy, sizeof copy, {rank, {axis_at(Axes)...}}, has_result ? sizeof root : 0, run_one, run_many, join}, &root);
+    helper->share({&copy,
+                   sizeof copy,
+                   {rank, {axis_at(Axes)...}},
+                   has_result ? sizeof root : 0,
+                   waits,
+                   &pace,
+                   run_one,
+                   run_many,
+                   join},
+                  &root);
     return root;
   }
 
@@ -116,6 +126,7 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
   }
 
 #if !PAR_DETAIL_DEVICE_PASS
+  static inline std::atomic<float> pace{0};
   static constexpr int batch = sizeof(value_type) <= 16 ? 256 : 16;
 
   template <class Index>
@@ -164,14 +175,16 @@ struct inner_items<Keep, Space, Body, Operation, std::index_sequence<Axes...>> {
   }
 
   struct node_job {
+    const void* shared;
     position first, count;
     value_type* to;
+    PAR_FN PAR_DETAIL_PASSES_ON void operator()() const { with_bound_copy<inner_items>(shared, *this); }
     PAR_FN PAR_DETAIL_PASSES_ON void operator()(const inner_items& items) const { *to = items.node(first, count); }
   };
 
   PAR_FN PAR_DETAIL_FLATTEN static void run_many(const void* items, index_t first, index_t count, void* to) {
-    with_bound_copy<inner_items>(
-        items, node_job{static_cast<position>(first), static_cast<position>(count), static_cast<value_type*>(to)});
+    with_wide_vectors(
+        node_job{items, static_cast<position>(first), static_cast<position>(count), static_cast<value_type*>(to)});
   }
 
   PAR_FN static void join(const void* items, void* left, const void* right) {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <par/config.hpp>
-#include <par/detail/device/team_note.hpp>
 #include <par/detail/gpu/kernel_entry.hpp>
 #include <par/detail/launch/body_type.hpp>
 #include <par/detail/loops/host_loop.hpp>
 #include <par/detail/loops/loop_kernels.hpp>
+#include <par/detail/teams/gpu_inner_loops.hpp>
 #include <par/detail/teams/team_loop.hpp>
 
 #include <cstddef>
@@ -83,9 +83,8 @@ struct team_entry : basic_entry<Closure, team_plan, Kernel == wide_lanes || Kern
     if (!has_stages<Closure> && number >= plan.teams) return;
     const std::uint32_t end = has_stages<Closure> && number >= plan.teams ? 0 : box.total;
     const thread_group threads = is_block ? thread_group::of_block() : thread_group::of_lanes(1U << shift);
-    note_team(shift, threads.first_thread());
     const with_team<const Closure&> member{own, {threads, plan.zero, is_wide, nullptr, stages.channel_to(own)}};
-    member.state.mute_followers(true);
+    join_team(member.state, shift);
 #pragma unroll 1
     for (std::uint32_t position = number; position < end; position += plan.teams) {
       if (is_wide && threadIdx.x == 0 && plan.ahead.bytes > 0) prefetch_rows(plan.ahead, position, blockDim.x >> shift);

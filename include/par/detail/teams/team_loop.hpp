@@ -7,6 +7,7 @@
 #include <par/detail/reductions/group_tree.hpp>
 #include <par/space.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,6 +20,10 @@ struct inner_loop {
   index_space space;
   /// 0 if it has no result.
   std::size_t value_size;
+  /// False for `nowait`.
+  bool ends_in_barrier;
+  /// The nanoseconds that a position took, the last time that CPU threads shared this loop.
+  std::atomic<float>* pace;
   /// Runs a position, or an aligned run of them with its handles made cheap, and writes the node.
   void (*run_one)(const void* items, index_t position, void* node);
   void (*run_many)(const void* items, index_t first, index_t count, void* node);
@@ -37,6 +42,8 @@ class team_helper {
   ~team_helper() = default;
 };
 
+class region_member;
+
 struct team_state {
   thread_group threads;
   /// For keep_rounded.
@@ -46,11 +53,8 @@ struct team_state {
   team_helper* helper = nullptr;
   /// On a GPU, for a closure with stages.
   stage_channel stages{};
-
-  /// Between inner loops, only the first member's stages take additions and items.
-  PAR_FN PAR_DETAIL_INLINE void mute_followers(bool is_between_loops) const {
-    stages.notify(is_between_loops && threads.member != 0 ? stage_event::muted : stage_event::unmuted);
-  }
+  /// On a GPU, for a team that is a whole launch. `threads` is then this thread's block.
+  region_member* region = nullptr;
 };
 
 /// The first two take teams of 1 to 32 lanes, and the others a block.

@@ -1,0 +1,6 @@
+find_package(OpenMP QUIET COMPONENTS CXX)
+find_package(TBB QUIET)
+if(NOT TARGET OpenMP::OpenMP_CXX OR NOT TARGET TBB::tbb)
+  set(wanted NO)
+endif()
+list(APPEND libraries OpenMP::OpenMP_CXX TBB::tbb)

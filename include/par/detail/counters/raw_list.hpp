@@ -1,0 +1,101 @@
+// A list as plain values, and how one grows while a loop appends to it.
+//
+// An index that has started cannot be run again, and may append any number of items. So a list that grows keeps its
+// items where they are, and adds segments of doubling size. A GPU's thread asks the host for one, and waits.
+#pragma once
+
+#include <par/config.hpp>
+#include <par/detail/device/instructions.hpp>
+#include <par/detail/device/lanes.hpp>
+#include <par/detail/device/report.hpp>
+
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace par::detail {
+
+/// Segment `k` holds the places from 2^k up to 2^(k + 1). It starts as zeros, and lies beside the items.
+struct list_segments {
+  static constexpr int most = 48;
+  /// In place of an address.
+  static constexpr unsigned long long refused = 1;
+
+  unsigned long long addresses[most];
+  /// On a GPU, one thread at a time talks to the host.
+  unsigned is_asking;
+};
+
+/// The way to the host, in mapped memory. It starts as zeros.
+struct segment_requests {
+  unsigned long long asked[list_segments::most], answers[list_segments::most];
+  /// A thread has stopped waiting for an answer.
+  unsigned long long has_timed_out;
+};
+
+struct raw_list {
+  std::byte* items = nullptr;
+  index_t* pushed = nullptr;
+  /// A power of two, if the list grows.
+  index_t capacity = 0;
+  /// Null unless it grows.
+  list_segments* segments = nullptr;
+  segment_requests* requests = nullptr;
+};
+
+/// For the host's lists. Returns what the segment's address has become.
+unsigned long long add_segment(list_segments& list, int number) noexcept;
+
+PAR_FN PAR_DETAIL_INLINE int segment_of(index_t place) {
+#if PAR_DETAIL_DEVICE_PASS
+  return 63 - __clzll(place);
+#else
+  return 63 - std::countl_zero(static_cast<std::uint64_t>(place));
+#endif
+}
+
+#if PAR_DETAIL_DEVICE_PASS
+/// It gives up after some seconds, so that a host that cannot answer does not hang the GPU.
+__device__ PAR_DETAIL_OUT_OF_LINE inline unsigned long long await_segment(list_segments* list,
+                                                                          volatile segment_requests* host, int number) {
+  constexpr long long most_cycles = 1LL << 33;
+  const volatile unsigned long long& address = list->addresses[number];
+  for (const long long start = clock64(); address == 0; instruction::pause(4000)) {
+    const bool is_first_lane = __ffs(static_cast<int>(lanes::active())) - 1 == thread_in_block() % lanes::width;
+    if (!is_first_lane || atomicExch(&list->is_asking, 1U) != 0) continue;
+    host->asked[number] = 1;
+    unsigned long long answer = host->answers[number];
+    if (answer == 0 && clock64() - start > most_cycles) answer = list_segments::refused, host->has_timed_out = 1;
+    atomicCAS(&list->addresses[number], 0ULL, answer);
+    atomicExch(&list->is_asking, 0U);
+  }
+  return address;
+}
+#endif
+
+/// The room for the item at that place, in a list that grows. Null if memory has ended.
+template <class T>
+PAR_FN PAR_DETAIL_INLINE T* room_at(const raw_list& list, index_t place) {
+  if (place < list.capacity) return reinterpret_cast<T*>(list.items) + place;
+  const int number = segment_of(place);
+#if PAR_DETAIL_DEVICE_PASS
+  unsigned long long address = list.segments->addresses[number];
+  if (address == 0) address = await_segment(list.segments, list.requests, number);
+#else
+  unsigned long long address = std::atomic_ref(list.segments->addresses[number]).load(std::memory_order_acquire);
+  if (address == 0) address = add_segment(*list.segments, number);
+#endif
+  if (address == list_segments::refused) return nullptr;
+  return reinterpret_cast<T*>(address) + (place - (index_t{1} << number));
+}
+
+/// Once nothing appends to a list that grows: whether it holds all that was pushed.
+PAR_FN PAR_DETAIL_INLINE bool is_whole(const raw_list& list) {
+  for (index_t place = list.capacity; place < *list.pushed; place *= 2) {
+    if (list.segments->addresses[segment_of(place)] == list_segments::refused) return false;
+  }
+  return true;
+}
+
+}  // namespace par::detail
