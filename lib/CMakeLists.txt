@@ -64,7 +64,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 # Lets loops with std::sqrt, or with arithmetic inside a branch, use vectors. No value changes, but the program can no
-# longer rely on errno or on floating-point exceptions after its mathematics, so it has to ask.
+# longer rely on errno or on floating-point exceptions after its mathematics, so only par_add_executable gives it unasked.
 add_library(vector_math INTERFACE)
 add_library(par::vector_math ALIAS vector_math)
 target_compile_options(vector_math INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-math-errno;-fno-trapping-math>")

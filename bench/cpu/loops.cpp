@@ -75,6 +75,7 @@ void suite() {
   for (const int side : {1024, 8192}) loop<heat, float>("CPU heat f32", {side, side});
   for (const int side : {1024, 4096}) loop<life, std::uint8_t>("CPU life u8", {side, side});
   loop<n_body, float>("CPU n-body f32", {4096});
+  loop<ray_to_sphere, float>("CPU ray to a sphere f32", {1 << 20});
   loop<hash, std::uint32_t>("CPU hash u32", {1 << 20});
   loop<black_scholes<false>, float, black_scholes<true>>("CPU Black-Scholes f32", {1 << 20});
   loop<polynomial, float>("CPU polynomial f32", {1 << 20});

@@ -232,6 +232,23 @@ void shared_table(int bins, bool skewed) {
   contest.run();
 }
 
+void table_of_bytes() {
+  const auto bytes = par::empty<std::uint8_t>(4 * n);
+  par::for_each(4 * n, [=] __device__(int k) { bytes[k] = static_cast<std::uint8_t>(bench::key_at(k, 256, false)); });
+  const par::array<const std::uint8_t> key = bytes;
+  const par::array<int> table(256);
+  const auto with_cub = [&](void* room, std::size_t& size) {
+    return cub::DeviceHistogram::HistogramEven(room, size, key.device_data(), table.device_data(), 257, 0, 256, 4 * n);
+  };
+  const auto count = [=] __device__(int i, par::accumulator<int> counts) { ++counts[key[i]]; };
+  const auto sevens = par::count_if(4 * n, [=] __device__(int i) { return key[i] == 7; });
+  const bench::checker counts = [&](const bench::action& run) { return table.fill(-1), run(), table.get(7) == sevens; };
+  bench::contest contest("shared table, bytes", 256, 4.0 * n, bench::wait_for_gpu);
+  contest.enter("par", [&] { table.fill(0), par::for_each(4 * n, count, par::accumulate(table)); }, counts);
+  contest.enter("CUB", with_room(with_cub), counts);
+  contest.run();
+}
+
 struct is_kept {
   const int* key;
   int percent;
@@ -290,6 +307,7 @@ void bench::suite() {
     if (is_wanted("shared table, even")) nested::shared_table(bins, false);
     if (is_wanted("shared table, skewed")) nested::shared_table(bins, true);
   }
+  if (is_wanted("shared table, bytes")) nested::table_of_bytes();
   for (const int percent : {1, 50}) {
     if (is_wanted("select indices")) nested::selection(percent);
   }

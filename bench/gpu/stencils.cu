@@ -162,6 +162,7 @@ void bench::suite() {
   one_step<std::uint8_t, 2>("stencil life u8", side, grids::life{});
   one_step<float, 3>("stencil heat 3-D", 640, grids::heat_3d{});
   many_steps<float, 2>("iterate heat f32", side, 48, grids::heat<float>{}, grids::heat<float>{});
+  many_steps<float, 2>("iterate nine-point f32", side, 48, grids::nine_point{}, grids::nine_point{});
   many_steps<double, 2>("iterate heat f64", side, 48, grids::heat<double>{}, grids::heat<double>{});
   many_steps<std::uint8_t, 2>("iterate life u8", side, 48, grids::life{}, grids::life{});
   many_steps<float, 3>("iterate heat 3-D", 640, 48, grids::heat_3d{}, grids::heat_3d{});

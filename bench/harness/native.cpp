@@ -31,6 +31,7 @@ template native_loop<heat, float> run_native<heat, float>;
 template native_loop<life, std::uint8_t> run_native<life, std::uint8_t>;
 template native_loop<polynomial, float> run_native<polynomial, float>;
 template native_loop<n_body, float> run_native<n_body, float>;
+template native_loop<ray_to_sphere, float> run_native<ray_to_sphere, float>;
 template native_loop<hash, std::uint32_t> run_native<hash, std::uint32_t>;
 template native_loop<black_scholes<true>, float> run_native<black_scholes<true>, float>;
 template native_loop<triangle, std::uint32_t> run_native<triangle, std::uint32_t>;

@@ -16,6 +16,13 @@ struct heat {
   }
 };
 
+struct nine_point {
+  PAR_FN float operator()(auto w) const {
+    return 0.25F * w(0, 0) + 0.125F * (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1)) +
+           0.0625F * (w(-1, -1) + w(-1, 1) + w(1, -1) + w(1, 1));
+  }
+};
+
 struct heat_3d {
   PAR_FN float operator()(auto w) const {
     return 0.4F * w(0, 0, 0) + 0.1F * (w(-1, 0, 0) + w(1, 0, 0) + w(0, -1, 0) + w(0, 1, 0) + w(0, 0, -1) + w(0, 0, 1));

@@ -20,6 +20,18 @@ struct n_body : body_traits<1, 0> {
   }
 };
 
+/// The distance along a ray to a sphere, or -1.
+struct ray_to_sphere : body_traits<1, 0> {
+  void operator()(int i, const auto& across, const auto& up, const auto& distance) const {
+    const float x = across[i] * 0x1p-7F, y = up[i] * 0x1p-7F, square = x * x + y * y + 1,
+                half = 3 + 0.2F * x + 0.1F * y;
+    const float discriminant = half * half - square * 7.5F;
+    float nearest = -1;
+    if (discriminant > 0) nearest = (half - std::sqrt(discriminant)) / square;
+    distance[i] = nearest;
+  }
+};
+
 struct hash : body_traits<1, 0> {
   void operator()(int i, const auto& a, const auto& /*b*/, const auto& c) const {
     std::uint32_t state = a[i];

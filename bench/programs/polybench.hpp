@@ -1,6 +1,7 @@
 // From the Polybench group of the RAJA Performance Suite.
 #pragma once
 
+#include <par/product.hpp>
 #include <par/stencil.hpp>
 
 #include "programs/trial.hpp"
@@ -95,18 +96,17 @@ inline void gemm(trial& t) {
   const int n = t.side(2);
   const double alpha = 0.62, beta = 0.5;
   const auto a = t.array(n, n), b = t.array(n, n), c = t.array(n, n);
+  const par::array<double, 2> product(n, n);
   const auto with_par = [=] {
+    par::product_into(product, a, b);
+    par::for_each(c.shape(), [=] __device__(int i, int j) { c(i, j) = alpha * product(i, j) + beta * c(i, j); });
+  };
+  t.as_one_loop = [=] {
     par::for_each(c.shape(), [=] __device__(int i, int j) {
       double dot = 0;
       for (int k = 0; k < n; ++k) dot += a(i, k) * b(k, j);
       c(i, j) = alpha * dot + beta * c(i, j);
     });
-  };
-  const par::array<double, 2> dot(n, n);
-  t.other_form = [=] {
-    const auto terms = par::along(1, par::ndrange(n, n, n));
-    par::sum_into(dot, terms, [=] __device__(int i, int k, int j) { return a(i, k) * b(k, j); });
-    par::for_each(c.shape(), [=] __device__(int i, int j) { c(i, j) = alpha * dot(i, j) + beta * c(i, j); });
   };
 #ifdef __CUDACC__
   const auto element = [=] __device__(int i, int j, in a, in b, out c) {

@@ -57,14 +57,14 @@ class trial {
     bench::contest contest(work_, size, passes * size * sizeof(double), wait_for_peers);
     contest.let_pools_rest();
     contest.enter("par", with_par, is_right);
-    if (other_form) contest.enter("par, other form", other_form, is_right);
+    if (as_one_loop) contest.enter("par, one loop", as_one_loop, is_right);
     for_each_peer([&](auto peer) { contest.enter(peer.name, [=, &with_peer] { with_peer(peer); }, is_right); });
     contest.run();
   }
 
   const int size;
-  /// What the manual advises, if the first thing to write is slow.
-  bench::action other_form;
+  /// The first thing that one would write, where the manual advises another form.
+  bench::action as_one_loop;
   /// For a program that gives a number: what it gave, what it should, and how closely.
   double result = 0;
   std::optional<double> published;

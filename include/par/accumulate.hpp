@@ -18,16 +18,14 @@ class accumulator {
   static_assert(detail::number<T> && !std::is_same_v<T, bool>,
                 "par: accumulate takes a writable table of integers, half, bfloat16, float or double");
   using total = detail::total_of<T>;
-  using stage = detail::table_stage<accumulator, total>;
+  using stage = detail::table_stage<accumulator, T, total>;
 
  public:
   using value_type = T;
 
   class [[nodiscard("an accumulator's element cannot be read; add to it")]] bin {
    public:
-    PAR_FN PAR_DETAIL_INLINE void operator+=(T value) const {
-      stage::add_to(table_, target_, key_, static_cast<total>(value));
-    }
+    PAR_FN PAR_DETAIL_INLINE void operator+=(T value) const { stage::add_to(table_, target_, key_, value); }
     PAR_FN PAR_DETAIL_INLINE void operator-=(T value) const { *this += detail::negated(value); }
     PAR_FN PAR_DETAIL_INLINE void operator++() const { *this += T(1); }
     PAR_FN PAR_DETAIL_INLINE void operator++(int) const { *this += T(1); }

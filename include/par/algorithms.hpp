@@ -1,6 +1,7 @@
 // Sorts, scans, filters, groups and histograms of whole arrays and views, on the current device.
 #pragma once
 
+#include <par/detail/algorithms/bins.hpp>
 #include <par/detail/algorithms/broadcast.hpp>
 #include <par/detail/algorithms/keyed.hpp>
 #include <par/detail/algorithms/restarting_scan.hpp>
@@ -173,10 +174,8 @@ template <detail::handle_or_host_memory Values, detail::integer Count>
                                        std::source_location where = PAR_DETAIL_HERE) {
   static_assert(detail::number<detail::value_of<Values>>, "par: a histogram counts numbers; par::map can make them");
   const detail::even_bins edges = detail::bins_for<detail::value_of<Values>>(detail::to_index(bins), low, high);
-  const auto line = detail::without_gaps(detail::as_handle(values), where).read_only();
-  const array<index_t> counts(edges.count);
-  par::for_each(line.size(), detail::count_in_bin{}, line, edges, par::accumulate(counts), where);
-  return counts;
+  return detail::count_in_bins<detail::value_of<Values>>(
+      detail::without_gaps(detail::as_handle(values), where).read_only(), edges, where);
 }
 
 /// A new array of `function(elements...)`, from arrays of one shape.

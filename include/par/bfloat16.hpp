@@ -13,15 +13,6 @@
 namespace par {
 namespace detail {
 
-/// Whichever neighbour of the exact value has an odd last digit, given the nearest and what that leaves out.
-/// A later rounding to fewer digits then cannot mistake it for a tie.
-template <class Real, class Wider>
-PAR_FN PAR_DETAIL_INLINE Real made_odd(Real nearest, Wider left_out) {
-  if (!(left_out < 0 || left_out > 0)) return nearest;
-  const bool overshoots = nearest != 0 && (left_out < 0) == (nearest > 0);
-  return same_bits<Real>((same_bits<bits_type<Real>>(nearest) - (overshoots ? 1 : 0)) | 1);
-}
-
 /// A float that rounds to the same bfloat16 as `value` does.
 template <class Number>
 PAR_FN PAR_DETAIL_INLINE float towards_bfloat16(Number value) {
@@ -64,8 +55,7 @@ class bfloat16 : public detail::short_real<bfloat16> {
 /// `a * b + c`, rounded once.
 template <std::same_as<bfloat16> Real>
 PAR_FN bfloat16 fma(Real a, Real b, Real c) {
-  const double product = double{a} * double{b}, sum = product + double{c}, of_c = sum - product;
-  return detail::made_odd(sum, (product - (sum - of_c)) + (double{c} - of_c));
+  return detail::fma_made_odd(a, b, c);
 }
 
 }  // namespace par

@@ -67,10 +67,10 @@ class half : public detail::short_real<half> {
   }
 };
 
-/// `a * b + c`, rounded once: what a double drops of the sum is too small to decide a half's rounding.
+/// `a * b + c`, rounded once.
 template <std::same_as<half> Half>
 PAR_FN half fma(Half a, Half b, Half c) {
-  return double{a} * double{b} + double{c};
+  return detail::fma_made_odd(a, b, c);
 }
 
 }  // namespace par

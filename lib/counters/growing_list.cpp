@@ -49,13 +49,13 @@ host_list::host_list(growth_budget& budget, index_t capacity) : list_segments{},
   blocks_.emplace_back(capacity, budget.bytes_of(0));
 }
 
-unsigned long long add_segment(list_segments& list, int number) noexcept {
+void add_segment(list_segments& list, int number) noexcept {
   auto& own = static_cast<host_list&>(list);
   const sim::own_allocations of_the_list;
   const std::scoped_lock lock(own.budget_.mutex);
   const std::atomic_ref address(list.addresses[number]);
-  if (address != 0) return address;
-  return address = own.budget_.take(number, [&](std::size_t bytes) -> std::byte* {
+  if (address != 0) return;
+  address = own.budget_.take(number, [&](std::size_t bytes) -> std::byte* {
     try {
       return own.blocks_.emplace_back(1, bytes).at(0);
     } catch (const std::exception&) {
@@ -75,18 +75,14 @@ segment_server::segment_server(attempt& launch, growth_budget& budget, std::size
   std::ranges::fill(requests_, segment_requests{});
 }
 
-segment_server::~segment_server() {
-  for (void* const each : segments_) launch_.on.device.api.free(each);
-}
+segment_server::~segment_server() { launch_.on.device.free_from_kernel(segments_); }
 
 void segment_server::answer(segment_requests& list) {
   for (int number = 0; number < list_segments::most; ++number) {
     if (std::atomic_ref(list.asked[number]) == 0 || list.answers[number] != 0) continue;
     std::atomic_ref(list.answers[number]) = budget_.take(number, [&](std::size_t bytes) -> std::byte* {
-      // The pool's memory is ordered by streams, and so might wait for this very kernel.
-      void* block = nullptr;
-      if (launch_.on.device.api.allocate(&block, bytes) != success) return nullptr;
-      return static_cast<std::byte*>(segments_.emplace_back(block));
+      std::byte* const block = launch_.on.device.allocate_for_kernel(bytes);
+      return block != nullptr ? segments_.emplace_back(block) : nullptr;
     });
   }
 }

@@ -49,7 +49,7 @@ class host_list : list_segments, immovable {
   raw_list raw() { return {blocks_.front().at(0), &pushed_, capacity_, this}; }
 
  private:
-  friend unsigned long long add_segment(list_segments& list, int number) noexcept;
+  friend void add_segment(list_segments& list, int number) noexcept;
 
   growth_budget& budget_;
   index_t capacity_;
@@ -77,7 +77,7 @@ class segment_server : immovable {
   std::scoped_lock<std::mutex> alone_;
   mailbox::lease mailbox_;
   std::span<segment_requests> requests_;
-  std::vector<void*> segments_;
+  std::vector<std::byte*> segments_;
 };
 
 }  // namespace gpu

@@ -64,11 +64,14 @@ index_t attempt::scratch_owners() const {
   return std::max<index_t>(static_cast<index_t>(std::min(most_bytes, ledger::of(on.device).limit() / 8) / each), 1);
 }
 
-std::size_t attempt::shared_bytes_for(const stage_request& stage, unsigned threads, index_t owners) {
+std::size_t attempt::shared_bytes_of_each_stage() const {
   int room = on.device.hardware.shared_bytes_per_block;
   for (const kernel& each : kernels) room = std::min(room, on.device.dynamic_shared_room(each));
-  const std::size_t share =
-      static_cast<std::size_t>(room / job.what.body->stage_count) / shared_alignment * shared_alignment;
+  return static_cast<std::size_t>(room / job.what.body->stage_count) / shared_alignment * shared_alignment;
+}
+
+std::size_t attempt::shared_bytes_for(const stage_request& stage, unsigned threads, index_t owners) {
+  const std::size_t share = shared_bytes_of_each_stage();
   const std::size_t usual = stage.shared_bytes_each * threads;
   if (stage.private_bytes > 0 && job.traits.is_one_team) return 0;
   if (stage.private_bytes > 0)
@@ -93,8 +96,9 @@ void attempt::fit_stages(int number, launch_geometry& geometry, gpu_box& box, in
   if (owners == 0) owners = threads;
   box.blocks = geometry.grid.x * geometry.grid.y * geometry.grid.z;
   for (const stage_request& stage : stages) {
-    *stage.memory = {nullptr, geometry.shared_bytes,
-                     static_cast<std::uint32_t>(shared_bytes_for(stage, threads, owners))};
+    std::size_t bytes = shared_bytes_for(stage, threads, owners);
+    if (bytes == 0) bytes = std::min(stage.fallback_shared_bytes_each * threads, shared_bytes_of_each_stage());
+    *stage.memory = {nullptr, geometry.shared_bytes, static_cast<std::uint32_t>(bytes)};
     geometry.shared_bytes += static_cast<unsigned>(rounded_up(stage.memory->shared_bytes, shared_alignment));
   }
 

@@ -57,6 +57,7 @@ class attempt {
   bool has_unmarked_check = false;
 
  private:
+  std::size_t shared_bytes_of_each_stage() const;
   /// The shared memory of a stage in a block of that many threads, whichever kernel runs.
   std::size_t shared_bytes_for(const stage_request& stage, unsigned threads, index_t owners);
   bool stages_are_shared();

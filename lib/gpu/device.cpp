@@ -121,6 +121,10 @@ void device::start() {
   void* const outer = api.make_current(context_);
   identity_ = api.context_identity(context_);
   if (hardware.has_pools && api.create_pool(ordinal, pool_) != success) pool_ = nullptr;
+  if (pool_ == nullptr || api.create_pool(ordinal, growth_pool_) != success ||
+      api.create_stream(&growth_stream_, driver::stream_apart_from_default) != success) {
+    growth_pool_ = nullptr;
+  }
   api.make_current(outer);
   staging_ = std::make_unique<staging>(*this);
   {
@@ -287,6 +291,22 @@ void device::free(std::byte* block, stream_handle stream) {
   if (pool_ != nullptr) return check(api.free_to_pool(block, stream), "freeing memory");
   check(api.synchronize_stream(stream), "freeing memory");
   check(api.free(block), "freeing memory");
+}
+
+std::byte* device::allocate_for_kernel(std::size_t bytes) {
+  void* block = nullptr;
+  if (growth_pool_ == nullptr) return api.allocate(&block, bytes) == success ? static_cast<std::byte*>(block) : nullptr;
+  if (api.allocate_from_pool(&block, bytes, growth_pool_, growth_stream_) != success) return nullptr;
+  api.synchronize_stream(growth_stream_);
+  return static_cast<std::byte*>(block);
+}
+
+void device::free_from_kernel(std::span<std::byte* const> blocks) noexcept {
+  for (std::byte* const each : blocks)
+    growth_pool_ != nullptr ? api.free_to_pool(each, growth_stream_) : api.free(each);
+  if (blocks.empty() || growth_pool_ == nullptr) return;
+  api.synchronize_stream(growth_stream_);
+  api.trim_pool(growth_pool_, 0);
 }
 
 std::byte* device::allocate_host(std::size_t bytes, unsigned flags) {

@@ -11,6 +11,7 @@
 #include <exception>
 #include <mutex>
 #include <source_location>
+#include <span>
 #include <vector>
 
 namespace par::detail::gpu {
@@ -70,6 +71,9 @@ class device final : public backend {
   /// Null if there is no room.
   std::byte* allocate(std::size_t bytes, stream_handle stream);
   void free(std::byte* block, stream_handle stream);
+  /// For a kernel that is running, and waits for the memory. Both need `growth_mutex`. Null if there is no room.
+  std::byte* allocate_for_kernel(std::size_t bytes);
+  void free_from_kernel(std::span<std::byte* const> blocks) noexcept;
   /// Pinned, and mapped at the same address on the device. Null if there is no room.
   std::byte* allocate_host(std::size_t bytes, unsigned flags = 0);
   /// Managed memory. Null if there is no room.
@@ -94,8 +98,8 @@ class device final : public backend {
   /// The program has reset it, so every stream and address that par holds is gone.
   bool was_reset() const;
 
-  /// Held while a kernel runs that may wait for the host to allocate. A driver call that waits for the whole device, as
-  /// loading or freeing may, takes it too, since it could keep the driver from allocating.
+  /// Held while a kernel runs that may wait for the host to allocate. Loading a kernel takes it too, since that may
+  /// wait for the whole device, and keep the driver from allocating meanwhile.
   std::mutex growth_mutex;
 
   driver& api;
@@ -117,6 +121,9 @@ class device final : public backend {
   void* context_ = nullptr;
   std::uint64_t identity_ = 0;
   pool_handle pool_ = nullptr;
+  /// No other stream has used this pool's memory, so an allocation there waits for no kernel.
+  pool_handle growth_pool_ = nullptr;
+  stream_handle growth_stream_ = nullptr;
   std::unique_ptr<staging> staging_;
 
   std::once_flag loading_loop_test_;

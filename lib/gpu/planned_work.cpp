@@ -62,8 +62,7 @@ tuner& tuned_work::tuner_for(site& body, attempt& launch) const {
   if (!once([] { return settings::read_flag("PAR_TUNE", true); })) plans.resize(1);
   const std::string cache_key =
       text(loop_key(what.where, what.body->closure.size), " on ", launch.on.device.facts.name, ' ', key);
-  return body.tuners.try_emplace(key, plans, tuning_cache::of_program(), cache_key, risky_candidates(launch))
-      .first->second;
+  return body.tuners.try_emplace(key, plans, tuning_cache::of_program(), cache_key, rules(launch)).first->second;
 }
 
 void tuned_work::run_tuned(attempt& launch, const std::function<void(const stored_plan&)>& run) const {
@@ -77,6 +76,7 @@ void tuned_work::run_tuned(attempt& launch, const std::function<void(const store
     return plans.start_trial(*trial, size, std::move(start), std::make_unique<event_stamp>(on.device, on.stream));
   }
   const stored_plan best = plans.best();
+  if (plans.has_stopped()) note_first_plan_stays();
   lock.unlock();
   run(best);
 }
@@ -85,7 +85,7 @@ std::optional<std::uint64_t> tuned_work::settled_plan(attempt& launch) const {
   site& body = site_on(launch.on.device);
   const std::scoped_lock lock(body.mutex);
   tuner& plans = tuner_for(body, launch);
-  if (plans.wanted_trial()) return {};
+  if (plans.wanted_trial() || plans.may_stop() || plans.has_stopped()) return {};
   return reinterpret_cast<std::uintptr_t>(&plans.best());
 }
 

@@ -31,8 +31,9 @@ class tuned_work : public work {
   /// A number below 256 for whatever tells launches apart, besides their line, proof and sizes.
   virtual unsigned variant(attempt& /*launch*/) const { return 0; }
   virtual std::vector<stored_plan> stored_candidates(attempt& launch) const = 0;
-  /// How many of the last candidates the tuner is to take as risky.
-  virtual std::size_t risky_candidates(attempt& /*launch*/) const { return 0; }
+  virtual tuning_rules rules(attempt& /*launch*/) const { return {}; }
+  /// Under `stops_if_short`, the tuner has kept the first plan.
+  virtual void note_first_plan_stays() const {}
 
   /// Calls `run` with the best plan so far, or with one that the tuner wants to time.
   void run_tuned(attempt& launch, const std::function<void(const stored_plan&)>& run) const;

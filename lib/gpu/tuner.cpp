@@ -17,8 +17,8 @@ constexpr int launches_on_trust = 2000;
 
 std::vector<double> tuner::entry_of(const stored_plan& form) { return {form.begin(), form.end()}; }
 
-tuner::tuner(const std::vector<stored_plan>& plans, tuning_cache& cache, std::string key, std::size_t risky)
-    : risky_(risky), shortest_launch_(unknown), cache_(&cache), key_(std::move(key)), settled_(plans.size() == 1) {
+tuner::tuner(const std::vector<stored_plan>& plans, tuning_cache& cache, std::string key, tuning_rules rules)
+    : rules_(rules), shortest_launch_(unknown), cache_(&cache), key_(std::move(key)), settled_(plans.size() == 1) {
   candidates_.reserve(plans.size());
   for (const stored_plan& form : plans) candidates_.push_back({form, unknown});
   if (settled_) return;
@@ -35,11 +35,16 @@ std::optional<std::size_t> tuner::wanted_trial() {
     return {};
   }
   take_timings();
+  if (rules_.stops_if_short && shortest_launch_ < short_launch_seconds) {
+    best_ = 0, settled_ = true;
+    running_.clear();
+    return {};
+  }
   const auto skip_dropped = [&] {
     while (next_ < candidates_.size() && candidates_[next_].dropped) ++next_;
   };
   skip_dropped();
-  if (rounds_done_ == 0 && next_ > 0 && next_ < candidates_.size() && next_ + risky_ >= candidates_.size()) {
+  if (rounds_done_ == 0 && next_ > 0 && next_ < candidates_.size() && next_ + rules_.risky >= candidates_.size()) {
     if (!running_.empty()) return {};
     if (candidates_[next_ - 1].seconds_each > 1.25 * candidates_[best_].seconds_each) next_ = candidates_.size();
   }

@@ -1,6 +1,7 @@
 // The CPU as a device. Its work is done when the launch returns.
 #include "device/backend.hpp"
 
+#include "base/assertion.hpp"
 #include "base/pool.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -36,7 +37,12 @@ class immediate_queue final : public queue {
     const std::byte* const bound = closure.bind();
     const value_scope chosen(mode.vectors, vectors_for(closure, bound));
     const auto run_job = [&] {
-      job.what.body->stage_count > 0 ? stage_buffers(job, closure, bound).run() : job.run_on_host(bound);
+      try {
+        job.what.body->stage_count > 0 ? stage_buffers(job, closure, bound).run() : job.run_on_host(bound);
+      } catch (const body_fault&) {
+        // A check that fails while totals are joined or stored belongs to no index.
+        std::rethrow_exception(located_failure(loop_position_text({}, place_text(job.what.where))));
+      }
     };
     object_images& objects = closure.objects();
     if (objects.empty()) return run_job();

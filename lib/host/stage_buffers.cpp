@@ -1,6 +1,5 @@
 #include "host/stage_buffers.hpp"
 
-#include "base/assertion.hpp"
 #include "base/pool.hpp"
 #include "base/text.hpp"
 #include "host/parallel.hpp"
@@ -42,13 +41,9 @@ void stage_buffers::run() {
     if (each.wanted.close_on_host == nullptr || each.starts.empty()) continue;
     const auto count = static_cast<int>(each.starts.size());
     std::atomic<float> nanoseconds_each = 2 + static_cast<float>(count) / 4;
-    try {
-      run_chunks(nanoseconds_each, each.wanted.items, [&](index_t begin, index_t end) {
-        each.wanted.close_on_host(each.wanted.argument, each.starts.data(), count, begin, end);
-      });
-    } catch (const body_fault&) {
-      std::rethrow_exception(located_failure(loop_position_text({}, place_text(job_.what.where))));
-    }
+    run_chunks(nanoseconds_each, each.wanted.items, [&](index_t begin, index_t end) {
+      each.wanted.close_on_host(each.wanted.argument, each.starts.data(), count, begin, end);
+    });
   }
 }
 

@@ -84,6 +84,22 @@ void note_crowding(index_t indices, binding& closure) {
   if (found != uses.end()) profile::note_crowded(*found->array, indices);
 }
 
+/// Whether the loop has the arrays of a product: one of its own shape, and a row of equal length for each index on each
+/// axis.
+bool has_shapes_of_product(const work& job, binding& closure) {
+  constexpr index_t least_depth = 32;
+  const auto uses = closure.uses();
+  if (job.space.rank != 2 || uses.size() < 2) return false;
+  const index_t height = job.space.axes[0].size(), width = job.space.axes[1].size();
+  return height > 0 && std::ranges::any_of(uses, [&](const use& a) {
+           const index_t depth = a.elements() / height;
+           return depth >= least_depth && a.elements() == depth * height &&
+                  std::ranges::any_of(
+                      uses, [&](const use& out) { return &out != &a && out.writes && out.elements() == job.size; }) &&
+                  std::ranges::any_of(uses, [&](const use& b) { return b.elements() == depth * width; });
+         });
+}
+
 /// The one place where the device is chosen.
 queue& queue_for(const task& what, queue& wanted) {
   const bool is_for_gpu = what.body->toolchain != nullptr;
@@ -131,6 +147,8 @@ mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_
   array_set& arrays = frame.arrays;
   profile::scope reported(job.what.where, on);
   if (profile::is_active() && job.traits.is_plain_loop) note_crowding(job.size, closure);
+  if (profile::is_active() && job.traits.is_plain_loop && has_shapes_of_product(job, closure))
+    profile::note_like_product(job.size);
   if (!closure.objects().empty() && !closure.objects().go_in_closure() && on.device().facts.gpu)
     profile::note_whole_object();
   if (!notes.reason.empty()) profile::note_reason(notes.reason);

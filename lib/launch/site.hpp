@@ -41,6 +41,8 @@ struct site_state {
   signature parameters{};
   /// From the last CPU run. 0 before the first.
   std::atomic<float> host_nanoseconds_each{0};
+  /// On a GPU, a loop of up to this many indices that all run at once needs no tuning.
+  std::atomic<index_t> untuned_size{1024};
   std::array<std::atomic<gpu_site*>, most_gpus> gpus{};
   std::array<std::atomic<const body_usage*>, most_gpus> usages{};
   /// By automatic device, and then by line and size.

@@ -97,4 +97,14 @@ shape small_loop_shape(index_t size, int multiprocessors) {
   return {.kernel = plain, .threads = threads};
 }
 
+std::vector<shape> small_loop_candidates(const index_space& space, attempt& launch) {
+  std::vector<shape> forms{small_loop_shape(space.size(), launch.on.device.facts.multiprocessors)};
+  // Smaller blocks share the threads out more evenly, and the wide kernel merges the loads of an index's own loop.
+  for (const shape form : {shape{.kernel = wide1, .threads = 128}, shape{.kernel = wide1, .threads = 32},
+                           shape{.kernel = plain, .threads = 32}}) {
+    if (is_allowed(form.kernel, space, launch)) forms.push_back(form);
+  }
+  return forms;
+}
+
 }  // namespace par::detail::gpu

@@ -51,22 +51,31 @@ class loop_work final : public gpu::planned_work<gpu::shape> {
     checks.for_each_index(space, [&](index_t /*position*/, const index_t* index) { code_->run_index(closure, index); });
   }
 
-  bool is_small_loop(const gpu::device& on) const override { return traits.is_plain_loop && fits_at_once(on); }
+  bool is_small_loop(const gpu::device& on) const override { return traits.is_plain_loop && needs_no_tuning(on); }
 
  private:
-  /// A loop whose indices can all run at once has nothing to gain from another shape.
   bool fits_at_once(const gpu::device& on) const { return size <= on.resident_threads() && !forced_kernel(); }
+  /// A loop whose indices can all run at once gains from another shape only if its body has long loops of its own.
+  bool needs_no_tuning(const gpu::device& on) const { return fits_at_once(on) && size <= state_of(what).untuned_size; }
 
   std::optional<gpu::shape> only_plan(gpu::attempt& launch) const override {
     const index_t owners = launch.scratch_owners();
     if (owners < largest_loop_block) return gpu::shape{.threads = static_cast<unsigned>(owners)};
-    if (fits_at_once(launch.on.device)) return gpu::small_loop_shape(size, launch.on.device.facts.multiprocessors);
+    if (needs_no_tuning(launch.on.device)) return gpu::small_loop_shape(size, launch.on.device.facts.multiprocessors);
     const auto forced = forced_kernel();
     if (!forced) return {};
     return gpu::shape{.kernel = gpu::is_allowed(*forced, space, launch) ? *forced : 0};
   }
 
-  std::vector<gpu::shape> candidates(gpu::attempt& launch) const override { return gpu::candidates_for(space, launch); }
+  std::vector<gpu::shape> candidates(gpu::attempt& launch) const override {
+    return fits_at_once(launch.on.device) ? gpu::small_loop_candidates(space, launch)
+                                          : gpu::candidates_for(space, launch);
+  }
+  unsigned variant(gpu::attempt& launch) const override { return fits_at_once(launch.on.device) ? 1 : 0; }
+  gpu::tuning_rules rules(gpu::attempt& launch) const override {
+    return {.stops_if_short = fits_at_once(launch.on.device)};
+  }
+  void note_first_plan_stays() const override { state_of(what).untuned_size = 2 * size; }
 
   void follow(const gpu::shape& chosen, gpu::attempt& launch) const override {
     gpu::for_each_box(chosen, space, [&](gpu_box&& box, gpu::launch_geometry&& geometry) {

@@ -109,6 +109,15 @@ void advise_on_atomics(row& loop, const backend* device) {
                                 "par::accumulate for a table");
 }
 
+/// Nor does it show its inner loops. An index that takes this long does more than to read an element of each array.
+void advise_on_products(row& loop, const backend* device) {
+  const double slow_seconds_each = device->facts.gpu ? 0.05e-9 : 10e-9;
+  if (loop.product_indices == 0 || loop.seconds < slow_seconds_each * static_cast<double>(loop.product_indices)) return;
+  loop.advice["product"] =
+      "if each index loops over a row of one table and a row or a column of another, par::product_into is many times "
+      "faster";
+}
+
 /// Waits for the timings that are still on a device, while its driver is alive.
 void report_at_exit(bool is_last) {
   for (const queue* const each : all_queues()) {
@@ -124,7 +133,10 @@ void report_at_exit(bool is_last) {
   if (!is_last) return;
   std::vector<row> rows;
   const std::scoped_lock lock(bookkeeping());
-  for (const auto& [key, loop] : the_report().rows) advise_on_atomics(rows.emplace_back(loop), std::get<2>(key));
+  for (const auto& [key, loop] : the_report().rows) {
+    advise_on_atomics(rows.emplace_back(loop), std::get<2>(key));
+    advise_on_products(rows.back(), std::get<2>(key));
+  }
   std::fputs(table_text(std::move(rows)).c_str(), stderr);
 }
 
@@ -195,6 +207,12 @@ void note_crowded(const traced_array& array, index_t indices) {
   const std::scoped_lock lock(bookkeeping());
   current->crowded_array = name;
   current->crowding_indices += indices;
+}
+
+void note_like_product(index_t indices) {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->product_indices += indices;
 }
 
 void note_whole_object() {

@@ -67,6 +67,8 @@ void note_launches(index_t launches);
 void note_whole_object();
 /// The loop can write an array that is far smaller than its space, so its indices may be taking turns there.
 void note_crowded(const traced_array& array, index_t indices);
+/// The arrays of a loop of that many indices have the shapes of a product.
+void note_like_product(index_t indices);
 
 // The array is locked.
 void note_use(traced_array& array);

@@ -21,6 +21,8 @@ struct row {
   std::map<std::string, std::string> advice;
   std::string crowded_array;
   index_t crowding_indices = 0;
+  /// Those of launches whose arrays have the shapes of a product.
+  index_t product_indices = 0;
 };
 
 /// The slowest first.

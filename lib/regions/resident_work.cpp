@@ -30,7 +30,7 @@ unsigned resident_work::variant(gpu::attempt& launch) const {
   return static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(launch.largest_array())));
 }
 
-std::size_t resident_work::risky_candidates(gpu::attempt& launch) const { return has_clusters(launch) ? 3 : 2; }
+gpu::tuning_rules resident_work::rules(gpu::attempt& launch) const { return {.risky = has_clusters(launch) ? 3U : 2U}; }
 
 void resident_work::add_narrower(std::vector<grid_tuning>& plans, unsigned most_threads, gpu::attempt& launch) {
   grid_tuning next = plans.back();

@@ -27,7 +27,7 @@ class resident_work : public gpu::planned_work<grid_tuning> {
 
  private:
   unsigned variant(gpu::attempt& launch) const final;
-  std::size_t risky_candidates(gpu::attempt& launch) const final;
+  gpu::tuning_rules rules(gpu::attempt& launch) const final;
 };
 
 }  // namespace par::detail

@@ -47,6 +47,30 @@ TEST_CASE("NaNs are one key, whose items rise") {
   CHECK(par::argsort(keys).to_vector() == std::vector<par::index_t>{1, 0, 2, 3});
 }
 
+TEST_CASE("a histogram of floats puts those beside each edge where one of doubles does") {
+  struct layout {
+    int bins;
+    double low, high;
+  };
+  for (const auto [bins, low, high] : {layout{256, 0, 256},
+                                       {7, -0.1, 0.6},
+                                       {3000, 1e6 + 0.3, 1e6 + 9},
+                                       {10, -3e38, 3e38},
+                                       {5, -1e300, 1e300},
+                                       {9, 0, 1e-43},
+                                       {3, 1e39, 1e40}}) {
+    CAPTURE(bins, low, high);
+    std::vector<float> floats;
+    for (int half_bins = 0; half_bins <= 2 * bins; ++half_bins) {
+      const auto near = static_cast<float>(low + (high - low) / (2 * bins) * half_bins);
+      floats.insert(floats.end(), {std::nextafter(near, -INFINITY), near, std::nextafter(near, INFINITY)});
+    }
+    const std::vector<double> doubles(floats.begin(), floats.end());
+    REQUIRE(par::histogram(floats, bins, low, high).to_vector() ==
+            par::histogram(doubles, bins, low, high).to_vector());
+  }
+}
+
 TEST_CASE("each replay of a histogram counts afresh") {
   const par::array<int> values{3, 1, 2, 1};
   par::array<par::index_t> counts;

@@ -46,6 +46,26 @@ TEST_CASE("fma rounds once") {
   CHECK(out.to_vector() == std::vector{-0x1p-40, -0x1p-80, -0x1p-14});
 }
 
+/// Half of the terms are tiny, and so decide only ties.
+template <class Real>
+struct fma_differs {
+  PAR_FN bool operator()(int i) const {
+    par::rng random(9, i);
+    const auto draw = [&](int mask) {
+      return Real::from_bits(static_cast<std::uint16_t>(random.below(0x10000) & mask));
+    };
+    const Real a = draw(0xFFFF), b = draw(i % 3 == 0 ? 0xFFC0 : 0xFFFF), c = draw(i % 2 == 0 ? 0x8003 : 0xFFFF);
+    const double product = double{a} * double{b}, sum = product + double{c}, of_c = sum - product;
+    const Real wanted = par::detail::made_odd(sum, (product - (sum - of_c)) + (double{c} - of_c)),
+               found = par::fma(a, b, c);
+    return par::detail::is_nan(wanted) ? !par::detail::is_nan(found) : found.bits() != wanted.bits();
+  }
+};
+
+TEMPLATE_TEST_CASE("fma of 16-bit floats gives what doubles do", "", par::half, par::bfloat16) {
+  CHECK(par::count_if(par::current_device().is_gpu() ? 1 << 28 : 200'000, fma_differs<TestType>{}) == 0);
+}
+
 TEST_CASE("every half widens exactly, and values between two round to the nearest or the even one") {
   constexpr int infinity = 0x7C00;
   const par::array<float> widened(infinity + 2);

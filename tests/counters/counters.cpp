@@ -68,6 +68,33 @@ TEST_CASE("totals of floats and halves keep growing") {
   CHECK(floats[0] == static_cast<float>(many) / 2);
 }
 
+struct add_skewed {
+  /// A quarter of the indices go to one bin, and the others each to its own.
+  PAR_FN static int bin_of(int i) { return i % 4 == 0 ? 5 : i; }
+  template <class T>
+  PAR_FN void operator()(int i, par::accumulator<T> totals) const {
+    totals[bin_of(i)] += 3;
+  }
+};
+
+TEMPLATE_TEST_CASE("a table too large for shared memory gets its frequent and its rare bins", "", int, long long, float,
+                   double) {
+  const int n = on_simulator() ? 400 : 1 << 20;
+  const par::array<TestType> totals(n);
+  std::vector<TestType> wanted(n);
+  for (int i = 0; i < n; ++i) wanted[add_skewed::bin_of(i)] += 3;
+  par::for_each(n, add_skewed{}, par::accumulate(totals));
+  CHECK(bool(totals.to_vector() == wanted));
+}
+
+TEST_CASE("a total of floats may become infinite") {
+  const par::array<float> totals(2);
+  par::for_each(
+      3000, [] __device__(int i, par::accumulator<float> sums) { sums[i % 2] += i == 8 ? INFINITY : 0.5F; },
+      par::accumulate(totals));
+  CHECK(totals.to_vector() == std::vector{INFINITY, 750.0F});
+}
+
 TEST_CASE("one push_back from the host moves one item", "[device]") {
   const par::append_buffer<int> queue(1 << 22);
   for (int search = 0; search < 2; ++search) {

@@ -18,6 +18,13 @@
 
 namespace scenarios {
 
+struct row_times_column {
+  PAR_FN void operator()(int y, int x, par::view<const float, 2> a, par::view<const float, 2> b,
+                         par::view<float, 2> out) const {
+    for (int k = 0; k < a.extent(1); ++k) out(y, x) += a(y, k) * b(k, x);
+  }
+};
+
 struct add_to_first {
   PAR_FN void operator()(int /*i*/, par::view<float> total) const { par::atomic_add(total[0], 1); }
 };
@@ -161,6 +168,11 @@ const std::map<std::string, std::function<void()>> all{
        }
      }},
     {"shared_total", [] { par::for_each(1 << 17, add_to_first{}, par::array<float>(1).named("total")); }},
+    {"triple_loop",
+     [] {
+       const par::array<float, 2> a(6, 500), b(500, 4), out(6, 4);
+       par::for_each(out.shape(), row_times_column{}, a, b, out);
+     }},
     {"vector_each_time",
      [] {
        std::vector<int> values(1024);

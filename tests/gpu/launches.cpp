@@ -48,6 +48,22 @@ TEST_CASE("with PAR_TUNE=0, a loop keeps its first shape and nothing is timed", 
   CHECK(state.timings == 0);
 }
 
+template <int Which>
+struct own_add : fake::add {};
+
+TEST_CASE("a loop whose indices all run at once is tuned only if it takes long") {
+  const auto guard = par::use(fake::new_gpu());
+  const fake::add arrays{par::array<float>(4000), par::array<float>(4000), par::array<float>(4000)};
+  state.kernel_milliseconds[fake::kernel_number("wide1")] = 0.5F;
+  for (int launch = 0; launch < 40; ++launch) fake::for_each(4000, own_add<0>{arrays});
+  CHECK(fake::last_kernel() == "wide1");
+
+  state.timings = 0;
+  state.kernel_milliseconds[fake::kernel_number("plain")] = 0.005F;
+  for (int launch = 0; launch < 40; ++launch) fake::for_each(4000, own_add<1>{arrays});
+  CHECK((fake::last_kernel() == "plain" && state.timings == 1));
+}
+
 TEST_CASE("a region runs on a card that holds fewer blocks than it says") {
   const auto guard = par::use(fake::new_gpu(100));
   state.most_resident = 30;

@@ -38,15 +38,6 @@ struct map_body<std::index_sequence<Axes...>> {
   }
 };
 
-struct count_in_bin {
-  template <class T>
-  PAR_FN PAR_DETAIL_PASSES_ON void operator()(index_t i, view<const T> values, const even_bins& bins,
-                                              accumulator<index_t> counts) const {
-    const index_t bin = bins.bin_of_element(values[i]);
-    if (bin >= 0) ++counts[bin];
-  }
-};
-
 /// Sums of half or bfloat16 are taken in floats, since their own soon stop growing.
 template <class T, class Operation>
 concept scans_as_float = real<T> && sizeof(T) < sizeof(float) && std::is_same_v<Operation, add>;

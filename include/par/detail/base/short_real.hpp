@@ -2,13 +2,31 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/base/arithmetic.hpp>
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
 
 namespace par {
 namespace detail {
+
+/// Whichever neighbour of the exact value has an odd last digit, given the nearest and what that leaves out.
+/// A later rounding to fewer digits then cannot mistake it for a tie.
+template <class Real, class Wider>
+PAR_FN PAR_DETAIL_INLINE Real made_odd(Real nearest, Wider left_out) {
+  if (!(left_out < 0 || left_out > 0)) return nearest;
+  const bool overshoots = nearest != 0 && (left_out < 0) == (nearest > 0);
+  return same_bits<Real>((same_bits<bits_type<Real>>(nearest) - (overshoots ? 1 : 0)) | 1);
+}
+
+/// `a * b + c` for 16-bit floats, as a float that rounds as the exact value does. Their product is exact, unless it is
+/// too small or too large for its last digits to matter.
+PAR_FN PAR_DETAIL_INLINE float fma_made_odd(float a, float b, float c) {
+  const float product = a * b, sum = std::fma(a, b, c), of_c = sum - product;
+  return made_odd(sum, (product - (sum - of_c)) + (c - of_c));
+}
 
 /// `Real` converts from any number, and to float.
 template <class Real>

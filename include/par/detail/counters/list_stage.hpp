@@ -59,13 +59,18 @@ class list_stage : public basic_stage {
 
   /// For a list that grows. If memory has ended, the list's owner finds that out afterwards.
   PAR_FN PAR_DETAIL_INLINE static void store(const raw_list& list, index_t place, const T& item) {
+    grow_to(list, place);
     if (T* const room = room_at<T>(list, place)) ::new (static_cast<void*>(room)) T(item);
   }
 
 #if PAR_DETAIL_GPU_COMPILER
-  /// For a kernel that goes through several lists. The first gives the thread's items their places.
+  /// For a kernel that goes through several lists that grow. All of a warp's lanes call the first, which gives their
+  /// items their places with one atomic.
   __device__ PAR_DETAIL_INLINE static void empty(const Appender& own) {
-    static_cast<list_stage*>(own.memory_.start)->spill();
+    auto& stage = *static_cast<list_stage*>(own.memory_.start);
+    const unsigned group = lanes::ballot(true);
+    const places taken = take_places(stage.list_, ~0U, group, stage.held());
+    stage.move_column(taken.first + taken.before);
   }
   __device__ PAR_DETAIL_INLINE static void redirect(const Appender& own, const raw_list& list) {
     static_cast<list_stage*>(own.memory_.start)->list_ = list;
@@ -100,7 +105,7 @@ class list_stage : public basic_stage {
     const index_t count = own.count;
     own.count = 0;
     if (count == 0) return;
-    const index_t place = par::atomic_add(*list.pushed, count), room = list.capacity - place;
+    const index_t place = take_step<add>(*list.pushed, count), room = list.capacity - place;
     const index_t fitting = count < room ? count : room > 0 ? room : 0;
     if (fitting > 0) memcpy(list.items + place * sizeof(T), own.items, fitting * sizeof(T));
     PAR_ASSERT(count <= room || list.segments != nullptr, PAR_DETAIL_FULL_BUFFER);
@@ -121,7 +126,12 @@ class list_stage : public basic_stage {
   /// For `unrolled_run` more items. At the start of a run all the lanes share a spill; in push_back only those that
   /// push.
   __device__ PAR_DETAIL_INLINE void make_room() {
-    if (lanes::any_active(next_ > last_start_)) spill();
+    if (list_.segments != nullptr) {
+      // A lane that stores may wait for the host while its neighbours run on, so none counts on another here.
+      if (next_ > last_start_) move_column(take_step<add>(*list_.pushed, index_t{held()}));
+    } else if (lanes::any_active(next_ > last_start_)) {
+      spill();
+    }
     since_room_ = 0;
   }
 
@@ -132,40 +142,64 @@ class list_stage : public basic_stage {
     is_full_ |= place >= list_.capacity;
   }
 
-  __device__ PAR_DETAIL_INLINE void spill() {
-    if (list_.segments != nullptr) {
-      spill_columns<true>(list_, top_, next_, row_bytes_);
-    } else {
-      is_full_ |= spill_columns<false>(list_, top_, next_, row_bytes_);
-    }
+  __device__ PAR_DETAIL_INLINE unsigned held() const { return (next_ - top_) / row_bytes_; }
+
+  /// For a list that grows.
+  __device__ PAR_DETAIL_INLINE void move_column(index_t place) {
+#pragma unroll 1
+    for (std::uint32_t at = top_; at < next_; at += row_bytes_) store(list_, place++, *shared_at<T>(at));
     next_ = top_;
   }
 
-  /// The active lanes move their columns to the list, with one atomic, and row by row so that their stores coalesce.
-  /// Returns whether the list has refused any item.
-  template <bool Grows>
+  __device__ PAR_DETAIL_INLINE void spill() {
+    is_full_ |= spill_columns(list_, top_, next_, row_bytes_);
+    next_ = top_;
+  }
+
+  struct places {
+    index_t first;
+    /// The items of all the lanes, and of those below this one.
+    unsigned total, before;
+  };
+
+  /// The lanes in `group`, which are those of `among` that still run, take `count` places each with one atomic.
+  __device__ PAR_DETAIL_INLINE static places take_places(const raw_list& list, unsigned among, unsigned group,
+                                                         unsigned count) {
+    const unsigned below = lanes_below(group), leader = __ffs(static_cast<int>(group)) - 1;
+    places taken{};
+#pragma unroll
+    for (unsigned bit = 1; bit <= 32; bit *= 2) {
+      const unsigned holders = lanes::ballot_among(among, (count & bit) != 0);
+      taken.total += bit * __popc(holders);
+      taken.before += bit * __popc(holders & below);
+    }
+    if (taken.total == 0) return taken;
+    const index_t first = below == 0 ? take_step<add>(*list.pushed, index_t{taken.total}) : 0;
+    taken.first = lanes::read_among(among, static_cast<std::uint32_t>(first), leader) |
+                  index_t{lanes::read_among(among, static_cast<std::uint32_t>(first >> 32), leader)} << 32;
+    return taken;
+  }
+
+  __device__ PAR_DETAIL_INLINE static unsigned lanes_below(unsigned group) {
+    return group & ((1U << thread_in_block() % lanes::width) - 1);
+  }
+
+  /// The active lanes move their columns to the list, row by row so that their stores coalesce. Returns whether the
+  /// list has refused any item.
   __device__ PAR_DETAIL_OUT_OF_LINE static bool spill_columns(raw_list list, std::uint32_t at, std::uint32_t end,
                                                               std::uint32_t row_bytes) {
-    const unsigned group = lanes::active(), below = group & ((1U << thread_in_block() % lanes::width) - 1);
-    const unsigned count = (end - at) / row_bytes, leader = __ffs(static_cast<int>(group)) - 1;
-    unsigned total = 0;
-#pragma unroll
-    for (unsigned bit = 1; bit <= 32; bit *= 2) total += bit * __popc(lanes::ballot_among(group, (count & bit) != 0));
-    if (total == 0) return false;
-    const index_t taken = below == 0 ? take_step<add>(*list.pushed, index_t{total}) : 0;
-    const index_t place = lanes::read_among(group, static_cast<std::uint32_t>(taken), leader) |
-                          index_t{lanes::read_among(group, static_cast<std::uint32_t>(taken >> 32), leader)} << 32;
-    const index_t room = list.capacity - place;
-    const unsigned fitting = Grows || room >= total ? total : room > 0 ? static_cast<unsigned>(room) : 0;
-    T* const first = reinterpret_cast<T*>(list.items) + place;
+    const unsigned group = lanes::active(), below = lanes_below(group);
+    const places taken = take_places(list, group, group, (end - at) / row_bytes);
+    const index_t room = list.capacity - taken.first;
+    const unsigned fitting = room >= taken.total ? taken.total : room > 0 ? static_cast<unsigned>(room) : 0;
+    T* const first = reinterpret_cast<T*>(list.items) + taken.first;
 #pragma unroll 1
     for (unsigned done = 0; done < fitting; at += row_bytes) {
       const unsigned holders = lanes::ballot_among(group, at < end), own = done + __popc(holders & below);
-      if (Grows && at < end) store(list, place + own, *shared_at<T>(at));
-      if (!Grows && at < end && own < fitting) ::new (static_cast<void*>(first + own)) T(*shared_at<T>(at));
+      if (at < end && own < fitting) ::new (static_cast<void*>(first + own)) T(*shared_at<T>(at));
       done += __popc(holders);
     }
-    return fitting < total;
+    return fitting < taken.total;
   }
 
   raw_list list_;

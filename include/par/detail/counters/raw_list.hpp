@@ -6,8 +6,7 @@
 
 #include <par/config.hpp>
 #include <par/detail/device/instructions.hpp>
-#include <par/detail/device/lanes.hpp>
-#include <par/detail/device/report.hpp>
+#include <par/detail/reductions/atomic_steps.hpp>
 
 #include <atomic>
 #include <bit>
@@ -44,8 +43,8 @@ struct raw_list {
   segment_requests* requests = nullptr;
 };
 
-/// For the host's lists. Returns what the segment's address has become.
-unsigned long long add_segment(list_segments& list, int number) noexcept;
+/// For the host's lists.
+void add_segment(list_segments& list, int number) noexcept;
 
 PAR_FN PAR_DETAIL_INLINE int segment_of(index_t place) {
 #if PAR_DETAIL_DEVICE_PASS
@@ -57,35 +56,40 @@ PAR_FN PAR_DETAIL_INLINE int segment_of(index_t place) {
 
 #if PAR_DETAIL_DEVICE_PASS
 /// It gives up after some seconds, so that a host that cannot answer does not hang the GPU.
-__device__ PAR_DETAIL_OUT_OF_LINE inline unsigned long long await_segment(list_segments* list,
-                                                                          volatile segment_requests* host, int number) {
+__device__ PAR_DETAIL_INLINE void await_segment(list_segments& list, volatile segment_requests& host, int number) {
   constexpr long long most_cycles = 1LL << 33;
-  const volatile unsigned long long& address = list->addresses[number];
-  for (const long long start = clock64(); address == 0; instruction::pause(4000)) {
-    const bool is_first_lane = __ffs(static_cast<int>(lanes::active())) - 1 == thread_in_block() % lanes::width;
-    if (!is_first_lane || atomicExch(&list->is_asking, 1U) != 0) continue;
-    host->asked[number] = 1;
-    unsigned long long answer = host->answers[number];
-    if (answer == 0 && clock64() - start > most_cycles) answer = list_segments::refused, host->has_timed_out = 1;
-    atomicCAS(&list->addresses[number], 0ULL, answer);
-    atomicExch(&list->is_asking, 0U);
+  const volatile unsigned long long& address = list.addresses[number];
+  for (const long long start = clock64(); address == 0; instruction::pause(2000)) {
+    if (clock64() - start > most_cycles) {
+      host.has_timed_out = 1;
+      atomicCAS(&list.addresses[number], 0ULL, list_segments::refused);
+    } else if (load_relaxed(list.is_asking) == 0 && atomicExch(&list.is_asking, 1U) == 0) {
+      host.asked[number] = 1;
+      const unsigned long long answer = host.answers[number];
+      atomicCAS(&list.addresses[number], 0ULL, host.has_timed_out != 0 ? list_segments::refused : answer);
+      atomicExch(&list.is_asking, 0U);
+    }
   }
-  return address;
 }
 #endif
 
-/// The room for the item at that place, in a list that grows. Null if memory has ended.
+/// For a list that grows: returns once the place's segment exists, or has been refused.
+PAR_FN PAR_DETAIL_INLINE void grow_to(const raw_list& list, index_t place) {
+  if (place < list.capacity) return;
+  const int number = segment_of(place);
+#if PAR_DETAIL_DEVICE_PASS
+  await_segment(*list.segments, *list.requests, number);
+#else
+  if (std::atomic_ref(list.segments->addresses[number]) == 0) add_segment(*list.segments, number);
+#endif
+}
+
+/// The room for the item at a place that the list has grown to. Null if memory has ended.
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T* room_at(const raw_list& list, index_t place) {
   if (place < list.capacity) return reinterpret_cast<T*>(list.items) + place;
   const int number = segment_of(place);
-#if PAR_DETAIL_DEVICE_PASS
-  unsigned long long address = list.segments->addresses[number];
-  if (address == 0) address = await_segment(list.segments, list.requests, number);
-#else
-  unsigned long long address = std::atomic_ref(list.segments->addresses[number]).load(std::memory_order_acquire);
-  if (address == 0) address = add_segment(*list.segments, number);
-#endif
+  const unsigned long long address = load_relaxed(list.segments->addresses[number]);
   if (address == list_segments::refused) return nullptr;
   return reinterpret_cast<T*>(address) + (place - (index_t{1} << number));
 }

@@ -5,6 +5,7 @@
 #include <par/detail/device/toolchain.hpp>
 
 #include <cstdint>
+#include <new>
 
 #if PAR_DETAIL_GPU_COMPILER
 #if !PAR_DETAIL_HIP
@@ -88,6 +89,36 @@ __device__ PAR_DETAIL_INLINE void prefetch_bytes([[maybe_unused]] const void* st
                                                  [[maybe_unused]] std::uint32_t bytes) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start), "r"(bytes));
+#endif
+}
+
+/// Copies an element from global to shared memory. From compute capability 8.0 that takes no register and no wait: the
+/// copy belongs to the group that `end_copy_group` ends next.
+template <class T>
+__device__ PAR_DETAIL_INLINE void start_copy(T* shared, const T* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr ((sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16) && alignof(T) == sizeof(T)) {
+    const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;"
+                 :
+                 : "r"(to), "l"(global), "n"(sizeof(T))
+                 : "memory");
+  } else
+#endif
+    ::new (static_cast<void*>(shared)) T(*global);
+}
+
+__device__ PAR_DETAIL_INLINE void end_copy_group() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// Waits until only this thread's last `Pending` groups are still under way.
+template <int Pending>
+__device__ PAR_DETAIL_INLINE void wait_for_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" : : "n"(Pending) : "memory");
 #endif
 }
 

@@ -48,6 +48,8 @@ struct stage_request {
   /// A GPU block's shared memory: `shared_bytes_each` for each of its threads, within the limits. Private memory lies
   /// there if it all fits. Any other stage gets none without a lower limit; but a wide kernel may rely on having some.
   std::size_t shared_bytes_each = 0, least_shared_bytes_each = 0, least_shared_bytes = 0, most_shared_bytes = SIZE_MAX;
+  /// What it can still use for each thread, where it does not get its lower limit.
+  std::size_t fallback_shared_bytes_each = 0;
   /// The items that closing a buffer goes through. A thread with far fewer indices than that gets no buffer.
   index_t items = 1;
   /// Hands on the items from `begin` up to `end` of `count` CPU buffers, after the loop.

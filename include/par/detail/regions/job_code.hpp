@@ -76,7 +76,6 @@ struct job_entry : basic_entry<Closure, job_plan, false, largest_loop_block, Clo
       if (blockIdx.x == 0 && threadIdx.x == 0) plan.counts->pushed[counter] = 0;
       more::stage::redirect(more::in(own), next);
       run_round(own, {{}, plan.zero, false, nullptr, stages.channel_to(own)}, shift, round, count);
-      lanes::sync(~0U);
       more::stage::empty(more::in(own));
       grid_barrier(box);
       round = next;

@@ -1,0 +1,6 @@
+find_library(PAR_CUBLAS cublas HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+mark_as_advanced(PAR_CUBLAS)
+list(APPEND libraries ${PAR_CUBLAS})
+if(NOT PAR_CUBLAS)
+  set(wanted NO)
+endif()

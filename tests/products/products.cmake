@@ -1,0 +1,1 @@
+par_test_suite(products OPTIMISED SOURCES products.cpp)
