@@ -46,7 +46,7 @@ struct raw_array {
 template <class T>
 PAR_FN bool agree(T found, T wanted) {
   // A compiler may fuse a multiplication and an addition.
-  const double allowed = std::is_floating_point_v<T> ? 1e-4 * wanted : 0;
+  const double allowed = std::is_floating_point_v<T> ? 1e-4 * (wanted < 0 ? -1.0 : 1.0) * wanted : 0;
   return found >= wanted - allowed && found <= wanted + allowed;
 }
 

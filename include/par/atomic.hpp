@@ -72,7 +72,8 @@ PAR_FN PAR_DETAIL_INLINE T atomic_store(T& target, detail::operand<T> value) {
 /// Writes `desired` if the target has the bits of `expected`.
 template <class T>
 PAR_FN PAR_DETAIL_INLINE T atomic_cas(T& target, detail::operand<T> expected, detail::operand<T> desired) {
-  return detail::run_atomic(target, [&] { return detail::compare_and_swap(target, expected, desired); });
+  return detail::run_atomic(
+      target, [&] { return detail::compare_and_swap(target, expected, desired); }, expected, desired);
 }
 
 }  // namespace par

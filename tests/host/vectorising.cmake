@@ -3,8 +3,9 @@ if(NOT "host" IN_LIST par_builds OR CMAKE_CXX_FLAGS MATCHES "sanitize")
   return()
 endif()
 
+# The other arguments go to the compiler.
 function(par_expect_assembly name compiler source wanted absent)
-  set(arguments -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/${source}.cpp)
+  set(arguments -std=c++20 -O3 ${ARGN} -S -o - -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/${source}.cpp)
   add_test(NAME vectorising.${name}.${source}
            COMMAND ${CMAKE_COMMAND} -DPROGRAM=${compiler} "-DARGS=${arguments}" "-DOUTPUT=${wanted}" "-DABSENT=${absent}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Expect.cmake)
@@ -33,6 +34,7 @@ function(par_expect_packed name compiler)
     par_expect_assembly(${name} ${compiler} ${source} "${wanted}" "vfn?m(add|sub)")
   endforeach()
   par_expect_assembly(${name} ${compiler} blocks "vaddps" "")
+  par_expect_assembly(${name} ${compiler} dot "vmulpd\t[^\t]*%ymm" "" -march=x86-64-v3)
 endfunction()
 
 set(registers ymm)
@@ -51,5 +53,5 @@ endif()
 # So that the linter and the warnings see it too.
 add_library(vectorising_bodies OBJECT)
 par_test_sources(vectorising_bodies host ${CMAKE_CURRENT_LIST_DIR}/blocks.cpp ${CMAKE_CURRENT_LIST_DIR}/bodies.cpp
-                 ${CMAKE_CURRENT_LIST_DIR}/mathematics.cpp)
+                 ${CMAKE_CURRENT_LIST_DIR}/dot.cpp ${CMAKE_CURRENT_LIST_DIR}/mathematics.cpp)
 target_compile_options(vectorising_bodies PRIVATE -O0)

@@ -81,6 +81,24 @@ TEST_CASE("a large captured struct leaves the arrays that its body does not use 
   CHECK(all.b[count - 1] == 2 * (count - 1));
 }
 
+struct operands {
+  par::vector<int> totals{0, 5, 0}, terms{7};
+  alignas(8) int step = 3;
+  alignas(8) int expected = 5;
+  alignas(8) int desired = 9;
+};
+
+TEST_CASE("a member that is only an atomic's operand reaches the body") {
+  operands all;
+  const auto body = [] __device__(int /*i*/, operands& self) {
+    par::atomic_add(self.totals[0], self.step);
+    par::atomic_cas(self.totals[1], self.expected, self.desired);
+    par::atomic_add(self.totals[2], self.terms[0]);
+  };
+  par::for_each(10, body, std::ref(all));
+  CHECK((all.totals[0] == 30 && all.totals[1] == 9 && all.totals[2] == 70));
+}
+
 struct large {
   par::vector<int> out = par::vector<int>(700);
   int table[700] = {};

@@ -22,7 +22,7 @@ enum class pool_lane : int {};
 /// This is all that a CPU worker keeps, so a forked child has lost no memory.
 struct thread_mode {
   collector* collecting = nullptr;  // a launch is copying its body, to find or bind the handles
-  bool copying_bound = false;       // a CPU thread is copying a bound body
+  bool copying_bound = false;       // a CPU thread is copying a bound body, or destroying the copy
   bool copying_dense = false;       // and every handle's last stride is 1
   index_t copied_gaps = 0;          // not 0 once a handle with another last stride is copied
   host_guard* guard = nullptr;

@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/base/arithmetic.hpp>
 
+#include <cfloat>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -25,6 +26,8 @@ PAR_FN PAR_DETAIL_INLINE Real made_odd(Real nearest, Wider left_out) {
 /// too small or too large for its last digits to matter.
 PAR_FN PAR_DETAIL_INLINE float fma_made_odd(float a, float b, float c) {
   const float product = a * b, sum = std::fma(a, b, c), of_c = sum - product;
+  // A compiler may fuse the product into the sums below, where one that has overflowed would seem to leave a rest.
+  if (!(std::fabs(product) <= FLT_MAX)) return sum;
   return made_odd(sum, (product - (sum - of_c)) + (c - of_c));
 }
 

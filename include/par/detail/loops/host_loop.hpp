@@ -53,7 +53,10 @@ PAR_DETAIL_PASSES_ON void with_bound_copy(const void* erased, const Use& use) {
     {
       const Closure own = call_bound_copy<Dense>(shared);
       call_catching(use, own, failure);
+      // The destructors then fold away as the constructors did. Their volatile stores would keep the copy in memory.
+      mode.copying_bound = true;
     }
+    mode.copying_bound = false;
     if (failure) std::rethrow_exception(failure);
   } else {
     use(shared);

@@ -150,7 +150,7 @@ class handle {
 
   PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE ~handle() {
     // It must not pass its own address, which would keep a body's handles out of registers.
-    if (to_.owner == nullptr) return;
+    if (owner_for_copy(to_.owner) == nullptr) return;
     release(to_.owner);
     clear_tag(tag_);
   }

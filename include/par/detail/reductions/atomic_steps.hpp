@@ -70,14 +70,16 @@ struct atomic_element {
 template <class T>
 using operand = typename atomic_element<T>::type;
 
-/// Every atomic passes through here. `act()` returns what `target` held.
-template <class T, class Act>
-PAR_FN PAR_DETAIL_INLINE T run_atomic([[maybe_unused]] const T& target, const Act& act) {
+/// Every atomic passes through here. `act()` returns what `target` held, and uses nothing else but the `operands`.
+template <class T, class Act, std::same_as<T>... Operands>
+PAR_FN PAR_DETAIL_INLINE T run_atomic([[maybe_unused]] const T& target, const Act& act,
+                                      [[maybe_unused]] Operands... operands) {
 #if PAR_DETAIL_DEVICE_PASS
 #if defined(__NVCC__)
   // The probe's objects are locals. nvcc drops all that leads to an atomic on a local, and with it the evidence of a
   // write.
   if (in_probe()) {
+    (use_in_probe(same_bits<bits_type<T>>(operands)), ...);
     T old;
     const auto bytes = reinterpret_cast<volatile char*>(const_cast<T*>(&target));
     for (std::size_t k = 0; k < sizeof(T); ++k) reinterpret_cast<char*>(&old)[k] = bytes[k], bytes[k] = 0;
@@ -242,7 +244,7 @@ PAR_FN PAR_DETAIL_INLINE T atomically(T& target, T value) {
   static_assert(
       std::is_integral_v<T> || !requires { Step::is_bitwise; },
       "par: atomic_and, atomic_or and atomic_xor work on integers");
-  return run_atomic(target, [&] { return take_step<Step>(target, value); });
+  return run_atomic(target, [&] { return take_step<Step>(target, value); }, value);
 }
 
 }  // namespace par::detail
