@@ -99,6 +99,15 @@ TEST_CASE("a member that is only an atomic's operand reaches the body") {
   CHECK((all.totals[0] == 30 && all.totals[1] == 9 && all.totals[2] == 70));
 }
 
+TEST_CASE("a member that is used only where two indices differ reaches the body") {
+  operands all;
+  const auto body = [] __device__(int y, int x, operands& self) {
+    if (y != x) par::atomic_add(self.totals[0], self.step * self.terms[0]);
+  };
+  par::for_each(par::ndrange(3, 3), body, std::ref(all));
+  CHECK(all.totals[0] == 6 * 21);
+}
+
 struct large {
   par::vector<int> out = par::vector<int>(700);
   int table[700] = {};

@@ -55,6 +55,14 @@ struct word_halves {
   std::uint32_t low, high;
 };
 
+/// Each call gives another value. If two indices were known to be equal, the compiler would drop what uses unequal
+/// ones.
+template <class T>
+__device__ PAR_DETAIL_INLINE const T& unknown(const char* never) {
+  asm volatile("" : "+l"(never));
+  return *reinterpret_cast<const T*>(never);
+}
+
 template <class Closure, probe_kind Kind, class... Leading, std::size_t... Words>
 __device__ PAR_DETAIL_INLINE void run_probe(probe_answer* answer, const char* never, type_list<Leading...>,
                                             std::index_sequence<Words...>) {
@@ -68,8 +76,7 @@ __device__ PAR_DETAIL_INLINE void run_probe(probe_answer* answer, const char* ne
     alignas(alignof(Closure) > word_bytes ? alignof(Closure) : word_bytes)
         word_halves after[] = {word_halves(before[Words])...};
     const auto call = [&]() -> decltype(auto) {
-      return reinterpret_cast<const Closure*>(after)->template call_on_device<true>(
-          *reinterpret_cast<const Leading*>(never + 256 * sizeof(Leading))...);
+      return reinterpret_cast<const Closure*>(after)->template call_on_device<true>(unknown<Leading>(never)...);
     };
     if constexpr (std::is_void_v<decltype(call())>) {
       call();

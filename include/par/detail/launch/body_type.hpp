@@ -25,8 +25,7 @@ template <class Closure, class... Leading>
 __device__ PAR_DETAIL_INLINE void mark_end_of_body(const char* anything, type_list<Leading...>) {
   // A team's inner loops then compile to one call each.
   declare_wide_kernel<false, true, probe_kind::whole_body>();
-  static_cast<void>(reinterpret_cast<const Closure*>(anything)->on_device(
-      *reinterpret_cast<const Leading*>(anything + 256 * sizeof(Leading))...));
+  static_cast<void>(reinterpret_cast<const Closure*>(anything)->on_device(unknown<Leading>(anything)...));
   [[maybe_unused]] volatile char marker[end_marker_bytes];
   marker[*anything & (end_marker_bytes - 1)] = 0;
   *const_cast<char*>(anything) = marker[anything[1] & (end_marker_bytes - 1)];
