@@ -8,8 +8,10 @@
 #include <cstring>
 #include <functional>
 
-namespace bench::regions {
+namespace bench {
 namespace {
+
+using namespace regions;
 
 double solve_with_openmp(int side, double* __restrict x, double* __restrict r, double* __restrict p,
                          double* __restrict q) {
@@ -167,10 +169,9 @@ void search(const std::string& work, const par::array<int>& depth, int source, c
 }
 
 }  // namespace
-}  // namespace bench::regions
+}  // namespace bench
 
 void bench::suite() {
-  using namespace regions;
   for (const int side : {64, 256, 1024}) solve(side);
   if (const std::string work = "CPU jobs on a grid"; is_wanted(work)) {
     const grid_search body;

@@ -4,8 +4,10 @@
 #include "harness/cuda.hpp"
 #include "harness/products.hpp"
 
-namespace bench::products {
+namespace bench {
 namespace {
+
+using namespace products;
 
 struct problem {
   std::string work;
@@ -69,10 +71,9 @@ void compare(const problem& posed, cublasHandle_t blas, bool has_other_terms = f
 }
 
 }  // namespace
-}  // namespace bench::products
+}  // namespace bench
 
 void bench::suite() {
-  using namespace products;
   cublasHandle_t blas = nullptr;
   cublasCreate(&blas);
   cublasSetMathMode(blas, CUBLAS_PEDANTIC_MATH);

@@ -10,8 +10,10 @@
 #include "harness/regions.hpp"
 #include "harness/threads.hpp"
 
-namespace bench::regions {
+namespace bench {
 namespace {
+
+using namespace regions;
 
 /// Each sum has a total of its own, so that none needs a barrier to be cleared.
 template <int Threads>
@@ -245,12 +247,12 @@ void search_graph() {
 }
 
 }  // namespace
-}  // namespace bench::regions
+}  // namespace bench
 
 void bench::suite() {
-  for (const int side : {64, 256, 1024}) regions::solve(side);
-  regions::long_loops();
-  for (const int log_size : {15, 20}) regions::nowait_loops(log_size);
-  regions::search_grid();
-  regions::search_graph();
+  for (const int side : {64, 256, 1024}) solve(side);
+  long_loops();
+  for (const int log_size : {15, 20}) nowait_loops(log_size);
+  search_grid();
+  search_graph();
 }

@@ -154,7 +154,7 @@ void object_images::put_in_closure(std::byte* closure) {
 }
 
 void object_images::watch() {
-  watched_.assign(blocks_.begin(), blocks_.begin() + std::ssize(words()) * word_bytes / alignment);
+  watched_.assign(blocks_.begin(), blocks_.begin() + static_cast<std::ptrdiff_t>(size_ / alignment));
 }
 
 bool object_images::is_in_member(std::size_t at) const {

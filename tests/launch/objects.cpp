@@ -183,6 +183,7 @@ TEST_CASE("threads share a const object") {
   {
     std::vector<std::jthread> threads;
     const auto at = [] __device__(int i, const particles& self) { return self.x[i]; };
+    threads.reserve(totals.size());
     for (int& total : totals)
       threads.emplace_back([&] { total = shared.x[0] + par::sum<int>(count, at, std::cref(shared)); });
   }
@@ -258,7 +259,7 @@ TEST_CASE("vectors nest to any depth, move once while unchanged, and survive evi
 
 struct scale_rows {
   PAR_FN void operator()(int y, par::vector<par::vector<int>>& rows) const {
-    for (std::size_t x = 0; x < rows[y].size(); ++x) rows[y][x] *= 2;
+    for (int& each : rows[y]) each *= 2;
   }
 };
 

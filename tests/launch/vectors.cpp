@@ -97,6 +97,7 @@ TEST_CASE("a vector does what a std::vector does, between loops, under a limit a
     std::array<bool, 3> agrees{};
     {
       std::vector<std::jthread> threads;
+      threads.reserve(agrees.size());
       for (unsigned k = 0; k < agrees.size(); ++k)
         threads.emplace_back([&, k] { agrees.at(k) = agrees_throughout(k + 1); });
     }

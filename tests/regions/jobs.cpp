@@ -125,6 +125,7 @@ TEST_CASE("threads run growing queues at once") {
   std::vector<int> ran(3);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(ran.size());
     for (int& own : ran) {
       threads.emplace_back([&own] {
         const small_queue forced(par::detail::forced_queue_capacity, 64);

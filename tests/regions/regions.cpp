@@ -174,6 +174,7 @@ TEST_CASE("threads run regions at once") {
   std::vector<int> steps(3);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(steps.size());
     for (int& own : steps) {
       threads.emplace_back([&own, n] {
         for (int run = 0; run < 20; ++run) own += par::region<int>(waits_for_failed_index{par::array<int>(n), -1});

@@ -23,7 +23,7 @@ concept table_or_batch = any_handle<Table> && (Table::rank() == 2 || Table::rank
 /// With three axes. A table of two serves every product of a batch.
 template <class T, table_or_batch Table>
 view<T, 3> as_batch(const Table& table, index_t batch) {
-  const view<T, Table::rank()> whole = table;
+  view<T, Table::rank()> whole = table;
   if constexpr (Table::rank() == 3) {
     return whole;
   } else {
@@ -98,7 +98,7 @@ void run_product(const Out& out, const Left& a, const Right& b, const T& identit
     }
     // The chunks' totals are joined afterwards. That also serves an output of another type, or one that overlaps.
     const array<const T, 4> totals = [&] {
-      const auto made = par::empty<T>(ndrange(shape.chunks, shape.batch, shape.height, shape.width));
+      auto made = par::empty<T>(ndrange(shape.chunks, shape.batch, shape.height, shape.width));
       if (shape.chunks > 0)
         launch_product_body<body>(into(made.reshape(shape.layers(), shape.height, shape.width), false), where);
       return made;

@@ -131,7 +131,8 @@ __device__ PAR_DETAIL_INLINE T reduce_on_gpu(const team_state& team, const Items
                                       region != nullptr ? region->how : dealing::in_runs);
     if (region == nullptr) break;
     if (threadIdx.x == 0) nodes[node].value = root;
-    if ((node += static_cast<int>(gridDim.x)) < node_count) __syncthreads();
+    node += static_cast<int>(gridDim.x);
+    if (node < node_count) __syncthreads();
   }
 
   if (region != nullptr) {
