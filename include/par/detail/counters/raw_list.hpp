@@ -58,8 +58,7 @@ PAR_FN PAR_DETAIL_INLINE int segment_of(index_t place) {
 /// It gives up after some seconds, so that a host that cannot answer does not hang the GPU.
 __device__ PAR_DETAIL_INLINE void await_segment(list_segments& list, volatile segment_requests& host, int number) {
   constexpr long long most_cycles = 1LL << 33;
-  const volatile unsigned long long& address = list.addresses[number];
-  for (const long long start = clock64(); address == 0; instruction::pause(2000)) {
+  for (const long long start = clock64(); load_relaxed(list.addresses[number]) == 0; instruction::pause(2000)) {
     if (clock64() - start > most_cycles) {
       host.has_timed_out = 1;
       atomicCAS(&list.addresses[number], 0ULL, list_segments::refused);
