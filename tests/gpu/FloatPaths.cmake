@@ -10,6 +10,8 @@ foreach(line IN LISTS lines)
     set(kernel "${line}")
   elseif(kernel MATCHES "find_bin_start|add_totals")
     math(EXPR over_bins "${over_bins} + 1")
+  elseif(kernel MATCHES "__c99_")
+    # The toolkit's own conversions of complex numbers, which nothing calls.
   elseif(NOT (kernel MATCHES "add_weight" AND line MATCHES "cvt"))
     message(FATAL_ERROR "${line} in ${kernel}")
   endif()

@@ -25,10 +25,18 @@ PAR_FN PAR_DETAIL_INLINE Real made_odd(Real nearest, Wider left_out) {
 /// `a * b + c` for 16-bit floats, as a float that rounds as the exact value does. Their product is exact, unless it is
 /// too small or too large for its last digits to matter.
 PAR_FN PAR_DETAIL_INLINE float fma_made_odd(float a, float b, float c) {
+#if PAR_DETAIL_DEVICE_PASS
   const float product = a * b, sum = std::fma(a, b, c), of_c = sum - product;
   // A compiler may fuse the product into the sums below, where one that has overflowed would seem to leave a rest.
   if (!(std::fabs(product) <= FLT_MAX)) return sum;
   return made_odd(sum, (product - (sum - of_c)) + (c - of_c));
+#else
+  // MinGW's fma of floats rounds wrongly, and a CPU's doubles are fast.
+  const double product = double{a} * b, sum = product + c, of_c = sum - product;
+  const double odd = made_odd(sum, (product - (sum - of_c)) + (c - of_c));
+  const auto nearest = static_cast<float>(odd);
+  return made_odd(nearest, odd - nearest);
+#endif
 }
 
 /// `Real` converts from any number, and to float.
