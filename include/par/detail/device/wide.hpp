@@ -30,9 +30,10 @@ __device__ PAR_DETAIL_INLINE bool in_region_probe() { return never_set[3] != 0; 
 __device__ PAR_DETAIL_INLINE bool in_probed_loop() { return never_set[4] != 0; }
 
 /// Device code reaches an array's elements through this, so that a region's probe can hide its inner loops' uses.
-/// Other kernels get no code for it.
+/// Other kernels get no code for it. From sm_100 on it would cost teams their wide loads, so there every use counts,
+/// and a region keeps its second barrier.
 __device__ PAR_DETAIL_INLINE std::byte* probed_address(std::byte* data) {
-#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 1000 && defined(__NVCC__)
   if (in_region_probe()) asm volatile("mov.u64 %0, %1;" : "=l"(data) : "l"(in_probed_loop() ? nullptr : data));
 #endif
   return data;
