@@ -186,14 +186,13 @@ class handle {
     const index_t column = index.on[Rank - 1];
 #if PAR_DETAIL_DEVICE_PASS
     // The row is found in bytes, or the compiler folds its start into the column and loses sight of neighbours.
-    std::byte* const data = probed_address(to_.data);
-    T* row = reinterpret_cast<T*>(data + shape_.row_start(index, sizeof(T)));
+    T* row = reinterpret_cast<T*>(probed_address(to_.data) + shape_.row_start(index, sizeof(T)));
     const bool regular = in_wide_kernel() & (!Strided || reinterpret_cast<std::uintptr_t>(to_.owner) != irregular);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
     // The optimiser for these cards drops a promise whose result is not used. Some kernels keep only the one about
     // the row, and others only the one about the first element.
     if (regular) {
-      auto* const first = static_cast<std::byte*>(__builtin_assume_aligned(data, wide_bytes));
+      auto* const first = static_cast<std::byte*>(__builtin_assume_aligned(to_.data, wide_bytes));
       const index_t offset = shape_.row_start(index, sizeof(T)) & -index_t{wide_bytes};
       row = static_cast<T*>(__builtin_assume_aligned(first + offset, wide_bytes));
     }
