@@ -66,7 +66,10 @@ __device__ PAR_DETAIL_INLINE void for_each_on_gpu(const team_state& team, const 
 
   const counter runs = in_runs ? count / 4 : 0;
   if constexpr (Adjacent) {
+    // Where clang cannot do it, it warns in the user's own function.
+#if defined(__NVCC__)
 #pragma unroll 2
+#endif
     for (counter run = member; run < runs; run += size) {
 #pragma unroll
       for (int k = 0; k < 4; ++k) items.at(static_cast<position>(run) * 4 + k);
