@@ -64,13 +64,9 @@ class list_stage : public basic_stage {
   }
 
 #if PAR_DETAIL_GPU_COMPILER
-  /// For a kernel that goes through several lists that grow. All of a warp's lanes call the first, which gives their
-  /// items their places with one atomic.
+  /// For a kernel that goes through several lists that grow. All of a warp's lanes call the first.
   __device__ PAR_DETAIL_INLINE static void empty(const Appender& own) {
-    auto& stage = *static_cast<list_stage*>(own.memory_.start);
-    const unsigned group = lanes::ballot(true);
-    const places taken = take_places(stage.list_, ~0U, group, stage.held());
-    stage.move_column(taken.first + taken.before);
+    static_cast<list_stage*>(own.memory_.start)->spill_together();
   }
   __device__ PAR_DETAIL_INLINE static void redirect(const Appender& own, const raw_list& list) {
     static_cast<list_stage*>(own.memory_.start)->list_ = list;
@@ -93,7 +89,7 @@ class list_stage : public basic_stage {
   }
 
   __device__ PAR_DETAIL_INLINE void close(const gpu_box& box) {
-    spill();
+    spill_together();
     // A PAR_ASSERT would end the thread, and would mark the kernel as one that can fail, which runs more slowly.
     if (is_full_)
       describe_assertion(claim_record(box.tag, 0), "place < capacity()", PAR_DETAIL_FULL_BUFFER, __FILE__, __LINE__);
@@ -123,15 +119,10 @@ class list_stage : public basic_stage {
     next_ += row_bytes_;
   }
 
-  /// For `unrolled_run` more items. At the start of a run all the lanes share a spill; in push_back only those that
-  /// push.
+  /// For `unrolled_run` more items.
   __device__ PAR_DETAIL_INLINE void make_room() {
-    if (list_.segments != nullptr) {
-      // A lane that stores may wait for the host while its neighbours run on, so none counts on another here.
-      if (next_ > last_start_) move_column(take_step<add>(*list_.pushed, index_t{held()}));
-    } else if (lanes::any_active(next_ > last_start_)) {
-      spill();
-    }
+    const bool is_due = next_ > last_start_;
+    if (lanes::are_together() ? lanes::ballot(is_due) != 0 : is_due) spill();
     since_room_ = 0;
   }
 
@@ -142,64 +133,59 @@ class list_stage : public basic_stage {
     is_full_ |= place >= list_.capacity;
   }
 
-  __device__ PAR_DETAIL_INLINE unsigned held() const { return (next_ - top_) / row_bytes_; }
-
-  /// For a list that grows.
-  __device__ PAR_DETAIL_INLINE void move_column(index_t place) {
-#pragma unroll 1
-    for (std::uint32_t at = top_; at < next_; at += row_bytes_) store(list_, place++, *shared_at<T>(at));
-    next_ = top_;
-  }
+  __device__ PAR_DETAIL_INLINE void spill_together() { lanes::sync(~0U), spill(); }
 
   __device__ PAR_DETAIL_INLINE void spill() {
-    is_full_ |= spill_columns(list_, top_, next_, row_bytes_);
+    is_full_ |= list_.segments != nullptr ? spill_columns<true>(list_, top_, next_, row_bytes_)
+                                          : spill_columns<false>(list_, top_, next_, row_bytes_);
     next_ = top_;
   }
 
-  struct places {
-    index_t first;
-    /// The items of all the lanes, and of those below this one.
-    unsigned total, before;
-  };
-
-  /// The lanes in `group`, which are those of `among` that still run, take `count` places each with one atomic.
-  __device__ PAR_DETAIL_INLINE static places take_places(const raw_list& list, unsigned among, unsigned group,
-                                                         unsigned count) {
-    const unsigned below = lanes_below(group), leader = __ffs(static_cast<int>(group)) - 1;
-    places taken{};
-#pragma unroll
-    for (unsigned bit = 1; bit <= 32; bit *= 2) {
-      const unsigned holders = lanes::ballot_among(among, (count & bit) != 0);
-      taken.total += bit * __popc(holders);
-      taken.before += bit * __popc(holders & below);
-    }
-    if (taken.total == 0) return taken;
-    const index_t first = below == 0 ? take_step<add>(*list.pushed, index_t{taken.total}) : 0;
-    taken.first = lanes::read_among(among, static_cast<std::uint32_t>(first), leader) |
-                  index_t{lanes::read_among(among, static_cast<std::uint32_t>(first >> 32), leader)} << 32;
-    return taken;
+  /// Returns the first of `count` new places, for which a list that grows then has room.
+  template <bool Grows>
+  __device__ PAR_DETAIL_INLINE static index_t take_places(const raw_list& list, unsigned count) {
+    const index_t first = take_step<add>(*list.pushed, index_t{count});
+#pragma unroll 1
+    for (index_t place = first; Grows && place < first + count; place = end_of_segment(list, place))
+      grow_to(list, place);
+    return first;
   }
 
-  __device__ PAR_DETAIL_INLINE static unsigned lanes_below(unsigned group) {
-    return group & ((1U << thread_in_block() % lanes::width) - 1);
+  template <bool Grows>
+  __device__ PAR_DETAIL_INLINE static void move_item(const raw_list& list, index_t place, std::uint32_t from) {
+    T* const room = Grows ? room_at<T>(list, place) : reinterpret_cast<T*>(list.items) + place;
+    if (Grows ? room != nullptr : place < list.capacity) ::new (static_cast<void*>(room)) T(*shared_at<T>(from));
   }
 
-  /// The active lanes move their columns to the list, row by row so that their stores coalesce. Returns whether the
-  /// list has refused any item.
+  /// Moves columns to the list, and returns whether that has refused any item. A whole warp needs one atomic, and goes
+  /// row by row so that its stores coalesce. Lanes that have parted each move their own: see lanes::are_together.
+  template <bool Grows>
   __device__ PAR_DETAIL_OUT_OF_LINE static bool spill_columns(raw_list list, std::uint32_t at, std::uint32_t end,
                                                               std::uint32_t row_bytes) {
-    const unsigned group = lanes::active(), below = lanes_below(group);
-    const places taken = take_places(list, group, group, (end - at) / row_bytes);
-    const index_t room = list.capacity - taken.first;
-    const unsigned fitting = room >= taken.total ? taken.total : room > 0 ? static_cast<unsigned>(room) : 0;
-    T* const first = reinterpret_cast<T*>(list.items) + taken.first;
+    const unsigned count = (end - at) / row_bytes;
+    if (!lanes::are_together()) {
+      if (count == 0) return false;
+      index_t place = take_places<Grows>(list, count);
 #pragma unroll 1
-    for (unsigned done = 0; done < fitting; at += row_bytes) {
-      const unsigned holders = lanes::ballot_among(group, at < end), own = done + __popc(holders & below);
-      if (at < end && own < fitting) ::new (static_cast<void*>(first + own)) T(*shared_at<T>(at));
+      for (; at < end; at += row_bytes) move_item<Grows>(list, place++, at);
+      return !Grows && place > list.capacity;
+    }
+
+    unsigned total = 0;
+#pragma unroll
+    for (unsigned bit = 1; bit <= 32; bit *= 2) total += bit * __popc(lanes::ballot((count & bit) != 0));
+    if (total == 0) return false;
+    const unsigned group = lanes::ballot(true), below = group & ((1U << thread_in_block() % lanes::width) - 1);
+    const unsigned leader = __ffs(static_cast<int>(group)) - 1;
+    index_t first = below == 0 ? take_places<Grows>(list, total) : 0;
+    first = lanes::read(static_cast<std::uint32_t>(first), leader) |
+            index_t{lanes::read(static_cast<std::uint32_t>(first >> 32), leader)} << 32;
+#pragma unroll 1
+    for (unsigned done = 0, holders = 0; (holders = lanes::ballot(at < end)) != 0; at += row_bytes) {
+      if (at < end) move_item<Grows>(list, first + done + __popc(holders & below), at);
       done += __popc(holders);
     }
-    return fitting < taken.total;
+    return !Grows && first + total > list.capacity;
   }
 
   raw_list list_;

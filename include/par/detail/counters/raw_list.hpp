@@ -54,6 +54,11 @@ PAR_FN PAR_DETAIL_INLINE int segment_of(index_t place) {
 #endif
 }
 
+/// The first place past the list's first block, or the segment, that has `place`.
+PAR_FN PAR_DETAIL_INLINE index_t end_of_segment(const raw_list& list, index_t place) {
+  return place < list.capacity ? list.capacity : index_t{2} << segment_of(place);
+}
+
 #if PAR_DETAIL_DEVICE_PASS
 /// It gives up after some seconds, so that a host that cannot answer does not hang the GPU.
 __device__ PAR_DETAIL_INLINE void await_segment(list_segments& list, volatile segment_requests& host, int number) {

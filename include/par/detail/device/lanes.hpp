@@ -31,8 +31,6 @@ __device__ PAR_DETAIL_INLINE void sync(unsigned /*among*/) {
 __device__ PAR_DETAIL_INLINE unsigned ballot(bool vote) {
   return static_cast<unsigned>(__ballot(vote) >> (__lane_id() & width));
 }
-__device__ PAR_DETAIL_INLINE unsigned active() { return ballot(true); }
-__device__ PAR_DETAIL_INLINE bool any_active(bool vote) { return ballot(vote) != 0; }
 __device__ PAR_DETAIL_INLINE unsigned ballot_among(unsigned among, bool vote) { return ballot(vote) & among; }
 __device__ PAR_DETAIL_INLINE std::uint32_t read_among(unsigned /*among*/, std::uint32_t word, unsigned from) {
   return __shfl(word, static_cast<int>(from), width);
@@ -70,12 +68,8 @@ __device__ PAR_DETAIL_INLINE std::uint32_t read_above(std::uint32_t word, unsign
 }
 
 /// Whether every lane is here. They can then be named by a constant, which spares the hardware a slow comparison of
-/// sets.
+/// sets. Never vote among whichever lanes happen to be here: beside retry loops, such votes have hung an H200.
 __device__ PAR_DETAIL_INLINE bool are_together() { return __activemask() == ~0U; }
-
-/// The set of lanes that happen to be here together.
-__device__ PAR_DETAIL_INLINE unsigned active() { return __activemask(); }
-__device__ PAR_DETAIL_INLINE bool any_active(bool vote) { return __any_sync(active(), vote) != 0; }
 
 /// Only the lanes in the set `among` call these four. A lane whose check has failed no longer votes.
 __device__ PAR_DETAIL_INLINE unsigned ballot_among(unsigned among, bool vote) {
