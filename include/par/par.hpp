@@ -28,8 +28,10 @@
 #include <par/reduce_into.hpp>
 #include <par/region.hpp>
 #include <par/scratch.hpp>
+#include <par/seeded.hpp>
 #include <par/segments.hpp>
 #include <par/space.hpp>
+#include <par/stack.hpp>
 #include <par/stream.hpp>
 #include <par/streamed.hpp>
 #include <par/teams.hpp>

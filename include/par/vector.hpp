@@ -52,8 +52,14 @@ class vector : public detail::vector_base<T> {
     append(first, last);
   }
   vector(std::initializer_list<T> values) : vector(values.begin(), values.end()) {}
-  vector(const vector& other) : vector() { *this = other; }
-  vector(vector&& other) noexcept : vector() { exchange(other, true); }
+#if PAR_DETAIL_DEVICE_PASS
+  // These serve only the kernel that finds a class's virtual tables. No body can use them, for want of a destructor.
+  PAR_FN vector(const vector& /*other*/) : base({}) {}
+  PAR_FN vector(vector&& /*other*/) noexcept : base({}) {}
+#else
+  PAR_DETAIL_HOST_TWIN vector(const vector& other) : vector() { *this = other; }
+  PAR_DETAIL_HOST_TWIN vector(vector&& other) noexcept : vector() { exchange(other, true); }
+#endif
 
   ~vector() {
     if (words_.data == nullptr || (words_.owner() != nullptr && detail::abandon(words_))) return;

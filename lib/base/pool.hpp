@@ -90,4 +90,16 @@ class pool {
   std::atomic<bool> is_taken_{false};
 };
 
+/// Calls `visit(k)`, which must not throw, for the library's own work. Fewer than `least_shared` stay on this thread.
+template <class Visit>
+void share_out(std::size_t first, std::size_t last, std::size_t least_shared, const Visit& visit) {
+  const auto run = [&](index_t begin, index_t end, int /*lane*/) {
+    for (index_t k = begin; k < end; ++k) visit(static_cast<std::size_t>(k));
+    return true;
+  };
+  const auto begin = static_cast<index_t>(first), end = static_cast<index_t>(last);
+  if (last - first < least_shared) return static_cast<void>(run(begin, end, 0));
+  pool::instance().run(begin, end, {.grain = static_cast<index_t>(least_shared / 8)}, chunk_function(run));
+}
+
 }  // namespace par::detail::host

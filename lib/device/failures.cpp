@@ -49,6 +49,7 @@ struct failure_log {
 
 /// Spares the common case the lock.
 constinit std::atomic<bool> any_logged{false};
+constinit std::atomic<std::uint64_t> all_logged{0};
 
 std::vector<failure>& entries() { return immortal<failure_log>().entries; }
 
@@ -124,9 +125,12 @@ std::string message_of(const std::exception_ptr& error) {
 
 }  // namespace
 
+std::uint64_t failure_count() { return all_logged; }
+
 void log_failure(mark at, const work_origin& origin, std::exception_ptr error) noexcept {
   const std::scoped_lock lock(bookkeeping());
   any_logged = true;
+  ++all_logged;
   const failure fresh{std::move(error), {at.on, at.sequence, at.sequence}, origin};
   // A ruined device gives the same error to every call, and a callback may pass on that of a loop.
   const auto is_same = [&](const failure& each) {

@@ -35,6 +35,8 @@ void throw_failure_behind(mark point);
 /// Throws the first failure of this thread's work that it has not had itself.
 void throw_failure_of_thread(std::uint32_t thread);
 
+/// How many have been logged so far.
+std::uint64_t failure_count();
 bool has_unseen_failure(const queue& on);
 bool has_failure_in(const interval& work);
 /// Returns whether there were any.

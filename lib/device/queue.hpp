@@ -11,8 +11,10 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <unordered_map>
+#include <vector>
 
 namespace par::detail {
 
@@ -23,6 +25,7 @@ class device_queue;
 class queue;
 class work;
 struct body_usage;
+struct class_info;
 struct signature;
 struct task;
 
@@ -177,6 +180,15 @@ class device_queue : public queue {
   virtual void ask_signature(const task& /*what*/, signature& /*answer*/) {}
   /// What the body's probe shows. Null on a device that has none.
   virtual const body_usage* usage_of(const task& /*what*/) { return nullptr; }
+  /// Tells apart the bodies that cannot share virtual tables.
+  virtual const void* module_of(const task& /*what*/) { return nullptr; }
+  /// The words of an object of zeros with that module's virtual tables. None where the host's tables serve, and nothing
+  /// if the module lacks the class.
+  virtual std::optional<std::vector<std::uint64_t>> construct(const class_info& /*type*/, const void* /*module*/) {
+    return std::vector<std::uint64_t>();
+  }
+  /// Gives each thread of later work that much stack at least.
+  virtual void reserve_stack(const task& /*what*/, std::size_t /*bytes*/) {}
   /// Whether code on this device can follow a pointer to `address`.
   virtual bool can_reach(const void* address) = 0;
 

@@ -21,8 +21,6 @@ namespace {
 
 constexpr std::size_t shared_alignment = 16, private_alignment = 256;
 
-std::size_t rounded_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
-
 }  // namespace
 
 constinit thread_local proof last_proof_used = proof::none;
@@ -33,7 +31,7 @@ proof attempt::shown() {
   if (shown_) return *shown_;
   const std::size_t size = closure.what().body->closure.size;
   const bool is_switched_off = once([] { return settings::read("PAR_SHAPE") == "plain"; });
-  if (size > largest_rebuilt_closure || is_switched_off || has_images_in_memory() ||
+  if (size > largest_rebuilt_closure || is_switched_off || has_images_in_memory() || closure.graph() != nullptr ||
       !handles_are_independent(closure) ||
       may_hold_pointer(closure, bound(), [this](const void* address) { return on.device.can_reach(address); })) {
     return *(shown_ = proof::none);
@@ -78,14 +76,20 @@ std::size_t attempt::shared_bytes_for(const stage_request& stage, unsigned threa
     return stage.private_bytes <= std::min(usual, share) / owners ? stage.private_bytes * owners : 0;
   const std::size_t least = stage.least_shared_bytes + stage.least_shared_bytes_each * threads;
   const index_t blocks = on.device.resident_threads() / largest_loop_block;
-  if (least == 0 || least > share || !buffer_pays(stage, least, blocks, job, closure)) return 0;
+  if (stage.needs_shared && least > share) {
+    throw error(text("par: the loop at ", place_text(job.what.where),
+                     " has too many arguments that need the shared memory of ", on.device.facts.name,
+                     "; split it in two"));
+  }
+  if (least == 0 || least > share || (!stage.needs_shared && !buffer_pays(stage, least, blocks, job, closure)))
+    return 0;
   return std::min({std::max(least, usual), stage.most_shared_bytes, share});
 }
 
 bool attempt::stages_are_shared() {
   const unsigned most_threads = job.traits.most_gpu_threads;
   return std::ranges::all_of(stage_requests(job.what, bound()), [&](const stage_request& stage) {
-    return stage.private_bytes > 0 || shared_bytes_for(stage, most_threads, most_threads) > 0;
+    return stage.private_bytes > 0 || stage.stack_bytes > 0 || shared_bytes_for(stage, most_threads, most_threads) > 0;
   });
 }
 

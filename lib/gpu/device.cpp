@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "device/failures.hpp"
 #include "device/stopwatch.hpp"
+#include "gpu/graph_support.hpp"
 #include "gpu/loop_test.hpp"
 #include "gpu/staging.hpp"
 #include "gpu/stream_queue.hpp"
@@ -71,7 +72,12 @@ void shut_down_devices() {
 }  // namespace
 
 device::device(driver& vendor, int ordinal, int slot, const hardware_facts& about)
-    : backend(about.general), api(vendor), ordinal(ordinal), slot(slot), hardware(about) {}
+    : backend(about.general),
+      api(vendor),
+      ordinal(ordinal),
+      slot(slot),
+      hardware(about),
+      graphs_(std::make_unique<graph_support>(*this)) {}
 
 device::~device() = default;
 
@@ -148,7 +154,8 @@ void device::fail(status result, const char* doing) {
       result == launch_timeout
           ? "This GPU drives a display, whose watchdog ends any launch that runs for a few seconds. Cut a long region, "
             "queue of jobs or loop into several calls, or use a GPU with no display"
-          : "To find the cause, run a CPU build with PAR_DEVICE=sim, or build with -DPAR_CHECKED=ON";
+          : "A deep recursion needs par::stack(bytes), and a body cannot follow a plain pointer or a std::shared_ptr "
+            "to the host. To find the cause, run a CPU build with PAR_DEVICE=sim, or build with -DPAR_CHECKED=ON";
   const auto first = std::make_exception_ptr(
       kernel_error(text("par: ", facts.name, " faulted: ", cause, "\n  in the loop at ", place_text(last_launch_),
                         ", or in one queued before it. The process must restart to use this device again. ", cure)));

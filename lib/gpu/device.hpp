@@ -16,6 +16,7 @@
 
 namespace par::detail::gpu {
 
+class graph_support;
 class staging;
 
 struct kernel {
@@ -92,6 +93,7 @@ class device final : public backend {
   event_handle take_timing_event();
   void give_back(event_handle timing_event);
   staging& transfers() { return *staging_; }
+  graph_support& graphs() { return *graphs_; }
 
   /// After this, a forked child gets an error where it would use a driver that its parent started.
   static void note_driver_start();
@@ -125,6 +127,7 @@ class device final : public backend {
   pool_handle growth_pool_ = nullptr;
   stream_handle growth_stream_ = nullptr;
   std::unique_ptr<staging> staging_;
+  std::unique_ptr<graph_support> graphs_;
 
   std::once_flag loading_loop_test_;
   function_handle loop_test_ = nullptr;

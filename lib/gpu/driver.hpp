@@ -135,12 +135,16 @@ class driver : protected call_source {
   // Flags that mean the same to both vendors.
   static constexpr unsigned stream_apart_from_default = 1, event_without_timing = 2, host_memory_mapped_everywhere = 3;
   static constexpr unsigned managed_for_every_stream = 1;
-  static constexpr int capture_without_restrictions = 2, advise_accessed_by = 5, ordinal_of_host = -1;
+  static constexpr int capture_without_restrictions = 2, advise_accessed_by = 5, ordinal_of_host = -1,
+                       limit_of_stack = 0;
 
   /// More flags for host memory that holds an array, whose elements may be the targets of atomics.
   unsigned host_array_flags = 0, registered_array_flags = 0;
 
   call<> synchronize_device = find("cuCtxSynchronize", "hipDeviceSynchronize");
+  /// HIP 5.2 has no call that sets one.
+  call<std::size_t*, int> get_limit = find("cuCtxGetLimit", "hipDeviceGetLimit");
+  call<int, std::size_t> set_limit = find_if_present("cuCtxSetLimit", "hipDeviceSetLimit");
   call<std::size_t*, std::size_t*> memory_info = find("cuMemGetInfo_v2", "hipMemGetInfo");
   call<void**, std::size_t> allocate = find("cuMemAlloc_v2", "hipMalloc");
   call<void*> free = find("cuMemFree_v2", "hipFree");

@@ -49,7 +49,12 @@ class call_source {
     return {symbols_ ? symbols_->find(name) : errors_.address, errors_.peek_at_error, errors_.take_error};
   }
   found_call find(const char* in_cuda, const char* in_hip) const { return find(is_hip_ ? in_hip : in_cuda); }
-  found_call find_if_present(const char* name) const { return symbols_->has(name) ? find(name) : found_call{}; }
+  found_call find_if_present(const char* name) const {
+    return symbols_ && symbols_->has(name) ? find(name) : found_call{};
+  }
+  found_call find_if_present(const char* in_cuda, const char* in_hip) const {
+    return find_if_present(is_hip_ ? in_hip : in_cuda);
+  }
 
  private:
   bool is_hip_ = false;

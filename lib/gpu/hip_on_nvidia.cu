@@ -54,6 +54,8 @@ hipError_t function_attributes(par::detail::gpu::hip::function_properties* prope
 extern "C" void* par_find_hip_call(const char* name) {
   static const std::array calls{
       call{"hipDeviceGetAttribute", address_of(device_attribute)},
+      call{"hipDeviceGetLimit", address_of(cudaDeviceGetLimit)},
+      call{"hipDeviceSetLimit", address_of(cudaDeviceSetLimit)},
       PAR_CALL(hipDeviceSynchronize),
       PAR_CALL(hipDeviceTotalMem),
       PAR_CALL(hipEventCreateWithFlags),

@@ -24,6 +24,7 @@ void stream_queue::run(const work& job, binding& closure) {
   launcher direct(*this, stream_);
   const std::scoped_lock lock(room.lock);
   job.run_on_gpu(direct, closure);
+  if (closure.graph() != nullptr) device_.graphs().check(direct, job.what, closure.graph()->checked());
   room.trim(*this);
   scratch.trim(*this);
 }

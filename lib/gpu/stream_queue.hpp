@@ -4,6 +4,7 @@
 #include "device/queue.hpp"
 #include "gpu/device.hpp"
 #include "gpu/fault_channel.hpp"
+#include "gpu/graph_support.hpp"
 #include "gpu/staging.hpp"
 #include "gpu/workspace.hpp"
 
@@ -56,6 +57,11 @@ class stream_queue final : public device_queue {
   void load(const work& job) override;
   void ask_signature(const task& what, signature& answer) override { answer = active()->ask_signature(what); }
   const body_usage* usage_of(const task& what) override;
+  const void* module_of(const task& what) override { return device_.graphs().module_of(what); }
+  std::optional<std::vector<std::uint64_t>> construct(const class_info& type, const void* module) override {
+    return device_.graphs().construct(type, module);
+  }
+  void reserve_stack(const task& what, std::size_t bytes) override { device_.graphs().reserve_stack(what, bytes); }
   bool can_reach(const void* address) override { return active()->can_reach(address); }
   void repeat(std::span<const replay_step> steps, index_t times, std::unique_ptr<replay_cache>& cache) override;
   index_t repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag, std::uint64_t bits,

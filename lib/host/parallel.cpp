@@ -47,6 +47,9 @@ class body_scope {
 
  private:
   value_scope<bool> inside_{mode.in_host_body, true};
+  value_scope<std::uintptr_t> stack_{mode.body_stack, reinterpret_cast<std::uintptr_t>(this)};
+  /// A failure under noexcept skips the scope that would restore it.
+  value_scope<rng*> generator_{mode.generator, nullptr};
 };
 
 float nanoseconds_since(clock::time_point start) {

@@ -105,11 +105,15 @@ void binding::find(const task& what, const body_usage* usage) {
   what_ = &what;
   uses_.clear();
   places_.clear();
+  roots_.clear();
+  pointer_places_.clear();
+  graph_ = nullptr;
   binding_ = has_promises_ = serves_part_ = false;
   copy_closure();
   binding_ = true;
-  binds_in_place_ = places_.size() == uses_.size();
+  binds_in_place_ = places_.size() == uses_.size() && std::ranges::count(pointer_places_, nullptr) == 0;
   if (usage != nullptr) drop_unused(*usage);
+  reaches_graph_ = !roots_.empty();
   if (what.body->closure.object_count == 0) return objects_.clear();
   objects_.take(what.body->closure, copy_.get(), usage,
                 [&](const object_member& member, std::size_t position, bool is_const) {
@@ -121,6 +125,18 @@ void binding::find(const task& what, const body_usage* usage) {
                   found.is_const_member = is_const;
                   found.writes = usage != nullptr ? usage->may_use(position + tag_offset) : !is_const;
                 });
+  objects_.list_roots(roots_);
+  reaches_graph_ = std::ranges::any_of(
+      roots_, [](const graph_root& each) { return each.pointer.object != nullptr || each.vector.size > 0; });
+}
+
+void binding::attach(const object_graph& graph) {
+  graph_ = &graph;
+  constexpr std::size_t part_bytes = 64;
+  const auto count = static_cast<index_t>(graph.memory().bytes() / part_bytes);
+  uses_.push_back(describe_use({nullptr, &graph.memory()},
+                               {1, {count}, {1}, part_bytes, word_bytes, 0, graph.has_elements(), true}));
+  objects_.bind_roots(std::span(roots_).subspan(pointer_places_.size()));
 }
 
 void binding::drop_unused(const body_usage& usage) {
@@ -132,8 +148,10 @@ void binding::drop_unused(const body_usage& usage) {
 }
 
 std::byte* binding::bind(bool is_checked) {
-  next_use_ = 0;
+  next_use_ = next_root_ = 0;
   if (binds_in_place_) {
+    for (pointer_words* const pointer : pointer_places_)
+      pointer != nullptr ? add(*pointer) : static_cast<void>(++next_root_);
     for (reference* const handle : places_) try_bind(*handle);
   } else {
     copy_closure();
@@ -167,6 +185,16 @@ void binding::add(reference& copy, const layout& shape) noexcept {
     found.handle_bytes = shape.handle_size;
   }
   copy = {};
+}
+
+void binding::add(pointer_words& copy) noexcept {
+  if (!binding_) {
+    const auto position = reinterpret_cast<std::uintptr_t>(&copy) - reinterpret_cast<std::uintptr_t>(copy_.get());
+    roots_.push_back({.pointer = copy});
+    pointer_places_.push_back(position < what_->body->closure.size ? &copy : nullptr);
+  } else if (graph_ != nullptr) {
+    copy = {roots_[next_root_++].address, nullptr, 0};
+  }
 }
 
 void binding::add(promises made) noexcept {

@@ -76,6 +76,13 @@ class binding final : collector {
   void only_read(const word_set& words);
   std::span<use> uses() { return uses_; }
   object_images& objects() { return objects_; }
+  /// The closure's own shared pointers, and then those of its objects.
+  std::span<graph_root> roots() { return roots_; }
+  bool reaches_graph() const { return reaches_graph_; }
+  /// On a device. The graph's memory becomes the last use, and bind() gives the roots their addresses in it.
+  void attach(const object_graph& graph);
+  /// Null until then.
+  const object_graph* graph() const { return graph_; }
   /// The words of all the handles in the closure.
   word_set handle_words() const;
   const task& what() const { return *what_; }
@@ -101,6 +108,7 @@ class binding final : collector {
   void drop_unused(const body_usage& usage);
   bool try_bind(reference& copy) noexcept override;
   void add(reference& copy, const layout& shape) noexcept override;
+  void add(pointer_words& copy) noexcept override;
   void add(promises made) noexcept override;
 
   const task* what_ = nullptr;
@@ -108,12 +116,17 @@ class binding final : collector {
   closure_buffer copy_;
   /// The handles inside the copy. If that is all of them, the copy that found them serves for binding too.
   std::vector<reference*> places_;
+  std::vector<graph_root> roots_;
+  /// For each of the closure's own roots: where it lies in the copy. Null if it is outside.
+  std::vector<pointer_words*> pointer_places_;
+  const object_graph* graph_ = nullptr;
+  bool reaches_graph_ = false;
   /// Their members' uses follow those of the closure's own handles.
   object_images objects_;
   bool binds_in_place_ = false;
   bool binding_ = false;
   bool has_promises_ = false, serves_part_ = false;
-  std::size_t next_use_ = 0;
+  std::size_t next_use_ = 0, next_root_ = 0;
 };
 
 }  // namespace par::detail

@@ -100,6 +100,27 @@ bool has_shapes_of_product(const work& job, binding& closure) {
          });
 }
 
+/// Gives a launch on a device the graph that its closure reaches. No other thread can change a graph or fetch from it
+/// until the work is queued.
+class graph_scope : immovable {
+ public:
+  graph_scope(binding& closure, device_queue* on) {
+    if (on == nullptr || !closure.reaches_graph()) return;
+    std::vector<allocation*> others;
+    for (const use& each : closure.uses()) others.push_back(each.array);
+    lock_ = std::unique_lock(graph_lock());
+    graph_ = &graph_for({closure.roots(), closure.what(), *on, others});
+    closure.attach(*graph_);
+  }
+  ~graph_scope() {
+    if (graph_ != nullptr) graph_->note_loop();
+  }
+
+ private:
+  std::unique_lock<std::recursive_mutex> lock_;
+  object_graph* graph_ = nullptr;
+};
+
 /// The one place where the device is chosen.
 queue& queue_for(const task& what, queue& wanted) {
   const bool is_for_gpu = what.body->toolchain != nullptr;
@@ -129,6 +150,7 @@ bool admit(const work& job, queue& on, binding& closure) {
   if (closure.wants_settling()) settle_promises(job.divide(on.device()), closure);
   if (device_queue* const device = on.with_memory()) {
     device->load(job);
+    device->reserve_stack(job.what, stack_bytes(job.what, closure));
     refuse_host_pointers(job.what, *device);
     refuse_misaligned(closure);
   }
@@ -159,6 +181,7 @@ mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_
     if (notes.times != nullptr) notes.times->end = on.now();
   };
   device_queue* const device = on.with_memory();
+  const graph_scope graph(closure, device);
   if (const auto plan = device != nullptr ? plan_streaming(job, closure, on.device()) : std::nullopt) {
     pipeline pieces(*plan, *device);
     mark last;

@@ -1,7 +1,7 @@
 #include "launch/object_images.hpp"
 
 #include "base/text.hpp"
-#include "launch/overlap.hpp"
+#include "memory/vector_owners.hpp"
 
 #include <par/detail/launch/object_argument.hpp>
 #include <par/detail/launch/object_kernel.hpp>
@@ -15,19 +15,20 @@
 namespace par::detail {
 namespace {
 
-constexpr std::size_t least_member_bytes = sizeof(vector_words);
+constexpr std::size_t least_member_bytes = sizeof(pointer_words);
 
-template <class T>
-T value_at(const std::byte* place) {
-  T value;
-  std::memcpy(&value, place, sizeof value);
-  return value;
-}
-
-/// The member that starts `offset` bytes into an object, if any. `copy` has the bytes of `object`.
-std::optional<object_member> member_at(const std::byte* copy, const void* object, std::size_t offset) {
+/// The member that starts `offset` bytes into an object, if any. `copy` has the bytes of `object`. A recording
+/// keeps a vector alive through its allocation, so for one that `is_frozen` no vector is a root.
+std::optional<object_member> member_at(const std::byte* copy, const void* object, std::size_t offset,
+                                       bool is_frozen = false) {
   const member_tag tag(value_at<std::uint64_t>(copy + offset + tag_offset));
   if (!tag.belongs_at(static_cast<const std::byte*>(object) + offset + tag_offset)) return {};
+  const bool is_pointer = tag.kind() == member_kind::pointer;
+  if (is_pointer || (!is_frozen && tag.is_nested() && holds_pointers(value_at<vector_words>(copy + offset)))) {
+    object_member root{offset, {}, {}, !is_pointer, true};
+    root.shape.handle_size = is_pointer ? sizeof(pointer_words) : sizeof(vector_words);
+    return root;
+  }
   if (tag.element_size() == 0) throw error("par: an array in an object can have elements of 256 KiB at most");
   const int rank = tag.rank();
   const bool is_view = tag.kind() == member_kind::view;
@@ -40,7 +41,7 @@ std::optional<object_member> member_at(const std::byte* copy, const void* object
                        tag.element_alignment(),
                        tag_offset + word_bytes * (1 + (is_view ? 2 : 1) * rank),
                        tag.is_writable(),
-                       tag.is_pointer_free() && tag.kind() != member_kind::nested_vector},
+                       tag.is_pointer_free() && !tag.is_nested()},
                       tag.is_vector()};
   const std::byte* const extents = copy + offset + tag_offset + word_bytes;
   index_t packed = 1;
@@ -55,9 +56,9 @@ std::optional<object_member> member_at(const std::byte* copy, const void* object
 }
 
 template <class Found>
-void find_members(const std::byte* copy, const object_slot& slot, const Found& found) {
+void find_members(const std::byte* copy, const object_slot& slot, const Found& found, bool is_frozen = false) {
   for (std::size_t at = 0; at + least_member_bytes <= slot.size; at += word_bytes) {
-    if (const auto member = member_at(copy, slot.link->source, at)) found(*member);
+    if (const auto member = member_at(copy, slot.link->source, at, is_frozen)) found(*member);
   }
 }
 
@@ -71,14 +72,17 @@ std::vector<frozen_object> freeze_objects(const closure_type& type, void* closur
     frozen_object& own = all[k];
     // A replay inside a recording brings objects that are frozen already.
     if (const frozen_object* const earlier = slots[k].link->frozen) {
-      own = {earlier->bytes, earlier->members, {}};
+      own = {earlier->bytes, earlier->members, {}, {}};
     } else {
       const auto* const source = static_cast<const std::byte*>(slots[k].link->source);
       own.bytes.assign(source, source + slots[k].size);
-      find_members(source, slots[k], [&](const object_member& member) { own.members.push_back(member); });
+      find_members(source, slots[k], [&](const object_member& member) { own.members.push_back(member); }, true);
     }
     for (const object_member& member : own.members) {
       if (allocation* const array = allocation_of(member.to)) own.kept.push_back(array->try_retain());
+      if (!member.is_root) continue;
+      const auto pointer = value_at<pointer_words>(&own.bytes[member.offset]);
+      own.kept_pointers.emplace_back(pointer.object, pointer.node);
     }
     *slots[k].link = {nullptr, own.bytes.data(), &own};
   }
@@ -132,6 +136,26 @@ void object_images::bind_member(const bound_member& each, reference to, bool is_
   const std::uintptr_t words[] = {reinterpret_cast<std::uintptr_t>(to.data), has_watcher ? indirect : owner,
                                   has_watcher ? owner : 0};
   std::memcpy(bytes() + images_[each.image].start + each.member.offset, words, sizeof words);
+}
+
+void object_images::list_roots(std::vector<graph_root>& roots) {
+  for (const auto& [image, member] : members_) {
+    if (!member.is_root) continue;
+    const std::byte* const words = bytes() + images_[image].start + member.offset;
+    roots.push_back(member.is_vector ? graph_root{.vector = value_at<vector_words>(words)}
+                                     : graph_root{.pointer = value_at<pointer_words>(words)});
+  }
+}
+
+void object_images::bind_roots(std::span<const graph_root> roots) {
+  if (empty()) return;
+  const graph_root* next = roots.data();
+  for (const auto& [image, member] : members_) {
+    if (!member.is_root) continue;
+    const std::uintptr_t words[] = {reinterpret_cast<std::uintptr_t>(next++->address), member.is_vector ? indirect : 0,
+                                    0};
+    std::memcpy(bytes() + images_[image].start + member.offset, words, sizeof words);
+  }
 }
 
 void object_images::link(std::byte* closure) { link_to(closure, bytes()); }

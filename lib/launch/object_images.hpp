@@ -1,9 +1,10 @@
 // The images of the objects that one launch passes by reference.
 #pragma once
 
-#include "memory/allocation.hpp"
+#include "memory/object_graph.hpp"
 
 #include <par/detail/launch/task.hpp>
+#include <par/detail/memory/counted_pointer.hpp>
 
 #include <cstddef>
 #include <span>
@@ -11,13 +12,15 @@
 
 namespace par::detail {
 
-/// A vector, an array or a view inside an object.
+/// A vector, an array, a view or a shared pointer inside an object.
 struct object_member {
   std::size_t offset;
   /// Unbound. An empty vector has no owner.
   reference to;
   layout shape;
   bool is_vector;
+  /// It is a pointer or a vector with pointers, and so has its memory in a graph of objects.
+  bool is_root = false;
 };
 
 /// What a recording keeps of an object, which may have changed or ended before a replay.
@@ -25,6 +28,7 @@ struct frozen_object {
   std::vector<std::byte> bytes;
   std::vector<object_member> members;
   std::vector<allocation_ptr> kept;
+  std::vector<counted_pointer> kept_pointers;
 };
 
 /// Makes the closure's objects those that it returns.
@@ -42,6 +46,10 @@ class object_images {
       if (each.member.to.owner != nullptr) found(each.member, whole.position_of(each.member.offset), whole.is_const);
     }
   }
+  /// After take(): adds one for each member that `is_root`.
+  void list_roots(std::vector<graph_root>& roots);
+  /// Sets those members to the addresses of their roots.
+  void bind_roots(std::span<const graph_root> roots);
   void clear() { images_.clear(); }
   bool empty() const { return images_.empty(); }
   std::size_t count() const { return images_.size(); }
@@ -50,7 +58,7 @@ class object_images {
   template <class Next>
   void bind(std::byte* closure, bool is_checked, const Next& next) {
     for (const bound_member& each : members_) {
-      bind_member(each, each.member.to.owner != nullptr ? next() : reference{}, is_checked);
+      if (!each.member.is_root) bind_member(each, each.member.to.owner != nullptr ? next() : reference{}, is_checked);
     }
     link(closure);
   }

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "launch/binding.hpp"
+#include "memory/members.hpp"
 
 #include <cstddef>
 #include <functional>
 
 namespace par::detail {
-
-/// Systems map nothing below the first, and no processor has user addresses past the second.
-constexpr bool could_be_address(std::uint64_t value) { return value >= 1U << 16 && value < std::uint64_t{1} << 57; }
 
 /// True if no handle that writes shares a byte with another handle, and no element can hold a pointer.
 bool handles_are_independent(binding& closure);

@@ -35,6 +35,15 @@ void check_scratch(const work& job, backend& on) {
                            " in all; scratch is for one index, and not for the whole loop"));
 }
 
+std::size_t stack_bytes(const task& what, const binding& closure) {
+  // Room for 64 small frames. A GPU takes this for every thread that it can hold, and a virtual call saves more
+  // registers.
+  std::size_t bytes = closure.reaches_graph() ? 16 << 10 : 4 << 10;
+  if (what.body->stage_count == 0) return bytes;
+  for (const stage_request& stage : stage_requests(what, what.closure)) bytes = std::max(bytes, stage.stack_bytes);
+  return bytes;
+}
+
 bool buffer_pays(const stage_request& stage, std::size_t bytes, index_t owners, const work& job, binding& closure) {
   // Clearing and merging so small a buffer takes about as long as a launch does. An atomic costs as much as 4 items.
   constexpr std::size_t small_bytes = 16 << 10;

@@ -18,6 +18,9 @@ std::size_t scratch_bytes(const task& what);
 /// Throws unless the fewest threads that the work can run on have room for their scratch.
 void check_scratch(const work& job, backend& on);
 
+/// The stack that each thread of a GPU gets.
+std::size_t stack_bytes(const task& what, const binding& closure);
+
 /// Whether a buffer of `bytes` for each of `owners` saves more time in atomics than it takes to clear and to merge.
 bool buffer_pays(const stage_request& stage, std::size_t bytes, index_t owners, const work& job, binding& closure);
 

@@ -2,6 +2,8 @@
 
 #include "base/pool.hpp"
 #include "memory/allocation.hpp"
+#include "memory/members.hpp"
+#include "memory/vector_owners.hpp"
 
 #include <par/detail/memory/vector_storage.hpp>
 #include <par/error.hpp>
@@ -20,19 +22,10 @@ constexpr std::size_t group_alignment = 256;
 
 std::size_t aligned_up(std::size_t at, std::size_t alignment) { return (at + alignment - 1) & ~(alignment - 1); }
 
-std::size_t bytes_of(const vector_words& inner) { return inner.size * member_tag(inner.tag).element_size(); }
-
-/// Calls `visit(member, offset)` for each vector, array or view among those bytes.
+/// Calls `visit(member, offset)` for each vector among those bytes, which measure() has checked.
 template <class Visit>
-void for_each_member(const std::byte* start, std::size_t bytes, const Visit& visit) {
-  if (reinterpret_cast<std::uintptr_t>(start) % alignof(vector_words) != 0) return;
-  for (std::size_t at = 0; at + sizeof(vector_words) <= bytes; at += sizeof(void*)) {
-    std::uint64_t tag = 0;
-    std::memcpy(&tag, start + at + tag_offset, sizeof tag);
-    if (!member_tag(tag).belongs_at(start + at + tag_offset)) continue;
-    visit(*reinterpret_cast<const vector_words*>(start + at), at);
-    at += sizeof(vector_words) - sizeof(void*);
-  }
+void for_each_vector(const std::byte* start, std::size_t bytes, const Visit& visit) {
+  for_each_member(start, bytes, [&](const tagged_member& inner) { visit(inner.vector(), inner.offset); });
 }
 
 /// Moves `next` past the elements of `inner`, and returns where they start.
@@ -42,35 +35,26 @@ std::size_t take_place(const vector_words& inner, std::size_t& next) {
   return place;
 }
 
-bool is_nested(const vector_words& inner) { return member_tag(inner.tag).kind() == member_kind::nested_vector; }
+bool is_nested(const vector_words& inner) { return member_tag(inner.tag).is_nested(); }
 
 /// What one group holds.
 struct survey {
   std::size_t bytes = 0;
-  bool has_handle = false;
+  bool has_handle = false, has_pointer = false;
   /// Inner vectors with allocations of their own. The host may not be able to read them yet, so they count for nothing.
   std::vector<const vector_words*> tracked;
 
   void add(const std::byte* start, std::size_t size, const std::vector<const vector_words*>& fetched) {
-    for_each_member(start, size, [&](const vector_words& inner, std::size_t /*at*/) {
-      has_handle |= !member_tag(inner.tag).is_vector();
-      if (has_handle || inner.size == 0) return;
+    for_each_member(start, size, [&](const tagged_member& member) {
+      if (!member.tag.is_vector()) return static_cast<void>((member.is_pointer() ? has_pointer : has_handle) = true);
+      const vector_words& inner = member.vector();
+      if (inner.size == 0) return;
       if (inner.owner() != nullptr && !std::ranges::binary_search(fetched, &inner)) return tracked.push_back(&inner);
       take_place(inner, bytes);
       if (is_nested(inner)) add(inner.data, bytes_of(inner), fetched);
     });
   }
 };
-
-void fetch_inner(const vector_words& inner, bool loop_writes, std::span<allocation* const> locked) {
-  auto* const tracked = static_cast<allocation*>(inner.owner());
-  if (std::ranges::binary_search(locked, tracked) || !tracked->has_one_handle()) {
-    throw error(
-        "par: a loop uses a nested par::vector while one of its inner vectors is also an argument, or has a view or a "
-        "recording. Reach the inner one through the outer one, or let the view end first");
-  }
-  loop_writes ? untrack(inner, true) : tracked->bring_to_host();
-}
 
 /// A window on the packed form, whose byte `first` lies at `start`.
 struct packed_window {
@@ -82,7 +66,7 @@ struct packed_window {
 void pack(const std::byte* from, std::size_t bytes, std::byte* to, const packed_window& inner_part, std::size_t& next,
           std::byte* on_device) {
   std::memcpy(to, from, bytes);
-  for_each_member(from, bytes, [&](const vector_words& inner, std::size_t at) {
+  for_each_vector(from, bytes, [&](const vector_words& inner, std::size_t at) {
     vector_words bound{nullptr, indirect, 0, inner.size};
     if (inner.size > 0) {
       const std::size_t place = take_place(inner, next);
@@ -102,7 +86,7 @@ bool unpack(std::byte* to, std::size_t bytes, const std::byte* from, const packe
             const std::byte* on_device) {
   std::size_t done = 0;
   bool matches = true;
-  for_each_member(to, bytes, [&](const vector_words& inner, std::size_t at) {
+  for_each_vector(to, bytes, [&](const vector_words& inner, std::size_t at) {
     std::memcpy(to + done, from + done, at - done);
     done = at + sizeof inner;
     vector_words bound{};
@@ -132,16 +116,9 @@ std::size_t nest::outer_start(std::size_t group) const {
 
 template <class Visit>
 void nest::for_each_group(std::size_t first, std::size_t last, const Visit& visit) const {
-  const auto run = [&](index_t begin, index_t end, int /*lane*/) {
-    for (auto group = static_cast<std::size_t>(begin); std::cmp_less(group, end); ++group) {
-      visit(group, elements_ + outer_start(group), outer_start(group + 1) - outer_start(group));
-    }
-    return true;
-  };
-  const auto begin = static_cast<index_t>(first), end = static_cast<index_t>(last);
-  constexpr index_t least_shared_groups = 8;
-  end - begin < least_shared_groups ? static_cast<void>(run(begin, end, 0))
-                                    : host::pool::instance().run(begin, end, {}, host::chunk_function(run));
+  host::share_out(first, last, 8, [&](std::size_t group) {
+    visit(group, elements_ + outer_start(group), outer_start(group + 1) - outer_start(group));
+  });
 }
 
 template <class Move>
@@ -173,10 +150,16 @@ std::size_t nest::measure(bool loop_writes, std::span<allocation* const> locked)
     if (std::ranges::any_of(groups, &survey::has_handle)) {
       throw error("par: the elements of a par::vector hold a par::array or a view; make that a par::vector too");
     }
+    if (std::ranges::any_of(groups, &survey::has_pointer)) {
+      throw error(
+          "par: a loop reaches a par::vector with shared pointers in a recording, or one whose first elements have "
+          "none. "
+          "Keep the vector's object behind a par::shared_ptr, and capture that");
+    }
     is_complete = true;
     for (const survey& group : groups) {
       for (const vector_words* const inner : group.tracked) {
-        fetch_inner(*inner, loop_writes, locked);
+        take_for_packing(*inner, loop_writes, locked);
         fetched.push_back(inner);
         is_complete = false;
       }

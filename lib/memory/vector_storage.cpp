@@ -3,6 +3,9 @@
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
 #include "memory/allocation.hpp"
+#include "memory/graph_vector.hpp"
+#include "memory/members.hpp"
+#include "memory/vector_owners.hpp"
 #include "memory/watchers.hpp"
 #include "os/os.hpp"
 
@@ -19,18 +22,24 @@ namespace {
 constexpr int most_guarded_vectors = 2048;
 constinit std::atomic<int> guarded_vectors[2]{};
 
-std::atomic<int>& guarded_count(member_tag type) { return guarded_vectors[type.kind() == member_kind::nested_vector]; }
+std::atomic<int>& guarded_count(member_tag type) { return guarded_vectors[type.is_nested()]; }
 
 /// The bytes from the start of a block to its first element.
 std::size_t lead_of(member_tag type, bool has_own_pages) {
   return has_own_pages ? os::page_bytes() : std::max(sizeof(vector_header), type.element_alignment());
 }
 
-allocation* allocation_in(const vector_words& whole) { return static_cast<allocation*>(whole.owner()); }
+/// Null unless an allocation owns the elements.
+allocation* allocation_in(const vector_words& whole) { return allocation_of({nullptr, whole.owner()}); }
+
+void leave_any_graph(const vector_words& whole, graph_vector::leaving why) {
+  control* const owner = whole.owner();
+  if (owner != nullptr && !owner->counted) static_cast<graph_vector*>(owner)->leave(why);
+}
 
 allocation_ptr make_allocation(const vector_words& whole, contents initial) {
   const member_tag type(whole.tag);
-  const bool is_nested = type.kind() == member_kind::nested_vector;
+  const bool is_nested = type.is_nested();
   allocation_ptr made(
       new allocation(whole.size * type.element_size(), initial, is_nested ? memory::mirrored : memory::automatic));
   made->track_elements(whole.data, whole.header().has_own_pages != 0, is_nested ? type.element_size() : 0);
@@ -38,6 +47,7 @@ allocation_ptr make_allocation(const vector_words& whole, contents initial) {
 }
 
 void end_allocation(const vector_words& whole) noexcept {
+  leave_any_graph(whole, graph_vector::leaving::without_values);
   if (whole.owner() == nullptr) return;
   const allocation_ptr ended(static_cast<allocation*>(whole.header().owner.exchange(nullptr)));
   const std::scoped_lock lock(ended->mutex);
@@ -85,6 +95,7 @@ void free_elements(member_tag type, std::byte* data) noexcept {
 
 control* track(const vector_words& whole) {
   if (is_simulating()) require_host_access("a use of a par::vector", hold_it_by_value);
+  leave_any_graph(whole, graph_vector::leaving::with_values);
   control* known = whole.owner();
   if (known != nullptr) return known;
   // Several threads may use one const vector at once.
@@ -94,25 +105,57 @@ control* track(const vector_words& whole) {
 
 control* control_of(std::byte* data, std::uint64_t tag, std::size_t size) {
   if (size == 0) refuse_vector_index(0, 0);
-  if (member_tag(tag).is_set()) return track({data, indirect, tag, size});
-  return tag != 0 ? reinterpret_cast<control*>(tag) : watcher_of(data);
+  if (!member_tag(tag).is_set()) return tag != 0 ? reinterpret_cast<control*>(tag) : watcher_of(data);
+  const vector_words whole{data, indirect, tag, size};
+  control* const known = is_simulating() ? nullptr : whole.owner();
+  return known != nullptr ? known : track(whole);
 }
 
 void untrack(const vector_words& whole, bool keeps_values) {
   refuse_change_in_body();
   // A replay would not repeat it.
   require_host_access("making or resizing a par::vector");
-  allocation* const tracked = allocation_in(whole);
-  if (tracked == nullptr) return;
-  if (keeps_values) tracked->bring_to_host();
+  if (keeps_values) leave_any_graph(whole, graph_vector::leaving::with_values);
+  if (allocation* const tracked = keeps_values ? allocation_in(whole) : nullptr) tracked->bring_to_host();
   end_allocation(whole);
+}
+
+void take_for_packing(const vector_words& inner, bool loop_writes, std::span<allocation* const> others) {
+  leave_any_graph(inner, graph_vector::leaving::with_values);
+  allocation* const tracked = allocation_in(inner);
+  if (tracked == nullptr) return;
+  if (std::ranges::count(others, tracked) > 0 || !tracked->has_one_handle()) {
+    throw error(
+        "par: a loop reaches a par::vector through another vector or a shared pointer, while that inner one is also an "
+        "argument, or has a view or a recording. Reach it in one way, or let the view end first");
+  }
+  loop_writes ? untrack(inner, true) : tracked->bring_to_host();
+}
+
+bool holds_pointers(const vector_words& nested) {
+  const member_tag type(nested.tag);
+  if (!type.is_nested() || nested.size == 0) return false;
+  if (type.kind() == member_kind::pointer_vector) return true;
+  // An allocation that is shut has been packed, which shows that it has none.
+  if (const allocation* const tracked = allocation_in(nested); tracked != nullptr && tracked->writable == nullptr)
+    return false;
+  constexpr std::size_t sample_bytes = 1024;
+  bool has_one = false;
+  for_each_member(nested.data, std::min(bytes_of(nested), std::max(sample_bytes, type.element_size())),
+                  [&](const tagged_member& each) {
+                    has_one = has_one || each.is_pointer() || each.tag.kind() == member_kind::pointer_vector ||
+                              (each.tag.is_vector() && holds_pointers(each.vector()));
+                  });
+  return has_one;
 }
 
 bool abandon(const vector_words& whole) noexcept {
   const member_tag type(whole.tag);
+  leave_any_graph(whole, graph_vector::leaving::for_good);
   allocation* const tracked = allocation_in(whole);
+  if (tracked == nullptr) return false;
   // Only the vector can destroy nested elements.
-  if (tracked->has_one_handle() || type.kind() == member_kind::nested_vector) return end_allocation(whole), false;
+  if (tracked->has_one_handle() || type.is_nested()) return end_allocation(whole), false;
   tracked->keep({whole.data, [type](std::byte* data) { free_elements(type, data); }});
   tracked->release();
   return true;

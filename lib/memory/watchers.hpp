@@ -1,6 +1,7 @@
 // Who hears of the copying of handles.
 #pragma once
 
+#include <par/detail/memory/shared_node.hpp>
 #include <par/detail/memory/storage.hpp>
 
 namespace par::detail {
@@ -11,6 +12,8 @@ class collector {
   /// False while handles are being found, and not bound.
   virtual bool try_bind(reference& copy) noexcept = 0;
   virtual void add(reference& copy, const layout& shape) noexcept = 0;
+  /// A shared pointer that is not null. It binds the copy, or takes note of it.
+  virtual void add(pointer_words& copy) noexcept = 0;
   /// About the last handle that it heard of.
   virtual void add(promises made) noexcept = 0;
 

@@ -1,6 +1,8 @@
 // The program's own modules: its executable and its shared libraries.
 #pragma once
 
+#include "os/os.hpp"
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -24,6 +26,8 @@ struct static_variable {
 /// The writable variables of the module that holds `code`, by address. None if its symbols were stripped, or on
 /// Windows.
 std::vector<static_variable> static_variables_beside(const void* code);
+/// The segment of instructions that holds `code`. Empty on Windows.
+address_span code_beside(const void* code);
 /// Tells that module from the others.
 const void* module_start(const void* code);
 

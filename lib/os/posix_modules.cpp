@@ -99,6 +99,19 @@ bool is_in_static_storage(const void* address) {
 
 std::vector<static_variable> static_variables_beside(const void* code) { return read_variables(module_of(code)); }
 
+address_span code_beside(const void* code) {
+  address_span found{};
+  any_module([&](const dl_phdr_info& module) {
+    for (const ElfW(Phdr) & segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
+      const std::uintptr_t start = module.dlpi_addr + segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && reinterpret_cast<std::uintptr_t>(code) - start < segment.p_memsz)
+        found = {start, start + segment.p_memsz};
+    }
+    return found.end != 0;
+  });
+  return found;
+}
+
 const void* module_start(const void* code) { return reinterpret_cast<const void*>(module_of(code).base); }
 
 bool peek(const std::byte* from, std::span<std::byte> to) {

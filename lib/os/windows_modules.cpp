@@ -16,6 +16,8 @@ bool is_in_static_storage(const void* address) {
 
 std::vector<static_variable> static_variables_beside(const void* /*code*/) { return {}; }
 
+address_span code_beside(const void* /*code*/) { return {}; }
+
 const void* module_start(const void* /*code*/) { return nullptr; }
 
 bool peek(const std::byte* /*from*/, std::span<std::byte> /*to*/) { return false; }

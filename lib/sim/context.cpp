@@ -2,12 +2,14 @@
 
 #include "base/assertion.hpp"
 #include "base/pool.hpp"
+#include "base/rounding.hpp"
 #include "base/text.hpp"
 #include "memory/allocation.hpp"
 #include "os/modules.hpp"
 #include "sim/host_pointers.hpp"
 #include "sim/machine.hpp"
 #include "sim/shuffle.hpp"
+#include "sim/stack_watch.hpp"
 #include "sim/static_snapshot.hpp"
 
 #include <algorithm>
@@ -62,7 +64,8 @@ context::context(machine& on, binding& closure)
       pointer_doubts_(on.trials.count_for(doubt::host_pointer, closure.what().body, where_)),
       overwrite_doubts_(on.trials.count_for(doubt::overwrite, closure.what().body, where_)),
       variable_doubts_(on.trials.count_for(doubt::static_variable, closure.what().body, where_)),
-      body_code_(reinterpret_cast<const void*>(closure.what().body->closure.copy)) {
+      body_code_(reinterpret_cast<const void*>(closure.what().body->closure.copy)),
+      stack_bytes_(stack_bytes(closure.what(), closure)) {
   const task& what = closure.what();
   std::vector<const allocation*> watched;
   for (use& each : closure.uses()) {
@@ -90,6 +93,10 @@ context::context(machine& on, binding& closure)
   }
   captured_addresses_ = captured_addresses(closure, closure_.get());
   object_addresses_ = objects_.possible_pointers();
+  if (const object_graph* const graph = closure.graph()) {
+    graph_ = graph->checked();
+    graph_addresses_ = graph->possible_pointers();
+  }
   // The binding's copy refers to this context, which may end first.
   closure.clear();
 }
@@ -148,10 +155,11 @@ void context::check_overwriting() {
 void context::run(const std::function<void()>& simulate) {
   if (overwritten_ != nullptr) overwritten_->history->blank = unwritten::none;
   checks.trials.rerun = simulate;
-  const bool has_doubt = !captured_addresses_.empty() || !object_addresses_.empty() ||
+  const bool has_doubt = !captured_addresses_.empty() || !object_addresses_.empty() || !graph_addresses_.empty() ||
                          std::ranges::any_of(checks.arrays, &watched_memory::has_pointers);
   if (has_doubt && !only_moves_ && trial_budget::grants(pointer_doubts_)) {
-    if (const auto found = find_host_pointer(machine_, checks, captured_addresses_, object_addresses_)) {
+    if (const auto found =
+            find_host_pointer(machine_, checks, captured_addresses_, object_addresses_, graph_addresses_)) {
       checks.note_mistake(text(*found, "\n  in the loop at ", place_text(where_)));
       // The next launch has to fail too.
       pointer_doubts_ = 0;
@@ -161,11 +169,28 @@ void context::run(const std::function<void()>& simulate) {
   std::optional<static_snapshot> variables;
   if (!only_moves_ && trial_budget::grants(variable_doubts_)) variables.emplace(body_code_);
   if (!objects_.empty()) objects_.watch();
-  simulate();
+  run_within_stack(simulate);
+  if (!is_intact(graph_))
+    throw kernel_error(text("par: " PAR_DETAIL_CHANGED_GRAPH "\n  in the loop at ", place_text(where_)));
   if (!objects_.empty() && objects_.have_changed(false)) throw kernel_error(changed_object_text(where_));
   checks.overwriting.judge(where_);
   if (variables && !checks.mistake) check_variables(*variables);
   if (checks.mistake) throw kernel_error(*checks.mistake);
+}
+
+void context::run_within_stack(const std::function<void()>& simulate) {
+  const value_scope<rng*> unseeded(mode.generator, nullptr);
+  if (only_moves_) return simulate();
+  const std::size_t used = recursion_bytes(simulate, body_code_, stack_bytes_);
+  if (used <= stack_bytes_) return;
+  // A GPU's frames may be larger than the host's.
+  constexpr std::size_t most = 512 << 10;
+  const std::size_t wanted = std::min(rounded_up(used + used / 2, 1024), most);
+  checks.note_mistake(text("par: the body's recursion takes ", bytes_text(used),
+                           " of stack, and a GPU's thread would have ", bytes_text(stack_bytes_), ". ",
+                           used <= most ? text("Pass par::stack(", wanted, ") as an argument")
+                                        : "par::stack gives 512 KiB at most, so recurse less deeply",
+                           "\n  in the loop at ", place_text(where_)));
 }
 
 void context::check_variables(const static_snapshot& before) {

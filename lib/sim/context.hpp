@@ -68,6 +68,7 @@ class context {
   /// Gives the next index scratch without values.
   void renew_scratch();
   void check_overwriting();
+  void run_within_stack(const std::function<void()>& simulate);
   void check_variables(const static_snapshot& before);
 
   machine& machine_;
@@ -82,7 +83,9 @@ class context {
   closure_buffer closure_;
   object_images objects_;
   watched_memory* overwritten_ = nullptr;
-  std::vector<std::byte*> captured_addresses_, object_addresses_;
+  std::vector<std::byte*> captured_addresses_, object_addresses_, graph_addresses_;
+  checked_chunks graph_;
+  const std::size_t stack_bytes_;
 };
 
 }  // namespace par::detail::sim

@@ -109,7 +109,8 @@ std::vector<std::byte*> captured_addresses(binding& closure, std::byte* bound) {
 }
 
 std::optional<std::string> find_host_pointer(machine& on, checker& checks, const std::vector<std::byte*>& captured,
-                                             const std::vector<std::byte*>& in_objects) {
+                                             const std::vector<std::byte*>& in_objects,
+                                             const std::vector<std::byte*>& in_graph) {
   host_addresses host(on);
   std::vector<std::byte*> words = captured;
   std::erase_if(words, [&](const std::byte* word) { return !host.holds_one(word); });
@@ -118,14 +119,21 @@ std::optional<std::string> find_host_pointer(machine& on, checker& checks, const
   if (follows_any(checks, words).value_or(std::ranges::any_of(words, is_large))) {
     return "par: the body follows a pointer to host memory, or uses a variable that it captured by reference, which a "
            "GPU cannot do. Capture values with [=] or [*this]; get a total from par::sum; pass a vector itself as an "
-           "argument, or use par::borrow(pointer, count)";
+           "argument, or use par::borrow(pointer, count); make a std::shared_ptr a par::shared_ptr";
   }
-  words = in_objects;
-  std::erase_if(words, [&](const std::byte* word) { return !host.holds_one(word); });
-  if (follows_any(checks, words).value_or(false)) {
+  const auto follows_host = [&](const std::vector<std::byte*>& suspects) {
+    words = suspects;
+    std::erase_if(words, [&](const std::byte* word) { return !host.holds_one(word); });
+    return follows_any(checks, words).value_or(false);
+  };
+  if (follows_host(in_objects)) {
     return "par: the body follows a std::vector, a string, a pointer or a virtual function of an object that it gets "
-           "by "
-           "reference, which a GPU cannot do. Make that member a par::vector";
+           "by reference, which a GPU cannot do. Make that member a par::vector or a par::shared_ptr; for virtual "
+           "calls, keep the object in a par::shared_ptr";
+  }
+  if (follows_host(in_graph)) {
+    return "par: the body follows a std::shared_ptr, a plain pointer, a std::vector or a string of an object behind a "
+           "par::shared_ptr, which a GPU cannot do. Make that member a par::shared_ptr or a par::vector";
   }
   for (const watched_memory& array : checks.arrays) {
     words.clear();
@@ -134,8 +142,7 @@ std::optional<std::string> find_host_pointer(machine& on, checker& checks, const
     }
     if (!follows_any(checks, words).value_or(false)) continue;
     return text("par: the body follows a pointer to host memory that it read from ", array.noun(),
-                ", which a GPU cannot do. Keep the objects themselves in arrays and link them by index, with a "
-                "std::variant in place of virtual calls");
+                ", which a GPU cannot do. Keep par::shared_ptrs in a par::vector, or link the elements by index");
   }
   return {};
 }

@@ -20,6 +20,7 @@ std::vector<std::byte*> captured_addresses(binding& closure, std::byte* bound);
 /// What to tell the user, if the launch would follow any of those words, any of its objects', or any in its arrays'
 /// elements.
 std::optional<std::string> find_host_pointer(machine& on, checker& checks, const std::vector<std::byte*>& captured,
-                                             const std::vector<std::byte*>& in_objects);
+                                             const std::vector<std::byte*>& in_objects,
+                                             const std::vector<std::byte*>& in_graph);
 
 }  // namespace par::detail::sim

@@ -6,6 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 
+namespace par {
+class rng;
+}
+
 namespace par::detail {
 
 class collector;
@@ -31,6 +35,8 @@ struct thread_mode {
   bool in_stencil = false;                // the body may run more than once for an element
   bool splits_call = false;               // one call of the user's is taking several launches
   vector_set vectors = vector_set::none;  // for the running loop; none unless its arrays lie apart
+  std::uintptr_t body_stack = 0;          // the frames of the running CPU body lie below this address
+  rng* generator = nullptr;               // that of the running index, under par::seeded
 };
 
 // Despite constinit, g++ 11 calls an initialiser before each use of a thread_local, and then no loop vectorises.

@@ -62,6 +62,12 @@ __attribute__((constructor(101))) static void announce_runtime() { announce_hip_
 PAR_DETAIL_PER_MODULE inline const bool announced = announce(this_toolchain.vendor);
 #endif
 
+/// The same in two kernels if they can share virtual tables: they are of one file, or were compiled separably.
+__device__ inline const void* module_identity() {
+  static char marker;
+  return &marker;
+}
+
 /// With programmatic dependent launch, a kernel starts before the one before it has ended. This waits for that one's
 /// results.
 __device__ PAR_DETAIL_INLINE void wait_for_prior_kernel() {

@@ -118,8 +118,7 @@ struct host_clones<Closure, std::index_sequence<Words...>> {
 template <class Closure, class Words = words_of<Closure>, class Use>
 PAR_DETAIL_INLINE bool try_clone([[maybe_unused]] vector_set set, [[maybe_unused]] const void* closure,
                                  [[maybe_unused]] const Use& use) {
-  if constexpr (PAR_DETAIL_HOST_CLONES && std::is_nothrow_copy_constructible_v<Closure> &&
-                sizeof(Closure) <= largest_rebuilt_closure) {
+  if constexpr (PAR_DETAIL_HOST_CLONES && std::is_nothrow_copy_constructible_v<Closure> && can_be_rebuilt<Closure>) {
     if (set >= (PAR_DETAIL_WIDER_CLONES ? vector_set::avx2 : vector_set::baseline)) {
       return host_clones<Closure, Words>::run(set, closure, use), true;
     }

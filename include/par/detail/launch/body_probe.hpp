@@ -33,8 +33,7 @@ struct probe_answer {
 
 /// A smaller closure has too few arrays for a probe to pay for its compiling.
 template <class Closure>
-concept is_probed = sizeof(Closure) <= largest_rebuilt_closure &&
-                    (Closure::has_rooms || (sizeof(Closure) > 512 && !has_objects<Closure>));
+concept is_probed = can_be_rebuilt<Closure> && (Closure::has_rooms || (sizeof(Closure) > 512 && !has_objects<Closure>));
 
 #if defined(__NVCC__) && PAR_DETAIL_DEVICE_PASS
 template <std::size_t Note>

@@ -38,6 +38,7 @@ __global__ void write_signature([[maybe_unused]] signature* out, [[maybe_unused]
 #if PAR_DETAIL_DEVICE_PASS
   // Only the addresses of the closure's parts are used.
   *out = signature_of<Closure, Leading>(*reinterpret_cast<const Closure*>(out), std::make_index_sequence<Rank>{});
+  out->module = module_identity();
 #if defined(__NVCC__)
   if (never != nullptr) mark_end_of_body<Closure>(never, Leading{});
 #endif

@@ -41,6 +41,27 @@ constexpr bool has_room_if_object() {
   return true;
 }
 
+/// The positions of the arguments that the body receives.
+template <class Shown, std::size_t Next, class... Arguments>
+struct shown_positions : std::type_identity<Shown> {};
+template <std::size_t... Shown, std::size_t Next, class Argument, class... Rest>
+struct shown_positions<std::index_sequence<Shown...>, Next, Argument, Rest...>
+    : shown_positions<std::conditional_t<hidden_argument<Argument>, std::index_sequence<Shown...>,
+                                         std::index_sequence<Shown..., Next>>,
+                      Next + 1, Rest...> {};
+
+template <class Argument, class... Leading>
+PAR_FN PAR_DETAIL_INLINE auto begin_if_hidden([[maybe_unused]] const Argument& argument,
+                                              [[maybe_unused]] const Leading&... leading) {
+  if constexpr (hidden_argument<Argument>) return stage_of<Argument>::begin_index(argument, leading...);
+}
+
+template <std::size_t Position, class Argument, class... Leading>
+PAR_FN PAR_DETAIL_PASSES_ON decltype(auto) begin_shown(const slot<Position, Argument>& held,
+                                                       const Leading&... leading) {
+  return stage_of<Argument>::begin_index(held.value, leading...);
+}
+
 template <class Positions, class Body, class... Arguments>
 struct basic_closure;
 
@@ -53,6 +74,10 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   static constexpr int object_count = (0 + ... + (by_reference<Arguments> ? 1 : 0));
   /// Whether every object's image fits in the closure itself.
   static constexpr bool has_rooms = object_count > 0 && (has_room_if_object<Arguments>() && ...);
+  static constexpr bool has_hidden = (hidden_argument<Arguments> || ...);
+  /// Its body is likely to call functions that are not inlined. Each kernel takes long to compile, and none gains from
+  /// restrict words.
+  static constexpr bool makes_calls = ((is_shared_pointer<Arguments> || asks_for_stack<Arguments>) || ...);
 
   Body body;
 
@@ -70,6 +95,8 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   PAR_DETAIL_PASSES_ON decltype(auto) on_host(const Leading&... leading) const {
     if constexpr (stage_count == 0) {
       return body(leading..., deliver<false>(slot<Positions, Arguments>::value)...);
+    } else if constexpr (has_hidden) {
+      return (begin_if_hidden(slot<Positions, Arguments>::value, leading...), ..., show_on_host(shown{}, leading...));
     } else {
       return body(leading...,
                   deliver<false>(stage_of<Arguments>::begin_index(slot<Positions, Arguments>::value, leading...))...);
@@ -103,6 +130,10 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   __device__ PAR_DETAIL_INLINE decltype(auto) call_on_device(const Leading&... leading) const {
     if constexpr (stage_count == 0) {
       return body(leading..., deliver<FromRooms>(slot<Positions, Arguments>::value)...);
+    } else if constexpr (has_hidden) {
+      if (begins_run(leading...)) notify_stages(stage_event::run_begins);
+      (begin_if_hidden(slot<Positions, Arguments>::value, leading...), ...);
+      return show_on_device<FromRooms>(shown{}, leading...);
     } else {
       if (begins_run(leading...)) notify_stages(stage_event::run_begins);
       return body(leading..., deliver<FromRooms>(
@@ -148,6 +179,20 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   }
 
  private:
+  using shown = typename shown_positions<std::index_sequence<>, 0, Arguments...>::type;
+
+  template <std::size_t... Shown, class... Leading>
+  PAR_DETAIL_PASSES_ON decltype(auto) show_on_host(std::index_sequence<Shown...>, const Leading&... leading) const {
+    return body(leading..., deliver<false>(begin_shown<Shown>(*this, leading...))...);
+  }
+#if PAR_DETAIL_GPU_COMPILER
+  template <bool FromRooms, std::size_t... Shown, class... Leading>
+  __device__ PAR_DETAIL_INLINE decltype(auto) show_on_device(std::index_sequence<Shown...>,
+                                                             const Leading&... leading) const {
+    return body(leading..., deliver<FromRooms>(begin_shown<Shown>(*this, leading...))...);
+  }
+#endif
+
   template <class Argument, class Visit>
   PAR_FN PAR_DETAIL_INLINE static void visit_if_object([[maybe_unused]] const Argument& argument,
                                                        [[maybe_unused]] const Visit& visit) {

@@ -87,6 +87,15 @@ PAR_DETAIL_RULE(space_is_known,
                 "par: a loop runs over indices; write par::for_each(a.size(), [=] __device__ (int i) { ... }), or "
                 "include <par/ranges.hpp> to run over the elements of an array")
 
+template <bool TakesIndices, class Space, class Argument>
+decltype(auto) within([[maybe_unused]] const Space& over, Argument& argument) {
+  if constexpr (TakesIndices && requires { passing_of<Argument>::within(argument, over); }) {
+    return passing_of<Argument>::within(argument, over);
+  } else {
+    return argument;
+  }
+}
+
 // Each compiler has its own lowerings, since they start loops.
 inline namespace PAR_DETAIL_COMPILER {
 
@@ -109,7 +118,10 @@ struct basic_lowering {
   template <class Space, class Launch, class Body, class... Arguments>
   static void run(const Space& over, const Launch& launch, const Body& body, Arguments&... arguments) {
     if constexpr (check_body<Body, Leading, passed_as<Arguments>...>()) {
-      with_closure(over.where, [&](const auto& closure) { launch(over, closure); }, body, arguments...);
+      constexpr bool takes_indices = std::is_same_v<Leading, indices_of_rank<Rank>>;
+      with_closure(
+          over.where, [&](const auto& closure) { launch(over, closure); }, body,
+          detail::within<takes_indices>(over, arguments)...);
     }
   }
 };

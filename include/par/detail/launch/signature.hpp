@@ -40,6 +40,20 @@ PAR_FN constexpr bool takes() {
 #endif
 }
 
+template <class Body, class... Values>
+PAR_FN constexpr bool takes_all(type_list<Values...>) {
+  return takes<Body, Values...>();
+}
+
+/// The `Known` types, and then those of the arguments that the body receives.
+template <class Known, class... Arguments>
+struct parameter_types : std::type_identity<Known> {};
+template <class... Known, class Argument, class... Rest>
+struct parameter_types<type_list<Known...>, Argument, Rest...>
+    : parameter_types<std::conditional_t<hidden_argument<Argument>, type_list<Known...>,
+                                         type_list<Known..., typename delivered<Argument>::type>>,
+                      Rest...> {};
+
 /// Whether the body takes `{Probe}` in place of the parameter at `Position`.
 template <class Body, class Probe, std::size_t Position, class... Before, class Next, class... After>
 PAR_FN constexpr bool takes_at(type_list<Before...>, type_list<Next, After...>) {
@@ -67,11 +81,11 @@ struct parameters_of;
 template <std::size_t... Positions, class Body, class... Arguments, class... Leading>
 struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Arguments...>, type_list<Leading...>> {
   using closure_type = basic_closure<std::index_sequence<Positions...>, Body, Arguments...>;
-  using all = type_list<Leading..., typename delivered<Arguments>::type...>;
+  using all = typename parameter_types<type_list<Leading...>, Arguments...>::type;
   static constexpr std::size_t leading_count = sizeof...(Leading);
 
-  static constexpr bool callable = takes<const Body, Leading..., typename delivered<Arguments>::type...>();
-  static constexpr bool callable_if_mutable = takes<Body, Leading..., typename delivered<Arguments>::type...>();
+  static constexpr bool callable = takes_all<const Body>(all{});
+  static constexpr bool callable_if_mutable = takes_all<Body>(all{});
 
   /// The integer type that the body takes for an axis.
   template <std::size_t Axis>
@@ -81,8 +95,7 @@ struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Argu
 
   PAR_FN static word_set read_only_words([[maybe_unused]] const closure_type& closure) {
     word_set words;
-    (words.add(closure.template offset_of<Positions, Arguments>(closure),
-               only_reads<sizeof...(Leading) + Positions, Arguments>() ? 1 : 0),
+    (words.add(closure.template offset_of<Positions, Arguments>(closure), only_reads<Positions, Arguments>() ? 1 : 0),
      ...);
     return words;
   }
@@ -91,7 +104,8 @@ struct parameters_of<basic_closure<std::index_sequence<Positions...>, Body, Argu
   template <std::size_t Position, class Argument>
   PAR_FN static constexpr bool only_reads() {
     if constexpr (any_handle<Argument>) {
-      return takes_at<Body, decltype(any_value<Argument>().read_only()), Position>(type_list<>{}, all{});
+      constexpr std::size_t number = (leading_count + ... + (Positions < Position && !hidden_argument<Arguments>));
+      return takes_at<Body, decltype(any_value<Argument>().read_only()), number>(type_list<>{}, all{});
     } else {
       return false;
     }

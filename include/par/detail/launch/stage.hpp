@@ -40,6 +40,10 @@ struct stage_request {
   std::size_t private_bytes = 0;
   /// Where the simulator puts the object that checks the uses of that memory.
   control** watcher = nullptr;
+  /// The stack that each GPU thread must have.
+  std::size_t stack_bytes = 0;
+  /// It cannot work on a GPU without its lower limit of shared memory.
+  bool needs_shared = false;
 
   // The rest is only for speed, so a launch may leave it out.
 
@@ -130,6 +134,13 @@ using stage_of = typename stage_type<Argument>::type;
 /// Whether the stage gives each index memory of its own.
 template <class Argument>
 concept is_scratch = stage_of<Argument>::has_private_memory;
+
+/// The body does not receive such an argument. What its stage's `begin_index` gives lives while the body runs.
+template <class Argument>
+concept hidden_argument = stage_of<Argument>::is_hidden;
+
+template <class Argument>
+concept asks_for_stack = stage_of<Argument>::has_stack;
 
 template <class Closure>
 concept has_stages = Closure::stage_count > 0;

@@ -61,7 +61,8 @@ bool holds_twice(const closure_type& type, const void* closure, reference handle
 /// What the parameters of a body accept.
 struct signature {
   index_t lowest[max_rank], highest[max_rank];
-  word_set read_only;  // the arguments that it takes as read-only handles
+  word_set read_only;            // the arguments that it takes as read-only handles
+  const void* module = nullptr;  // from a GPU: see module_identity
 };
 
 /// What a GPU's compiler has shown about a body. See body_probe.hpp.

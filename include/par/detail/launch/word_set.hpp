@@ -21,8 +21,11 @@ struct restrict_word {
 };
 
 template <class Closure>
-using words_of = std::make_index_sequence<
-    sizeof(Closure) <= largest_rebuilt_closure ? (sizeof(Closure) + word_bytes - 1) / word_bytes : 0>;
+concept can_be_rebuilt = sizeof(Closure) <= largest_rebuilt_closure && !requires { requires Closure::makes_calls; };
+
+template <class Closure>
+using words_of =
+    std::make_index_sequence<can_be_rebuilt<Closure> ? (sizeof(Closure) + word_bytes - 1) / word_bytes : 0>;
 
 /// Some of those words. Each is named by the offset of any of its bytes, and a larger closure's later words are never
 /// in the set.

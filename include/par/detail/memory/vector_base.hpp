@@ -55,9 +55,10 @@ class vector_base {
                   "par: a vector's elements can have 256 KiB, and be aligned to 256 bytes, at most");
     static_assert(!PAR_DETAIL_GPU_COMPILER || !std::is_same_v<T, long double>,
                   "par: a GPU has no long double, and would misread these elements; use double");
-    words_.tag = member_tag::at(
-        &words_.tag, member_tag::type_bits<T>(element<T> ? member_kind::vector : member_kind::nested_vector, 1));
+    words_.tag = member_tag::at(&words_.tag, member_tag::type_bits<T>(vector_kind<T>, 1));
   }
+  /// For a constructor on a GPU.
+  PAR_FN explicit vector_base(const vector_words& words) noexcept : words_(words) {}
   ~vector_base() { clear_tag(words_.tag); }
 
   /// The host's address, whatever is there now.

@@ -14,7 +14,8 @@ namespace par::detail {
 /// It lies just before a vector's first element.
 struct vector_header {
   /// The allocation that tracks the elements' copies on devices. A vector gets one when a loop or a view first uses
-  /// it, and loses it when its size changes. Until then it costs what a std::vector does.
+  /// it, and loses it when its size changes. Until then it costs what a std::vector does. In a graph of objects, a
+  /// `graph_vector` takes the allocation's place.
   std::atomic<control*> owner;
   std::uint64_t capacity : 63;
   std::uint64_t has_own_pages : 1;

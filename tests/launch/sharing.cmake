@@ -1,0 +1,17 @@
+par_test_suite(sharing SOURCES generators.cpp object_graphs.cpp shared_pointers.cpp)
+par_on_other_systems(sharing)
+
+# A class whose objects another file makes. Only separable compilation lets a GPU call its virtual functions.
+foreach(build IN LISTS par_builds)
+  set(target test_sharing_${build})
+  if(build STREQUAL "gpu")
+    par_target_sources(${target} ${CMAKE_CURRENT_LIST_DIR}/other_file.cpp)
+  else()
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_LIST_DIR}/other_file.cpp)
+  endif()
+endforeach()
+if("gpu" IN_LIST par_builds AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+  par_test_suite(separable BUILDS gpu SOURCES separable.cpp)
+  par_target_sources(test_separable_gpu ${CMAKE_CURRENT_LIST_DIR}/other_file.cpp)
+  set_target_properties(test_separable_gpu PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+endif()
