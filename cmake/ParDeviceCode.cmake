@@ -173,6 +173,8 @@ function(check_device_code file preprocessed result)
   endforeach()
   string(REGEX REPLACE "(\n#[line]* [0-9]+ )\"([^\"\n]*)\"" "\\1'\\2'" text "${text}")
   string(REGEX REPLACE "\"[^\"\n]*\"" "" text "${text}")
+  # Separable compilation puts this before inline functions.
+  string(REGEX REPLACE "\n __attribute__\\(\\(nv_[a-z]+_odr\\)\\) " "\n" text "${text}")
   string(REGEX REPLACE "\n(___device__\\(|(static +)?(__launch_bounds__\\(|__global__ ))" ";\n\\1" parts "${text}")
 
   # A function's part starts with its head. Variables and types lie before the first, or after a declaration.
@@ -199,6 +201,15 @@ function(check_device_code file preprocessed result)
     if(is_kernel)
       list(APPEND functions_0 "${function}")
       set("is_seen_${function}" TRUE)
+    endif()
+  endforeach()
+  # Any kernel may call the functions in the virtual tables.
+  string(REGEX MATCHALL "_ZTV[^=\n]*= *{[^}]*}" tables "${globals}")
+  string(REGEX MATCHALL "${name_pattern}" entries "${tables}")
+  foreach(function IN LISTS entries)
+    if(DEFINED code_of_${function} AND NOT is_seen_${function})
+      list(APPEND functions_0 "${function}")
+      set(is_seen_${function} TRUE)
     endif()
   endforeach()
   # nvcc takes a long double for a double, and so misplaces what the host has stored in a struct or a lambda with one.

@@ -21,7 +21,7 @@ inline constexpr bool pointer_free<detail::seeded_argument> = true;
 /// The running index's generator. Outside any body, that of the calling thread.
 [[nodiscard]] PAR_FN PAR_DETAIL_INLINE rng& this_rng() {
 #if PAR_DETAIL_DEVICE_PASS
-  PAR_ASSERT(detail::running_generators().seal == detail::seal_of_launch(), PAR_DETAIL_NOT_SEEDED);
+  PAR_ASSERT(detail::in_seeded_index() || detail::generators_seal() == detail::seal_of_launch(), PAR_DETAIL_NOT_SEEDED);
   return *detail::generator_of_gpu_thread();
 #else
   return detail::mode.generator != nullptr ? *detail::mode.generator : detail::generator_of_thread();

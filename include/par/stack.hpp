@@ -23,6 +23,7 @@ struct stack_stage : basic_stage {
   static stage_request request(stack_argument& of) {
     stage_request wanted{&of.memory};
     wanted.stack_bytes = of.bytes;
+    wanted.is_light = true;
     return wanted;
   }
   template <class... Leading>

@@ -54,8 +54,8 @@ class vector : public detail::vector_base<T> {
   vector(std::initializer_list<T> values) : vector(values.begin(), values.end()) {}
 #if PAR_DETAIL_DEVICE_PASS
   // These serve only the kernel that finds a class's virtual tables. No body can use them, for want of a destructor.
-  PAR_FN vector(const vector& /*other*/) : base({}) {}
-  PAR_FN vector(vector&& /*other*/) noexcept : base({}) {}
+  PAR_FN vector(const vector& /*other*/) : base(detail::vector_words{}) {}
+  PAR_FN vector(vector&& /*other*/) noexcept : base(detail::vector_words{}) {}
 #else
   PAR_DETAIL_HOST_TWIN vector(const vector& other) : vector() { *this = other; }
   PAR_DETAIL_HOST_TWIN vector(vector&& other) noexcept : vector() { exchange(other, true); }

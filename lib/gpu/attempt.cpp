@@ -76,12 +76,12 @@ std::size_t attempt::shared_bytes_for(const stage_request& stage, unsigned threa
     return stage.private_bytes <= std::min(usual, share) / owners ? stage.private_bytes * owners : 0;
   const std::size_t least = stage.least_shared_bytes + stage.least_shared_bytes_each * threads;
   const index_t blocks = on.device.resident_threads() / largest_loop_block;
-  if (stage.needs_shared && least > share) {
+  if (stage.starts_shared && least > share) {
     throw error(text("par: the loop at ", place_text(job.what.where),
                      " has too many arguments that need the shared memory of ", on.device.facts.name,
                      "; split it in two"));
   }
-  if (least == 0 || least > share || (!stage.needs_shared && !buffer_pays(stage, least, blocks, job, closure)))
+  if (least == 0 || least > share || (!stage.starts_shared && !buffer_pays(stage, least, blocks, job, closure)))
     return 0;
   return std::min({std::max(least, usual), stage.most_shared_bytes, share});
 }
@@ -95,7 +95,9 @@ bool attempt::stages_are_shared() {
 
 void attempt::fit_stages(int number, launch_geometry& geometry, gpu_box& box, index_t owners) {
   if (job.what.body->stage_count == 0) return;
-  const std::vector<stage_request> stages = stage_requests(job.what, bound());
+  std::vector<stage_request> stages = stage_requests(job.what, bound());
+  const auto starting = std::ranges::find_if(stages, &stage_request::starts_shared);
+  if (starting != stages.end()) std::swap(*starting, stages.front());
   const unsigned threads = geometry.block.x * geometry.block.y * geometry.block.z;
   if (owners == 0) owners = threads;
   box.blocks = geometry.grid.x * geometry.grid.y * geometry.grid.z;
@@ -106,7 +108,10 @@ void attempt::fit_stages(int number, launch_geometry& geometry, gpu_box& box, in
     geometry.shared_bytes += static_cast<unsigned>(rounded_up(stage.memory->shared_bytes, shared_alignment));
   }
 
-  index_t blocks = std::min(index_t{box.blocks}, resident_blocks(number, threads, geometry.shared_bytes));
+  index_t blocks = box.blocks;
+  // With every block, the GPU balances an uneven body by itself.
+  if (geometry.cooperative || !std::ranges::all_of(stages, &stage_request::is_light))
+    blocks = std::min(blocks, resident_blocks(number, threads, geometry.shared_bytes));
   if (!job.traits.is_one_team) blocks = std::min(blocks, std::max<index_t>(scratch_owners() / owners, 1));
   const index_t copies = job.traits.is_one_team ? 1 : blocks * owners;
   geometry.grid = {static_cast<unsigned>(blocks)};

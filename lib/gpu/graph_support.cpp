@@ -26,7 +26,8 @@ function_handle graph_support::load(const listed_kernel& code) {
   return device_.load({&own_file, nullptr, {}}, code.entry).function;
 }
 
-graph_support::constructed graph_support::run_constructor(function_handle kernel, const class_info& type) {
+graph_support::constructed graph_support::run_constructor(function_handle kernel, const listed_kernel& code,
+                                                          const class_info& type) {
   // A constructor finds a virtual base through the source's table, so the source points to one full of zeros.
   constexpr std::size_t table_bytes = 16 << 10;
   const std::size_t each = rounded_up(type.size, 256), bytes = 2 * each + table_bytes + word_bytes;
@@ -40,7 +41,10 @@ graph_support::constructed graph_support::run_constructor(function_handle kernel
 
   const char* const doing = "finding a class's virtual tables";
   const auto [lock, stream] = device_.side_stream();
-  std::array<void*, 3> parameters{static_cast<void*>(&room), static_cast<void*>(&zeros), static_cast<void*>(&module)};
+  void* constructor = nullptr;
+  device_.check(code.locate(&constructor), doing);
+  std::array<void*, 4> parameters{static_cast<void*>(&constructor), static_cast<void*>(&room),
+                                  static_cast<void*>(&zeros), static_cast<void*>(&module)};
   device_.check(device_.api.launch(kernel, {}, stream, parameters.data()), doing);
   device_.check(device_.api.synchronize_stream(stream), doing);
   constructed found{nullptr, std::vector<std::uint64_t>(each / word_bytes)};
@@ -55,7 +59,7 @@ std::optional<std::vector<std::uint64_t>> graph_support::construct(const class_i
     if (!constructed_.contains(each)) {
       const function_handle kernel = load(*each);
       if (kernel == nullptr) continue;
-      constructed_[each] = run_constructor(kernel, type);
+      constructed_[each] = run_constructor(kernel, *each, type);
     }
     if (constructed_[each].module == module) return constructed_[each].words;
   }

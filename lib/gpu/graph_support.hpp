@@ -33,7 +33,7 @@ class graph_support : immovable {
 
   /// Null if it was built for another vendor.
   function_handle load(const listed_kernel& code);
-  constructed run_constructor(function_handle kernel, const class_info& type);
+  constructed run_constructor(function_handle kernel, const listed_kernel& code, const class_info& type);
 
   device& device_;
   std::map<const body_type*, const void*> modules_;

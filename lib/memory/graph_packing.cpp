@@ -39,8 +39,7 @@ bool points_to_vtable(std::uint64_t value, std::uint64_t first_of_object) {
 }  // namespace
 
 void object_graph::learn_class(const shared_node& node, const graph_request& launch) {
-  const class_info& type = *(last_class_ = node.type);
-  if (!type.is_polymorphic || classes_.contains(&type)) return;
+  const class_info& type = *node.type;
   if (!type.is_movable) {
     throw error(text("par: the loop at ", place_text(launch.what.where), " reaches a ", name_of(type),
                      ", which has virtual functions and cannot be moved. A GPU gets its virtual tables by moving one. "
@@ -54,12 +53,13 @@ void object_graph::learn_class(const shared_node& node, const graph_request& lau
              "the CMake property CUDA_SEPARABLE_COMPILATION (-rdc=true, or -fgpu-rdc) and par_target_sources for both "
              "files, or move the loop to that file"));
   }
-  std::vector<vtable_word>& words = classes_[&type];
+  std::vector<vtable_word>& words = classes_.emplace_back(&type, 0).second;
   for (std::size_t at = 0; at + word_bytes <= type.size; at += word_bytes) {
     const auto own = value_at<std::uint64_t>(node.object + at);
     const std::uint64_t theirs = on_device->empty() ? own : (*on_device)[at / word_bytes];
     if (theirs != 0 && points_to_vtable(own, value_at<std::uint64_t>(node.object))) words.push_back({at, theirs});
   }
+  std::ranges::sort(classes_, {}, [](const auto& each) { return each.first; });
 }
 
 std::byte* object_graph::address_of(const pointer_words& pointer) const {
@@ -91,7 +91,7 @@ void object_graph::pack(const std::byte* from, std::size_t bytes, std::byte* to)
 void object_graph::pack(const shared_node& node, std::byte* to) const {
   pack(node.object, node.type->size, to);
   if (!node.type->is_polymorphic) return;
-  for (const auto& [offset, value] : classes_.at(node.type)) std::memcpy(to + offset, &value, sizeof value);
+  for (const auto& [offset, value] : *tables_of(*node.type)) std::memcpy(to + offset, &value, sizeof value);
 }
 
 void object_graph::pack(const graph_vector& vector, std::byte* to) const {
@@ -189,7 +189,7 @@ std::vector<std::byte*> object_graph::possible_pointers() const {
   for (const auto& [node, place, pass, is_touched] : nodes_) {
     if (node == nullptr) continue;
     search(node->object, node->type->size, place,
-           node->type->is_polymorphic ? std::span(classes_.at(node->type)) : std::span<const vtable_word>());
+           node->type->is_polymorphic ? std::span(*tables_of(*node->type)) : std::span<const vtable_word>());
   }
   for (const graph_vector* const each : vectors_) {
     if (each != nullptr && !member_tag(each->elements.tag).is_pointer_free())

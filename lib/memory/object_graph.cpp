@@ -61,10 +61,14 @@ std::optional<std::uint32_t> object_graph::part_of(const shared_node& node) cons
   return guest != guests_.end() ? std::optional(guest->second) : std::nullopt;
 }
 
+void object_graph::mark_touched(std::uint32_t part) {
+  if (!std::exchange(nodes_[part].is_touched, true)) touched_.push_back(part);
+}
+
 void object_graph::note_touch(const shared_node& node) {
   const auto part = part_of(node);
   if (!part) return;
-  if (!std::exchange(nodes_[*part].is_touched, true)) touched_.push_back(*part);
+  mark_touched(*part);
   toucher_ = toucher_ == 0 || toucher_ == this_thread().id + 1 ? this_thread().id + 1 : UINT32_MAX;
 }
 
@@ -103,7 +107,8 @@ std::size_t object_graph::take_place(std::size_t bytes, std::size_t alignment, b
 
 void object_graph::list(std::uint32_t part) {
   if (nodes_[part].node == nullptr || std::exchange(nodes_[part].pass, pass_) == pass_) return;
-  listed_nodes_.push_back(part);
+  // The first pass packs everything, and needs no list.
+  if (image_) listed_nodes_.push_back(part);
   unexplored_nodes_.push_back(part);
 }
 
@@ -131,7 +136,7 @@ void object_graph::reach(const pointer_words& pointer, const graph_request& laun
   }
   if (const auto part = part_of(*node)) return revisits_ ? list(*part) : void();
 
-  if (node->type != last_class_) learn_class(*node, launch);
+  if (node->type->is_polymorphic && tables_of(*node->type) == nullptr) learn_class(*node, launch);
   const auto part = static_cast<std::uint32_t>(nodes_.size());
   nodes_.push_back({node, take_place(node->type->size, node->type->alignment, false), 0, false});
   if (node->home == 0) {
@@ -180,8 +185,11 @@ void object_graph::explore(const graph_request& launch) {
       unexplored_vectors_.pop_back();
       for_each_member(elements.data, bytes_of(elements), reach_member);
     } else {
-      const shared_node& node = *nodes_[unexplored_nodes_.back()].node;
+      const std::uint32_t part = unexplored_nodes_.back();
       unexplored_nodes_.pop_back();
+      shared_node& node = *nodes_[part].node;
+      node.is_watched.store(true, std::memory_order_relaxed);
+      if (node.has_escaped.load(std::memory_order_relaxed)) mark_touched(part);
       for_each_member(node.object, node.type->size, reach_member);
     }
   }
@@ -216,12 +224,12 @@ void object_graph::lay_out(device_queue& on) {
     image_.reset();
     used_ = {};
     std::erase_if(nodes_, [](const node_part& each) { return each.node == nullptr; });
-    listed_nodes_.clear();
-    for (node_part& each : nodes_) {
+    touched_.clear();
+    for (std::uint32_t part = 0; node_part & each : nodes_) {
       shared_node& node = *each.node;
-      (node.home == number_ ? node.part : guests_.at(&node)) = listed_nodes_.emplace_back(listed_nodes_.size());
+      if (each.is_touched) touched_.push_back(part);
+      (node.home == number_ ? node.part : guests_.at(&node)) = part++;
       each.place = take_place(node.type->size, node.type->alignment, false);
-      each.is_touched = false;
     }
     vectors_ = listed_vectors_;
     for (std::size_t number = 0; graph_vector* const each : vectors_) {
@@ -229,7 +237,6 @@ void object_graph::lay_out(device_queue& on) {
       each->place =
           take_place(bytes_of(each->elements), member_tag(each->elements.tag).element_alignment(), each->is_writable());
     }
-    touched_.clear();
     opened_.clear();
   }
   image_.emplace(on, used_);
@@ -241,10 +248,13 @@ void object_graph::update(const graph_request& launch) {
   // Another thread may be changing parts that these roots no longer reach.
   bool is_afresh = !image_ || (toucher_ != 0 && toucher_ != this_thread().id + 1);
   const bool looks_at_all = is_afresh || has_lost_vector_ || used_.fixed <= most_compared_bytes;
+  begin_pass(false);
+  for (const std::uint32_t part : std::exchange(touched_, {})) {
+    nodes_[part].is_touched = false;
+    if (!is_afresh) list(part);
+  }
   if (!is_afresh) {
-    begin_pass(false);
     if (looks_at_all) list_everything();
-    for (const std::uint32_t part : touched_) list(part);
     for (const std::size_t number : opened_) {
       if (vectors_[number] != nullptr && vectors_[number]->is_changed) list(*vectors_[number]);
     }
@@ -257,12 +267,6 @@ void object_graph::update(const graph_request& launch) {
   if (std::exchange(failures_, failure_count()) != failure_count()) image_->note_change(0, used_.fixed);
   image_->send();
 
-  for (const std::uint32_t part : std::exchange(touched_, {})) nodes_[part].is_touched = false;
-  for (const std::uint32_t part : listed_nodes_) {
-    shared_node& node = *nodes_[part].node;
-    node.is_watched.store(true, std::memory_order_relaxed);
-    if (node.has_escaped.load(std::memory_order_relaxed)) nodes_[part].is_touched = true, touched_.push_back(part);
-  }
   for (graph_vector* const each : listed_vectors_) each->readable = each->writable = nullptr;
   toucher_ = 0;
   has_lost_vector_ = false;

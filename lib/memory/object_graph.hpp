@@ -11,6 +11,8 @@
 #include <par/detail/launch/task.hpp>
 #include <par/error.hpp>
 
+#include <algorithm>
+#include <deque>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -100,6 +102,7 @@ class object_graph : immovable {
   // Finding the parts is in object_graph.cpp.
   std::optional<std::uint32_t> part_of(const shared_node& node) const;
   std::size_t take_place(std::size_t bytes, std::size_t alignment, bool is_writable);
+  void mark_touched(std::uint32_t part);
   void list(std::uint32_t part);
   void list(graph_vector& vector);
   void list_everything();
@@ -113,6 +116,11 @@ class object_graph : immovable {
   void lay_out(device_queue& on);
 
   // Packing them is in graph_packing.cpp.
+  /// Null until the class has been learned.
+  const std::vector<vtable_word>* tables_of(const class_info& type) const {
+    const auto found = std::ranges::lower_bound(classes_, &type, {}, [](const auto& each) { return each.first; });
+    return found != classes_.end() && found->first == &type ? &found->second : nullptr;
+  }
   void learn_class(const shared_node& node, const graph_request& launch);
   std::byte* address_of(const pointer_words& pointer) const;
   /// Null unless it is in this graph.
@@ -128,13 +136,14 @@ class object_graph : immovable {
   const std::uint8_t number_;
   std::optional<graph_image> image_;
   graph_image::ends used_;
-  std::vector<node_part> nodes_;
+  /// A vector would copy them as it grew, and touch twice the pages.
+  std::deque<node_part> nodes_;
   /// The parts of the nodes whose home is another graph.
   std::unordered_map<const shared_node*, std::uint32_t> guests_;
   /// Null where one has left.
   std::vector<graph_vector*> vectors_;
-  std::unordered_map<const class_info*, std::vector<vtable_word>> classes_;
-  const class_info* last_class_ = nullptr;
+  /// Sorted, since a search among so few is quicker than a hash.
+  std::vector<std::pair<const class_info*, std::vector<vtable_word>>> classes_;
   std::size_t live_parts_ = 0, most_parts_ = 0;
 
   /// What the host has used since the last update, or may use at any time.

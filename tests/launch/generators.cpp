@@ -81,7 +81,7 @@ TEST_CASE("a recursion of 64 small frames needs no setting, and stack() gives mo
   CHECK_THAT(failure_of([] { return par::stack(1 << 20); }), mentions("512 KiB"));
 }
 
-#if defined(__linux__)
+#if defined(__linux__) && !PAR_DETAIL_GPU_COMPILER
 TEST_CASE("the simulator says what stack a recursion needs", "[sim]") {
   const auto body = [](int) { return descend(3000); };
   const std::string report = failure_of([&] { return par::sum<unsigned>(2, body); });

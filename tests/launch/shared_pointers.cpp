@@ -49,6 +49,7 @@ TEST_CASE("random operations leave the counts that std::shared_ptr has", "[cpu]"
   CHECK(std::unordered_set(ours.begin(), ours.end()).size() == std::unordered_set(theirs.begin(), theirs.end()).size());
 }
 
+#if !PAR_DETAIL_GPU_COMPILER
 TEST_CASE("a body's copy of a pointer touches no count, unless it leaves the body", "[cpu]") {
   const auto shared = par::make_shared<int>(7);
   long inside = 0;
@@ -70,5 +71,6 @@ TEST_CASE("a body neither makes a shared object nor redirects a pointer in one",
   CHECK(**holder == 1);
   CHECK_THAT(failure_of([] { return *par::shared_ptr<int>(); }), mentions("null par::shared_ptr"));
 }
+#endif
 
 }  // namespace sharing

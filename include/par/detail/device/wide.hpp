@@ -13,9 +13,9 @@ namespace par::detail {
 
 // Nothing sets them, but the optimiser has to suppose that the host might.
 #if PAR_DETAIL_CLANG_GPU
-inline __constant__ int never_set[5];  // clang sees that nothing sets a static one
+inline __constant__ int never_set[6];  // clang sees that nothing sets a static one
 #else
-static __constant__ int never_set[5];
+static __constant__ int never_set[6];
 #endif
 
 /// Always false when it runs, which is always safe. The optimiser takes it to be what a kernel declares.
@@ -28,6 +28,8 @@ __device__ PAR_DETAIL_INLINE bool in_probe() { return never_set[2] != 0; }
 __device__ PAR_DETAIL_INLINE bool in_region_probe() { return never_set[3] != 0; }
 /// Likewise, and a probe declares it inside each inner loop.
 __device__ PAR_DETAIL_INLINE bool in_probed_loop() { return never_set[4] != 0; }
+/// Likewise, and each index of a loop with par::seeded declares it.
+__device__ PAR_DETAIL_INLINE bool in_seeded_index() { return never_set[5] != 0; }
 
 /// Device code reaches an array's elements through this, so that a region's probe can hide its inner loops' uses.
 /// Other kernels get no code for it. From sm_100 on it would cost teams their wide loads, so there every use counts,

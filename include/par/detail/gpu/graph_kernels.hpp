@@ -11,15 +11,30 @@
 #if PAR_DETAIL_GPU_COMPILER
 namespace par::detail {
 
-/// Moves an object of zeros, so that `room` shows the GPU's pointers to its virtual tables. Those are valid only in
-/// this kernel's module, so each source file has a kernel of its own.
+/// Moves an object of zeros, so that `room` shows the GPU's pointers to its virtual tables.
 template <class T>
-static __global__ void construct_for_vtables([[maybe_unused]] void* room, [[maybe_unused]] void* zeros,
-                                             [[maybe_unused]] const void** module) {
+__device__ void construct_for_vtables([[maybe_unused]] void* room, [[maybe_unused]] void* zeros) {
 #if PAR_DETAIL_DEVICE_PASS
-  *module = module_identity();
   ::new (room) T(static_cast<T&&>(*static_cast<T*>(zeros)));
 #endif
+}
+
+// Those pointers are valid only in one module, so each source file has its own of the next three. They share one
+// kernel, since every kernel that can reach a virtual table is compiled with all the virtual functions.
+using gpu_constructor = void (*)(void* room, void* zeros);
+
+template <class T>
+static __device__ gpu_constructor constructor_of = construct_for_vtables<T>;
+
+template <class T>
+static int locate_constructor(void** address) {
+  return PAR_DETAIL_RUNTIME(GetSymbolAddress)(address, static_cast<const void*>(&constructor_of<T>));
+}
+
+template <class Constructor>
+static __global__ void call_constructor(const Constructor* constructor, void* room, void* zeros, const void** module) {
+  *module = module_identity();
+  (*constructor)(room, zeros);
 }
 
 inline namespace PAR_DETAIL_COMPILER {

@@ -1,5 +1,5 @@
 // The stage of `seeded`: each index has a generator, which this_rng() finds from any depth of the body's calls. On the
-// host a thread-local points to it. On a GPU it lies in shared memory, and a note there says where.
+// host a thread-local points to it. On a GPU the threads' generators start the dynamic shared memory.
 #pragma once
 
 #include <par/config.hpp>
@@ -44,20 +44,13 @@ struct seeded_argument {
 };
 
 #if PAR_DETAIL_GPU_COMPILER
-/// Like a sealed_box, it counts only beside this launch's seal.
-struct generator_note {
-  std::uint64_t seal;
-  std::uint32_t shared_offset;
-};
-
-__device__ PAR_DETAIL_INLINE generator_note& running_generators() {
-  __shared__ generator_note running;
-  return running;
+/// Holds this launch's seal if it has generators.
+__device__ PAR_DETAIL_INLINE std::uint64_t& generators_seal() {
+  __shared__ std::uint64_t seal;
+  return seal;
 }
 
-__device__ PAR_DETAIL_INLINE rng* generator_of_gpu_thread() {
-  return shared_at<rng>(running_generators().shared_offset) + thread_in_block();
-}
+__device__ PAR_DETAIL_INLINE rng* generator_of_gpu_thread() { return shared_at<rng>(0) + thread_in_block(); }
 #endif
 
 struct generator_stage : basic_stage {
@@ -65,7 +58,7 @@ struct generator_stage : basic_stage {
 
   static stage_request request(seeded_argument& of) {
     stage_request wanted{&of.memory};
-    wanted.needs_shared = true;
+    wanted.starts_shared = wanted.is_light = true;
     wanted.least_shared_bytes_each = sizeof(rng);
     return wanted;
   }
@@ -73,9 +66,9 @@ struct generator_stage : basic_stage {
 #if PAR_DETAIL_DEVICE_PASS
   template <class... Leading>
   PAR_FN PAR_DETAIL_INLINE static void begin_index(const seeded_argument& of, const Leading&... leading) {
-    // Where the body is inlined, this_rng() then needs neither the note nor its check.
-    const bool is_sealed = running_generators().seal == seal_of_launch();
-    __builtin_assume(is_sealed);
+    // Where the body is inlined, this_rng() then needs no check.
+    const bool is_seeded = in_seeded_index();
+    __builtin_assume(is_seeded);
     ::new (generator_of_gpu_thread()) rng(of.generator_at(leading...));
   }
 #else
@@ -96,8 +89,8 @@ struct generator_stage : basic_stage {
 #endif
 
 #if PAR_DETAIL_GPU_COMPILER
-  __device__ PAR_DETAIL_INLINE void open(seeded_argument& own, unsigned /*owner*/) {
-    if (thread_in_block() == 0) running_generators() = {seal_of_launch(), own.memory.shared_offset};
+  __device__ PAR_DETAIL_INLINE void open(seeded_argument& /*own*/, unsigned /*owner*/) {
+    if (thread_in_block() == 0) generators_seal() = seal_of_launch();
   }
 #endif
 };

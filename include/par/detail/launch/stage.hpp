@@ -42,8 +42,10 @@ struct stage_request {
   control** watcher = nullptr;
   /// The stack that each GPU thread must have.
   std::size_t stack_bytes = 0;
-  /// It cannot work on a GPU without its lower limit of shared memory.
-  bool needs_shared = false;
+  /// It must have its lower limit of a GPU's shared memory, and at offset 0.
+  bool starts_shared = false;
+  /// Opening and closing it take no time, so it gives a kernel no reason for fewer blocks.
+  bool is_light = false;
 
   // The rest is only for speed, so a launch may leave it out.
 

@@ -16,13 +16,16 @@ struct shared_node;
 
 /// A kernel that one source file has compiled. Such lists are made before main, and only read after that.
 struct listed_kernel {
-  listed_kernel(const listed_kernel*& list, const gpu_toolchain& toolchain, const void* entry) noexcept
-      : toolchain(&toolchain), entry(entry), next(list) {
+  listed_kernel(const listed_kernel*& list, const gpu_toolchain& toolchain, const void* entry,
+                int (*locate)(void**) = nullptr) noexcept
+      : toolchain(&toolchain), entry(entry), locate(locate), next(list) {
     list = this;
   }
 
   const gpu_toolchain* toolchain;
   const void* entry;
+  /// Finds its first argument on the current device. Returns the vendor's error code, or 0.
+  int (*locate)(void** address);
   const listed_kernel* next;
 };
 
@@ -34,7 +37,7 @@ struct class_info {
   const char* (*name)();
   void (*destroy)(shared_node& node) noexcept;
   void (*free)(shared_node& node) noexcept;
-  /// The instances of construct_for_vtables, in graph_kernels.hpp.
+  /// The instances of call_constructor, in graph_kernels.hpp.
   const listed_kernel* constructors = nullptr;
 };
 
