@@ -2,6 +2,7 @@
 #pragma once
 
 #include <par/config.hpp>
+#include <par/detail/counters/adding_operators.hpp>
 #include <par/detail/counters/table_argument.hpp>
 #include <par/detail/counters/table_stage.hpp>
 #include <par/detail/reductions/tree.hpp>
@@ -23,19 +24,13 @@ class accumulator {
  public:
   using value_type = T;
 
-  class [[nodiscard("an accumulator's element cannot be read; add to it")]] bin {
-   public:
-    PAR_FN PAR_DETAIL_INLINE void operator+=(T value) const { stage::add_to(table_, target_, key_, value); }
-    PAR_FN PAR_DETAIL_INLINE void operator-=(T value) const { *this += detail::negated(value); }
-    PAR_FN PAR_DETAIL_INLINE void operator++() const { *this += T(1); }
-    PAR_FN PAR_DETAIL_INLINE void operator++(int) const { *this += T(1); }
-    PAR_FN PAR_DETAIL_INLINE void operator--() const { *this -= T(1); }
-    PAR_FN PAR_DETAIL_INLINE void operator--(int) const { *this -= T(1); }
-
-   private:
+  class [[nodiscard("an accumulator's element cannot be read; add to it")]] bin
+      : public detail::adding_operators<bin, T> {
+    friend detail::adding_operators<bin, T>;
     friend accumulator;
     PAR_FN PAR_DETAIL_INLINE bin(const accumulator& table, total& target, index_t key)
         : table_(table), target_(target), key_(key) {}
+    PAR_FN PAR_DETAIL_INLINE void add(T value) const { stage::add_to(table_, target_, key_, value); }
 
     const accumulator& table_;
     total& target_;

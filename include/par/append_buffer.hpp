@@ -20,7 +20,9 @@ class appender;
 namespace detail {
 template <class Job>
 struct job_appender;
-}
+template <class T>
+class vector_appender;
+}  // namespace detail
 
 /// Room for a fixed number of items. It is a handle: copies share the items.
 template <class T>
@@ -65,6 +67,7 @@ class append_buffer {
 
  private:
   friend appender<T>;
+  friend detail::vector_appender<T>;
   /// It has no arrays at all.
   explicit append_buffer(detail::nothing /*tag*/) {}
 
@@ -73,7 +76,7 @@ class append_buffer {
   array<index_t> pushed_;
 };
 
-/// What a body gets for `append_to(buffer)`, and with `jobs`. Its items have their places once the loop, or the round,
+/// What a body gets for `append_to`, and with `jobs`. Its items have their places once the loop, or the round,
 /// is done.
 template <class T>
 class appender {
@@ -84,7 +87,7 @@ class appender {
 
   PAR_FN PAR_DETAIL_INLINE void push_back(const T& item) const {
     if (memory_.start != nullptr) return stage::push(*this, item);
-    if (has_queue()) return stage::store(*queue_, par::atomic_add(*queue_->pushed, 1), item);
+    if (grows()) return stage::store(raw(), par::atomic_add(*raw().pushed, 1), item);
     buffer_.push_back(item);
   }
 
@@ -93,18 +96,22 @@ class appender {
   friend stage;
   friend detail::passing<appender>;
   friend detail::job_appender<T>;
+  friend detail::vector_appender<T>;
 
   appender() : buffer_(detail::nothing{}) {}
 
   PAR_FN PAR_DETAIL_INLINE bool has_queue() const { return !PAR_DETAIL_DEVICE_PASS && queue_ != nullptr; }
-  PAR_FN PAR_DETAIL_INLINE detail::raw_list raw() const {
-    if (has_queue()) return *queue_;
+  PAR_FN PAR_DETAIL_INLINE bool grows() const { return has_queue() || growing_.segments != nullptr; }
+  PAR_FN PAR_DETAIL_INLINE detail::raw_list raw() const { return has_queue() ? *queue_ : grows() ? growing_ : fixed(); }
+  PAR_FN PAR_DETAIL_INLINE detail::raw_list fixed() const {
     return {reinterpret_cast<std::byte*>(buffer_.room_.data()), buffer_.pushed_.data(), buffer_.capacity()};
   }
 
   append_buffer<T> buffer_;
   /// With `jobs`, off the GPU: the next round, which takes the items in the buffer's place.
   const detail::raw_list* queue_ = nullptr;
+  /// For a vector: the buffer, with segments.
+  detail::raw_list growing_;
   detail::stage_memory memory_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <par/accumulate.hpp>
 #include <par/append_buffer.hpp>
+#include <par/append_to.hpp>
 #include <par/array.hpp>
 #include <par/array_operations.hpp>
 #include <par/assert.hpp>

@@ -13,12 +13,14 @@ namespace par {
 namespace detail {
 
 struct stack_argument {
+  static constexpr bool wants_plain_kernel = true;
+
   std::size_t bytes;
   stage_memory memory;
 };
 
 struct stack_stage : basic_stage {
-  static constexpr bool is_hidden = true, has_stack = true;
+  static constexpr bool is_hidden = true;
 
   static stage_request request(stack_argument& of) {
     stage_request wanted{&of.memory};

@@ -63,6 +63,14 @@ std::vector<queue*> all_queues() {
   return snapshot;
 }
 
+std::byte* backend::allocate_for_body(std::size_t bytes) noexcept {
+  return static_cast<std::byte*>(::operator new(bytes, std::align_val_t{256}, std::nothrow));
+}
+
+void backend::free_from_body(std::span<std::byte* const> blocks) noexcept {
+  for (std::byte* const each : blocks) ::operator delete(each, std::align_val_t{256});
+}
+
 queue_lease backend::lease_queue() {
   // One that will not do goes to the back, so a few looks are enough however many there are.
   for (int looks = 0; looks < 4; ++looks) {

@@ -39,6 +39,10 @@ class backend {
   /// Waits for the streams of other libraries too.
   virtual void wait_for_all_streams() {}
 
+  /// For a body that is running, and waits for the memory. Null if there is no room. It is the host's, but for a GPU.
+  virtual std::byte* allocate_for_body(std::size_t bytes) noexcept;
+  virtual void free_from_body(std::span<std::byte* const> blocks) noexcept;
+
   /// As queue::definite().
   virtual backend& definite() { return *this; }
 
@@ -49,6 +53,8 @@ class backend {
   const device_facts facts;
   /// What its large transfers have reached. 0 before the first.
   std::atomic<double> link_bytes_a_second{0};
+  /// What bodies hold of allocate_for_body().
+  std::atomic<std::size_t> segment_bytes{0};
   /// For ledger::of().
   std::atomic<ledger*> account{nullptr};
   /// Its driver is ending with the process. Static destructors that run later get the CPU.

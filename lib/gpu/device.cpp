@@ -6,6 +6,7 @@
 #include "device/stopwatch.hpp"
 #include "gpu/graph_support.hpp"
 #include "gpu/loop_test.hpp"
+#include "gpu/segment_server.hpp"
 #include "gpu/staging.hpp"
 #include "gpu/stream_queue.hpp"
 #include "memory/ledger.hpp"
@@ -127,10 +128,6 @@ void device::start() {
   void* const outer = api.make_current(context_);
   identity_ = api.context_identity(context_);
   if (hardware.has_pools && api.create_pool(ordinal, pool_) != success) pool_ = nullptr;
-  if (pool_ == nullptr || api.create_pool(ordinal, growth_pool_) != success ||
-      api.create_stream(&growth_stream_, driver::stream_apart_from_default) != success) {
-    growth_pool_ = nullptr;
-  }
   api.make_current(outer);
   staging_ = std::make_unique<staging>(*this);
   {
@@ -300,20 +297,15 @@ void device::free(std::byte* block, stream_handle stream) {
   check(api.free(block), "freeing memory");
 }
 
-std::byte* device::allocate_for_kernel(std::size_t bytes) {
-  void* block = nullptr;
-  if (growth_pool_ == nullptr) return api.allocate(&block, bytes) == success ? static_cast<std::byte*>(block) : nullptr;
-  if (api.allocate_from_pool(&block, bytes, growth_pool_, growth_stream_) != success) return nullptr;
-  api.synchronize_stream(growth_stream_);
-  return static_cast<std::byte*>(block);
-}
+growth_memory& device::growth() { return *(growth_ ? growth_ : growth_ = std::make_unique<growth_memory>(*this)); }
 
-void device::free_from_kernel(std::span<std::byte* const> blocks) noexcept {
-  for (std::byte* const each : blocks)
-    growth_pool_ != nullptr ? api.free_to_pool(each, growth_stream_) : api.free(each);
-  if (blocks.empty() || growth_pool_ == nullptr) return;
-  api.synchronize_stream(growth_stream_);
-  api.trim_pool(growth_pool_, 0);
+std::byte* device::allocate_for_body(std::size_t bytes) noexcept { return growth_->allocate(bytes); }
+
+void device::free_from_body(std::span<std::byte* const> blocks) noexcept try {
+  const scope active(*this);
+  const std::scoped_lock no_growth(growth_mutex);
+  growth_->free(blocks);
+} catch (const error&) {  // NOLINT(bugprone-empty-catch): after a reset or a shutdown, the memory is gone already
 }
 
 std::byte* device::allocate_host(std::size_t bytes, unsigned flags) {

@@ -17,6 +17,7 @@
 namespace par::detail::gpu {
 
 class graph_support;
+class growth_memory;
 class staging;
 
 struct kernel {
@@ -57,6 +58,7 @@ class device final : public backend {
   }
   std::size_t memory_free() override;
   void wait_for_all_streams() override;
+  void free_from_body(std::span<std::byte* const> blocks) noexcept override;
 
   // The members below need a scope.
 
@@ -72,9 +74,9 @@ class device final : public backend {
   /// Null if there is no room.
   std::byte* allocate(std::size_t bytes, stream_handle stream);
   void free(std::byte* block, stream_handle stream);
-  /// For a kernel that is running, and waits for the memory. Both need `growth_mutex`. Null if there is no room.
-  std::byte* allocate_for_kernel(std::size_t bytes);
-  void free_from_kernel(std::span<std::byte* const> blocks) noexcept;
+  /// It is made on first use, and needs `growth_mutex`.
+  growth_memory& growth();
+  std::byte* allocate_for_body(std::size_t bytes) noexcept override;
   /// Pinned, and mapped at the same address on the device. Null if there is no room.
   std::byte* allocate_host(std::size_t bytes, unsigned flags = 0);
   /// Managed memory. Null if there is no room.
@@ -123,9 +125,7 @@ class device final : public backend {
   void* context_ = nullptr;
   std::uint64_t identity_ = 0;
   pool_handle pool_ = nullptr;
-  /// No other stream has used this pool's memory, so an allocation there waits for no kernel.
-  pool_handle growth_pool_ = nullptr;
-  stream_handle growth_stream_ = nullptr;
+  std::unique_ptr<growth_memory> growth_;
   std::unique_ptr<staging> staging_;
   std::unique_ptr<graph_support> graphs_;
 

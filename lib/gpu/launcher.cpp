@@ -1,12 +1,12 @@
 #include "gpu/launcher.hpp"
 
 #include "gpu/stream_queue.hpp"
-#include "launch/binding.hpp"
+#include "launch/growing_launch.hpp"
 
 namespace par::detail::gpu {
 
 launcher::launcher(stream_queue& owner, stream_handle stream)
-    : owner(owner), device(owner.gpu()), stream(stream), capturing(stream != owner.native()) {}
+    : owner(owner), device(owner.gpu()), stream(stream), capturing(stream != owner.native()), server(owner) {}
 
 launch_tag launcher::tag(const std::source_location& where, bool can_fail) const {
   has_captured_check |= capturing && can_fail;
@@ -20,6 +20,7 @@ const std::byte* bind_for_gpu(binding& closure) {
   }
   std::byte* const bound = closure.bind();
   if (!closure.objects().empty() && closure.objects().go_in_closure()) closure.objects().put_in_closure(bound);
+  if (closure.growing != nullptr) closure.growing->attach(bound);
   return bound;
 }
 

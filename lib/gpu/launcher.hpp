@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/device.hpp"
+#include "gpu/segment_server.hpp"
 
 #include <par/detail/device/fault.hpp>
 
@@ -23,6 +24,7 @@ class launcher {
   gpu::device& device;
   const stream_handle stream;
   const bool capturing;
+  segment_server server;
   /// Known only inside a graph. Any other kernel may have read-only loads, which a compiler is free to move ahead of
   /// the wait, so it must not start while the one before it still writes.
   bool small_loop_follows = false;

@@ -3,6 +3,7 @@
 #include "gpu/event_stamp.hpp"
 #include "gpu/launcher.hpp"
 #include "gpu/replay.hpp"
+#include "launch/growing_launch.hpp"
 #include "launch/site.hpp"
 #include "launch/work.hpp"
 
@@ -23,7 +24,13 @@ void stream_queue::run(const work& job, binding& closure) {
   const gpu::device::scope current(device_);
   launcher direct(*this, stream_);
   const std::scoped_lock lock(room.lock);
+  if (closure.growing != nullptr) {
+    std::byte* const room = tables.reserve(direct, growth_memory::most_lists * sizeof(list_segments), job.what.where);
+    auto* table = reinterpret_cast<list_segments*>(room + workspace::zeroed_bytes);
+    for (segment_store& each : closure.growing->stores) direct.server.add(each, table++);
+  }
   job.run_on_gpu(direct, closure);
+  direct.server.serve();
   if (closure.graph() != nullptr) device_.graphs().check(direct, job.what, closure.graph()->checked());
   room.trim(*this);
   scratch.trim(*this);

@@ -67,8 +67,9 @@ class stream_queue final : public device_queue {
   index_t repeat_until(std::span<const replay_step> steps, index_t most, const std::byte* flag, std::uint64_t bits,
                        std::unique_ptr<replay_cache>& cache) override;
 
-  /// For partial results, for scratch, and for the images of objects. The first one's lock guards all.
-  workspace room, scratch, images;
+  /// For partial results, for scratch, for the images of objects, and for the tables of lists that grow. The first
+  /// one's lock guards all.
+  workspace room, scratch, images, tables;
 
  protected:
   void drain() override;

@@ -3,6 +3,7 @@
 #include "base/pool.hpp"
 #include "base/text.hpp"
 #include "host/parallel.hpp"
+#include "launch/growing_launch.hpp"
 
 #include <cstring>
 
@@ -11,6 +12,7 @@ namespace par::detail::host {
 stage_buffers::stage_buffers(const work& job, binding& closure, const void* bound) : job_(job), bound_(bound) {
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
   const auto lanes = static_cast<std::size_t>(thread_count());
+  if (closure.growing != nullptr) closure.growing->attach(bound);
   for (const stage_request& wanted : stage_requests(job.what, bound)) {
     const bool pays = wanted.host_bytes > 0 && wanted.host_bytes <= most_bytes &&
                       buffer_pays(wanted, wanted.host_bytes, thread_count(), job, closure);

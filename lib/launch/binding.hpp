@@ -14,6 +14,8 @@
 
 namespace par::detail {
 
+class growing_launch;
+
 /// One handle in a closure.
 struct use {
   allocation* array;
@@ -81,6 +83,7 @@ class binding final : collector {
   bool reaches_graph() const { return reaches_graph_; }
   /// On a device. The graph's memory becomes the last use, and bind() gives the roots their addresses in it.
   void attach(const object_graph& graph);
+  void detach_graph() { uses_.pop_back(), graph_ = nullptr; }
   /// Null until then.
   const object_graph* graph() const { return graph_; }
   /// The words of all the handles in the closure.
@@ -102,6 +105,9 @@ class binding final : collector {
     copy_.clear();
     binds_in_place_ = false;
   }
+
+  /// Set while a call with arguments that grow is under way.
+  growing_launch* growing = nullptr;
 
  private:
   void copy_closure();

@@ -5,6 +5,7 @@
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "device/thread_state.hpp"
+#include "launch/growing_launch.hpp"
 #include "launch/pipeline.hpp"
 #include "launch/site.hpp"
 #include "launch/stages.hpp"
@@ -104,7 +105,7 @@ bool has_shapes_of_product(const work& job, binding& closure) {
 /// until the work is queued.
 class graph_scope : immovable {
  public:
-  graph_scope(binding& closure, device_queue* on) {
+  graph_scope(binding& closure, device_queue* on) : closure_(closure) {
     if (on == nullptr || !closure.reaches_graph()) return;
     std::vector<allocation*> others;
     for (const use& each : closure.uses()) others.push_back(each.array);
@@ -113,10 +114,13 @@ class graph_scope : immovable {
     closure.attach(*graph_);
   }
   ~graph_scope() {
-    if (graph_ != nullptr) graph_->note_loop();
+    if (graph_ == nullptr) return;
+    graph_->note_loop();
+    closure_.detach_graph();
   }
 
  private:
+  binding& closure_;
   std::unique_lock<std::recursive_mutex> lock_;
   object_graph* graph_ = nullptr;
 };
@@ -128,6 +132,48 @@ queue& queue_for(const task& what, queue& wanted) {
   if (can_run(what, on.device())) return on;
   if (what.body->host_signature == nullptr) refuse_device_lambda(what, on.device());
   return this_thread().own_queue(host_backend());
+}
+
+mark run_once(const work& job, queue& on, launch_frame& frame, const launch_notes& notes) {
+  binding& closure = frame.closure;
+  array_set& arrays = frame.arrays;
+  profile::scope reported(job.what.where, on);
+  if (profile::is_active() && job.traits.is_plain_loop) note_crowding(job.size, closure);
+  if (profile::is_active() && job.traits.is_plain_loop && has_shapes_of_product(job, closure))
+    profile::note_like_product(job.size);
+  if (!closure.objects().empty() && !closure.objects().go_in_closure() && on.device().facts.gpu)
+    profile::note_whole_object();
+  if (!notes.reason.empty()) profile::note_reason(notes.reason);
+  const auto timed = [&](const auto& run) {
+    reported.start();
+    if (notes.times != nullptr) notes.times->start = on.now();
+    run();
+    if (notes.times != nullptr) notes.times->end = on.now();
+  };
+  device_queue* const device = on.with_memory();
+  const graph_scope graph(closure, device);
+  job.is_checked_afterwards = closure.graph() != nullptr || !closure.objects().empty();
+  if (const auto plan = device != nullptr ? plan_streaming(job, closure, on.device()) : std::nullopt) {
+    pipeline pieces(*plan, *device);
+    mark last;
+    timed([&] { last = pieces.run(job, closure, arrays); });
+    return last;
+  }
+  arrays.clear();
+  arrays.add(closure);
+  arrays.seal();
+  const auto run = [&] {
+    arrays.address(closure);
+    timed([&] { on.run(job, closure); });
+  };
+  if (device != nullptr) {
+    arrays.run_on(*device, job.what.where, run);
+    if (job.result_sources != nullptr) *job.result_sources = arrays.sources();
+  } else {
+    arrays.open_on_host(job.what.where);
+    run();
+  }
+  return {&on, on.next_sequence() - 1};
 }
 
 }  // namespace
@@ -165,44 +211,13 @@ queue* prepare(const work& job, queue& wanted, binding& closure) {
 }
 
 mark run_admitted(const work& job, queue& on, launch_frame& frame, const launch_notes& notes) {
-  binding& closure = frame.closure;
-  array_set& arrays = frame.arrays;
-  profile::scope reported(job.what.where, on);
-  if (profile::is_active() && job.traits.is_plain_loop) note_crowding(job.size, closure);
-  if (profile::is_active() && job.traits.is_plain_loop && has_shapes_of_product(job, closure))
-    profile::note_like_product(job.size);
-  if (!closure.objects().empty() && !closure.objects().go_in_closure() && on.device().facts.gpu)
-    profile::note_whole_object();
-  if (!notes.reason.empty()) profile::note_reason(notes.reason);
-  const auto timed = [&](const auto& run) {
-    reported.start();
-    if (notes.times != nullptr) notes.times->start = on.now();
-    run();
-    if (notes.times != nullptr) notes.times->end = on.now();
-  };
-  device_queue* const device = on.with_memory();
-  const graph_scope graph(closure, device);
-  if (const auto plan = device != nullptr ? plan_streaming(job, closure, on.device()) : std::nullopt) {
-    pipeline pieces(*plan, *device);
-    mark last;
-    timed([&] { last = pieces.run(job, closure, arrays); });
-    return last;
-  }
-  arrays.clear();
-  arrays.add(closure);
-  arrays.seal();
-  const auto run = [&] {
-    arrays.address(closure);
-    timed([&] { on.run(job, closure); });
-  };
-  if (device != nullptr) {
-    arrays.run_on(*device, job.what.where, run);
-    if (job.result_sources != nullptr) *job.result_sources = arrays.sources();
-  } else {
-    arrays.open_on_host(job.what.where);
-    run();
-  }
-  return {&on, on.next_sequence() - 1};
+  if (!job.what.body->has_growth) return run_once(job, on, frame, notes);
+  if (notes.times != nullptr) notes.times->start = on.now();
+  const mark last = growing_launch(job, on, frame.closure).run([&](const work& piece) {
+    return run_once(piece, on, frame, {nullptr, notes.reason});
+  });
+  if (notes.times != nullptr) notes.times->end = on.now();
+  return last;
 }
 
 }  // namespace par::detail

@@ -103,9 +103,11 @@ index_t recording::replay_together(device_queue& on, index_t times, const stop_f
   const auto streams = [&](const auto& loop) {
     return plan_streaming(*loop->job, loop->closure, on.device()).has_value();
   };
-  // The host has to look for changes to a graph of objects before each launch.
-  const auto reaches_graph = [](const auto& loop) { return loop->closure.reaches_graph(); };
-  if (std::ranges::any_of(steps_, streams) || std::ranges::any_of(steps_, reaches_graph)) return 0;
+  // The host has work to do at each launch of these.
+  const auto needs_host = [](const auto& loop) {
+    return loop->closure.reaches_graph() || loop->job->what.body->has_growth;
+  };
+  if (std::ranges::any_of(steps_, streams) || std::ranges::any_of(steps_, needs_host)) return 0;
   profile::scope reported(where, on, 0);
   index_t ran = 0;
   arrays_.run_on(on, where, [&] {

@@ -44,16 +44,20 @@ std::size_t stack_bytes(const task& what, const binding& closure) {
   return bytes;
 }
 
-bool buffer_pays(const stage_request& stage, std::size_t bytes, index_t owners, const work& job, binding& closure) {
-  // Clearing and merging so small a buffer takes about as long as a launch does. An atomic costs as much as 4 items.
-  constexpr std::size_t small_bytes = 16 << 10;
-  constexpr index_t items_for_each_atomic = 4;
+index_t likely_calls(const work& job, binding& closure) {
   index_t calls = job.amount;
   for (const use& each : closure.uses()) {
     // Inner loops are likely to go through the largest array.
     if (job.traits.has_inner_loops && each.promised.only_adds == 0) calls = std::max(calls, each.elements());
   }
-  return bytes <= small_bytes || stage.items / items_for_each_atomic <= calls / owners;
+  return calls;
+}
+
+bool buffer_pays(const stage_request& stage, std::size_t bytes, index_t owners, const work& job, binding& closure) {
+  // Clearing and merging so small a buffer takes about as long as a launch does. An atomic costs as much as 4 items.
+  constexpr std::size_t small_bytes = 16 << 10;
+  constexpr index_t items_for_each_atomic = 4;
+  return bytes <= small_bytes || stage.items / items_for_each_atomic <= likely_calls(job, closure) / owners;
 }
 
 void refuse_scratch_count(index_t count, std::size_t element_size) {

@@ -21,6 +21,8 @@ void check_scratch(const work& job, backend& on);
 /// The stack that each thread of a GPU gets.
 std::size_t stack_bytes(const task& what, const binding& closure);
 
+/// How often the work is likely to call its body, or those of its inner loops.
+index_t likely_calls(const work& job, binding& closure);
 /// Whether a buffer of `bytes` for each of `owners` saves more time in atomics than it takes to clear and to merge.
 bool buffer_pays(const stage_request& stage, std::size_t bytes, index_t owners, const work& job, binding& closure);
 

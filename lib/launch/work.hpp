@@ -99,6 +99,8 @@ class work {
   work_traits traits;
   /// For a caller that waits for a result outside the arrays: gets the queued work that the result comes from.
   lineage* result_sources = nullptr;
+  /// Set by its launch: a GPU checks its objects or its graph after the work's own kernels.
+  mutable bool is_checked_afterwards = false;
 };
 
 /// Throws if an index of `space` does not fit the body's parameter for its axis.

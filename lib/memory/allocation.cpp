@@ -31,9 +31,14 @@ void allocation::last_one_loop(bool is_writable) {
 
 void allocation::start_with(std::span<const std::byte> element) {
   const std::scoped_lock lock(mutex);
-  std::byte* const host = fetch(intent::overwrite);
+  std::byte* const host = fill_on_host();
   for (std::size_t at = 0; at < bytes_; at += element.size()) std::memcpy(host + at, element.data(), element.size());
+}
+
+std::byte* allocation::fill_on_host() {
+  std::byte* const host = fetch(intent::overwrite);
   contents_ = contents::written;
+  return host;
 }
 
 void allocation::end() noexcept {

@@ -91,6 +91,8 @@ class allocation final : public control, public profile::traced_array {
   void read_ahead(const std::byte* start, std::size_t bytes) const { host_.read_ahead(start, bytes); }
 
   array_habit habit;
+  /// Held through a whole loop that makes it grow.
+  std::mutex growth_mutex;
 
   /// Every member below needs it locked.
   std::mutex mutex;
@@ -135,6 +137,11 @@ class allocation final : public control, public profile::traced_array {
   /// `source` is another allocation, also locked.
   void copy_from(allocation& source, std::size_t source_offset, std::size_t offset, std::size_t bytes);
 
+  /// Opens the host's copy of one that has no values, for the caller to write.
+  std::byte* fill_on_host();
+  /// `other` is locked too. Both have memory of par's own.
+  void swap_memory(allocation& other) noexcept;
+
   // These two are in allocation_vector.cpp.
   /// Starts on the device that has `source`'s values, which is locked too: with their first `kept` bytes, and then
   /// copies of `filler`.
@@ -177,7 +184,7 @@ class allocation final : public control, public profile::traced_array {
 
   std::shared_ptr<const void> owner_;
   host_block host_;
-  /// It changes only for a nested vector, while that has no replica.
+  /// It changes only in swap_memory(), and for a nested vector while that has no replica.
   std::atomic<std::size_t> bytes_;
   const memory kind_;
   std::atomic<long> handles_{1};

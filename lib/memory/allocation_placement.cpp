@@ -203,6 +203,21 @@ void allocation::refresh(replica& stale, device_queue& on) {
   close_for_writing();
 }
 
+void allocation::swap_memory(allocation& other) noexcept {
+  for (const replica& copy : replicas_) ledger::of(copy.device()).trade(*this, other);
+  for (const replica& copy : other.replicas_) {
+    if (find(copy.device()) == nullptr) ledger::of(copy.device()).trade(*this, other);
+  }
+  close_host();
+  other.close_host();
+  host_.swap(other.host_);
+  bytes_ = other.bytes_.exchange(bytes_);
+  std::swap(replicas_, other.replicas_);
+  std::swap(contents_, other.contents_);
+  std::swap(host_current_, other.host_current_);
+  std::swap(sources_, other.sources_);
+}
+
 bool allocation::can_evict(const backend& device) {
   const replica* const copy = find(device);
   return copy != nullptr && !copy->exposed && !is_device_only();

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstring>
 #include <new>
+#include <tuple>
 #include <utility>
 
 namespace par::detail {
@@ -90,6 +91,16 @@ bool host_block::overlaps(const void* start, std::size_t bytes) const {
 bool host_block::overlaps(const host_block& other) const {
   return other.is_borrowed() ? overlaps(other.borrowed_.start, other.borrowed_.rows.span())
                              : other.start_ != nullptr && overlaps(other.start_, other.bytes_);
+}
+
+void host_block::swap(host_block& other) noexcept {
+  lift_guard();
+  other.lift_guard();
+  const auto fields = [](host_block& of) {
+    return std::tie(of.bytes_, of.start_, of.owned_, of.own_pages_, of.mapped_);
+  };
+  auto own = fields(*this), theirs = fields(other);
+  own.swap(theirs);
 }
 
 bool host_block::allows_more_than(os::page_access allowed) const {

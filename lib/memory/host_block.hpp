@@ -67,6 +67,9 @@ class host_block : immovable {
     use(nullptr);
   }
 
+  /// Neither is borrowed.
+  void swap(host_block& other) noexcept;
+
   bool overlaps(const void* start, std::size_t bytes) const;
   bool overlaps(const host_block& other) const;
 

@@ -8,6 +8,7 @@
 #include <par/device.hpp>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace par::detail {
@@ -66,6 +67,16 @@ void ledger::give_back(allocation& array) noexcept {
   held_ -= array.bytes();
   const std::scoped_lock lock(bookkeeping());
   by_use_.erase(residents_.extract(&array).mapped());
+}
+
+void ledger::trade(allocation& one, allocation& other) noexcept {
+  const std::scoped_lock lock(bookkeeping());
+  std::array entries{residents_.extract(&one), residents_.extract(&other)};
+  for (auto& entry : entries) {
+    if (!entry) continue;
+    entry.mapped()->second = entry.key() = entry.key() == &one ? &other : &one;
+    residents_.insert(std::move(entry));
+  }
 }
 
 std::byte* ledger::try_allocate(device_queue& on, std::size_t bytes) {

@@ -35,6 +35,8 @@ class ledger {
   /// still no room.
   std::byte* take(device_queue& on, allocation& array, placement& launch);
   void give_back(allocation& array) noexcept;
+  /// Each of the two gets what the other has held here.
+  void trade(allocation& one, allocation& other) noexcept;
   /// Moves arrays to the host for good: all borrowed ones, and the smallest others up to `budget` bytes.
   void rescue(std::size_t budget);
 

@@ -117,6 +117,18 @@ void copy_bytes(reference from, reference to, std::size_t bytes) {
   }
 }
 
+void swap_memory(reference one, reference other) {
+  allocation &first = *allocation_of(one), &second = *allocation_of(other);
+  const std::scoped_lock lock(first.mutex, second.mutex);
+  first.swap_memory(second);
+}
+
+void resize_memory(reference array, std::size_t bytes, std::size_t kept) {
+  const allocation_ptr larger(new allocation(bytes, contents::undefined));
+  if (kept > 0) copy_bytes(array, {nullptr, larger.get()}, kept);
+  swap_memory(array, {nullptr, larger.get()});
+}
+
 bool share_memory(reference one, reference other) {
   allocation *const first = allocation_of(one), *const second = allocation_of(other);
   if (first == second || first == nullptr || second == nullptr) return true;

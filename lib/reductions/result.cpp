@@ -14,8 +14,7 @@ void submit_and_wait(work& job, const gpu::mailbox::lease& mailbox, void* value,
   const value_scope noting(job.result_sources, &sources);
   const mark launched = submit(job);
   if (launched.on->with_memory() == nullptr) return;
-  // The check of an object's image comes after the kernel that mails the result.
-  may_fail_later |= job.what.body->closure.object_count > 0;
+  may_fail_later |= job.is_checked_afterwards;
   if (!mailbox || (may_fail_later && launched.on->last_fallible() >= launched.sequence)) launched.on->wait();
   const bool arrived = !mailbox || mailbox->receive(*launched.on, value, value_size);
   throw_failure_in(sources);

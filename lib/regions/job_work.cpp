@@ -1,9 +1,12 @@
 // The work of a queue of jobs: rounds, each of which reads one list and appends to the other.
+#include "base/aligned_room.hpp"
 #include "base/assertion.hpp"
 #include "base/pool.hpp"
 #include "base/rounding.hpp"
 #include "base/text.hpp"
-#include "counters/growing_list.hpp"
+#include "device/failures.hpp"
+#include "device/thread_state.hpp"
+#include "gpu/stream_queue.hpp"
 #include "host/parallel.hpp"
 #include "launch/site.hpp"
 #include "launch/stages.hpp"
@@ -24,7 +27,15 @@ constinit thread_local index_t forced_queue_capacity = 0;
 
 namespace {
 
-constexpr const char* queue_noun = "the queue of jobs";
+/// The segments of a queue's two lists.
+struct queue_segments {
+  queue_segments(backend& on, std::size_t job_size, const std::source_location& where)
+      : of{{{on, job_size, noun, where}, {on, job_size, noun, where}}} {}
+  std::exception_ptr failure() const { return of[0].failure() ? of[0].failure() : of[1].failure(); }
+
+  static constexpr const char* noun = "the queue of jobs";
+  std::array<segment_store, 2> of;
+};
 
 class job_work final : public resident_work {
  public:
@@ -86,16 +97,19 @@ class job_work final : public resident_work {
   /// Off the GPU. Calls `run_round(jobs, count)` until no job is left.
   void run_rounds(const void* closure, backend& on,
                   const std::function<void(const raw_list&, index_t)>& run_round) const {
-    growth_budget budget(on, code_->job_size, queue_noun, what.where);
+    queue_segments segments(on, code_->job_size, what.where);
     const index_t capacity = capacity_for(std::max<index_t>(first_count_, 1 << 14), 16 << 20);
-    std::array lists{host_list(budget, capacity), host_list(budget, capacity)};
+    const aligned_room items(2 * capacity, code_->job_size);
+    struct alignas(128) {
+      index_t pushed;
+    } counter{};
     raw_list round, next;
     code_->redirect(const_cast<void*>(closure), &next);
     for (index_t count = first_count_, side = 0; count > 0; side ^= 1) {
-      next = lists.at(side).raw();
+      next = {items.at(side * capacity), &counter.pushed, capacity, &segments.of.at(side)};
       *next.pushed = 0;
       run_round(round, count);
-      if (const std::exception_ptr failure = budget.failure()) std::rethrow_exception(failure);
+      if (const std::exception_ptr failure = segments.failure()) std::rethrow_exception(failure);
       round = next;
       count = *next.pushed;
     }
@@ -133,16 +147,24 @@ class job_work final : public resident_work {
         launch.reserve(counts_bytes + 2 * capacity * code_->job_size) + gpu::workspace::zeroed_bytes;
     launch.on.owner.zero(room, counts_bytes);
 
-    growth_budget budget(launch.on.device, code_->job_size, queue_noun, what.where);
-    gpu::segment_server server(launch, budget, 2);
-    const job_plan plan{reinterpret_cast<job_counts*>(room),
+    auto* const counts = reinterpret_cast<job_counts*>(room);
+    queue_segments segments(launch.on.device, code_->job_size, what.where);
+    // The server has to be done with them before they go, whatever is thrown.
+    const auto serve = [](gpu::segment_server* server) { server->finish(); };
+    const std::unique_ptr<gpu::segment_server, decltype(serve)> server(&launch.on.server, serve);
+    for (int side = 0; side < 2; ++side) server->add(segments.of.at(side), &counts->segments[side]);
+    const job_plan plan{counts,
                         room + counts_bytes,
                         capacity,
-                        server.requests(),
+                        segments.of[0].requests,
                         static_cast<std::uint32_t>(std::countr_zero(team)),
                         0};
     launch.start(0, geometry, box, proof::none, {&plan});
-    server.serve();
+    server->serve();
+    if (!segments.failure()) return;
+    launch.on.owner.note_fallible();
+    log_failure({&launch.on.owner, launch.on.owner.next_sequence()},
+                {this_thread().id, what.where.file_name(), what.where.line()}, segments.failure());
   }
 
   std::string name_of(const grid_tuning& chosen, gpu::device& /*on*/) const override {

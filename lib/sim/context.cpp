@@ -4,6 +4,7 @@
 #include "base/pool.hpp"
 #include "base/rounding.hpp"
 #include "base/text.hpp"
+#include "launch/growing_launch.hpp"
 #include "memory/allocation.hpp"
 #include "os/modules.hpp"
 #include "sim/host_pointers.hpp"
@@ -86,6 +87,7 @@ context::context(machine& on, binding& closure)
   }
   closure_.copy(what.body->closure, closure.bind(true));
   if (!closure.objects().empty()) (objects_ = closure.objects()).link(closure_.get());
+  if (closure.growing != nullptr) closure.growing->attach(closure_.get());
   // The other stages get no memory, so each addition and each item is an atomic that the checker sees.
   for (const stage_request& wanted : stage_requests(what, closure_.get())) {
     *wanted.memory = {};

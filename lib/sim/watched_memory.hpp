@@ -37,6 +37,7 @@ class watched_memory final : public control {
 
   std::string name() const override { return name_; }
   std::string noun() const override;
+  bool is_written_by_loop() const override { return may_change; }
 
   /// Scratch is watched as shared memory with a name.
   bool is_scratch() const { return is_shared && !name_.empty(); }

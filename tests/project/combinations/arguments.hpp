@@ -3,6 +3,7 @@
 //
 //   with_parameters<Body, Rank>   a body that takes the set
 //   add, scratch_faults           what the body does for an item
+//   can_be_recorded               false if a recording must refuse it
 //   pass_to(use)                  calls `use(arguments...)`
 //   check(values, times)          compares the arguments with what `times` serial loops over those values leave
 #pragma once
@@ -10,6 +11,9 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <numeric>
+#include <par/hash_map.hpp>
+#include <par/shared_ptr.hpp>
 #include <random>
 #include <string>
 #include <utility>
@@ -38,6 +42,7 @@ inline std::vector<int> pushed_items(const std::vector<int>& values, int times) 
 /// Its closure is small enough for a GPU's wide kernels. The sizes lie on both sides of what shared memory holds.
 class small_set {
  public:
+  static constexpr bool can_be_recorded = true;
   template <template <class, int, class...> class Body, int Rank>
   using with_parameters = Body<small_set, Rank, par::accumulator<int>, par::appender<int>, par::view<int>>;
 
@@ -84,6 +89,7 @@ class small_set {
 /// It has the other types of bins, a table with gaps, large items, an overwritten array, a plain value and an object.
 class large_set {
  public:
+  static constexpr bool can_be_recorded = true;
   struct item {
     std::array<long long, 3> copies;
   };
@@ -149,6 +155,50 @@ class large_set {
   par::append_buffer<item> found_;
   par::array<int> out_;
   mutable object object_;
+};
+
+/// It has the arguments that grow, a shared object and a stack.
+class growing_set {
+ public:
+  static constexpr bool can_be_recorded = false;
+  struct rule {
+    int keys;
+  };
+  template <template <class, int, class...> class Body, int Rank>
+  using with_parameters = Body<growing_set, Rank, par::map_accumulator<int, int>, par::inserter<int>,
+                               par::appender<int>, par::shared_ptr<rule>>;
+
+  growing_set(const std::vector<int>& /*values*/, std::mt19937& random)
+      : rule_(par::make_shared<rule>(rule{one_of(random, {1, 300, 70'000})})) {}
+
+  PAR_FN static void add(int k, int value, const par::map_accumulator<int, int>& totals, const par::inserter<int>& seen,
+                         const par::appender<int>& firsts, const par::shared_ptr<rule>& shared) {
+    totals[k % shared->keys] += value;
+    if (seen.insert(k / 2)) firsts.push_back(k / 2);
+  }
+  PAR_FN static int scratch_faults(const auto&... /*all*/) { return 0; }
+
+  void pass_to(const auto& use) const {
+    use(par::accumulate(totals_), par::insert_into(seen_), par::stack(2048), par::append_to(firsts_), rule_);
+  }
+
+  void check(const std::vector<int>& values, int times) const {
+    CAPTURE(rule_->keys);
+    std::unordered_map<int, int> totals;
+    for (int k = 0; k < times * std::ssize(values); ++k) totals[k % rule_->keys] += values[k];
+    std::vector<int> firsts(times * (values.size() + 1) / 2);
+    std::iota(firsts.begin(), firsts.end(), 0);
+    std::ranges::sort(firsts_);
+    CHECK(bool(totals_.to_map() == totals));
+    CHECK(seen_.size() == std::ssize(firsts));
+    CHECK(bool(firsts_ == firsts));
+  }
+
+ private:
+  par::hash_map<int, int> totals_;
+  par::hash_set<int> seen_;
+  mutable std::vector<int> firsts_;
+  par::shared_ptr<rule> rule_;
 };
 
 }  // namespace combinations

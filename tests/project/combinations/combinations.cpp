@@ -48,7 +48,7 @@ void compare(way how, unsigned seed) {
     const Set set(values, random);
     const std::string refusal = failure_of([&] { par::record([&] { run(set); }).replay(most_runs); });
     // A sum waits for its result, which a recording cannot do.
-    CHECK(refusal.empty() == !std::is_same_v<Space, summed>);
+    CHECK(refusal.empty() == (Set::can_be_recorded && !std::is_same_v<Space, summed>));
     check(set, refusal.empty() ? most_runs : 0);
   } else if (how == way::streamed) {
     const Set set(values, random);
@@ -75,6 +75,7 @@ TEMPLATE_TEST_CASE("every argument gives a serial loop's result", "", counted, s
   for (const way how : {way::plain, way::plain, way::recorded, way::streamed}) {
     if constexpr (!std::is_same_v<TestType, in_blocks>) compare<TestType, small_set>(how, seed += 100);
     compare<TestType, large_set>(how, seed += 100);
+    compare<TestType, growing_set>(how, seed + 1);
   }
 }
 

@@ -18,8 +18,9 @@
 
 namespace par::detail {
 
-/// `Appender` has the members `raw()`, a raw_list, and `memory_`. On a GPU each thread has a column of shared memory
-/// for its items. Once any column is nearly full, the warp's lanes empty theirs together.
+/// `Appender` has the members `memory_` and `raw()`, a raw_list. A GPU's stage starts with `fixed()`, which does not
+/// grow. On a GPU each thread has a column of shared memory for its items. Once any column is nearly full, the warp's
+/// lanes empty theirs together.
 template <class Appender, class T>
 class list_stage : public basic_stage {
   struct host_buffer {
@@ -74,7 +75,7 @@ class list_stage : public basic_stage {
 
   __device__ PAR_DETAIL_INLINE void open(Appender& own, unsigned /*owner*/) {
     own.memory_.start = this;
-    list_ = own.raw();
+    list_ = own.fixed();
     row_bytes_ = opaque(threads_in_block() * unsigned{sizeof(T)});
     next_ = top_ = own.memory_.shared_offset + thread_in_block() * unsigned{sizeof(T)};
     const unsigned rows = own.memory_.shared_bytes / row_bytes_;

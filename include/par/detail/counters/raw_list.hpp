@@ -1,11 +1,9 @@
-// A list as plain values, and how one grows while a loop appends to it.
-//
-// An index that has started cannot be run again, and may append any number of items. So a list that grows keeps its
-// items where they are, and adds segments of doubling size. A GPU's thread asks the host for one, and waits.
+// A list as plain values, and how a body adds a segment to one that grows. See growth.hpp.
 #pragma once
 
 #include <par/config.hpp>
 #include <par/detail/device/instructions.hpp>
+#include <par/detail/launch/growth.hpp>
 #include <par/detail/reductions/atomic_steps.hpp>
 
 #include <atomic>
@@ -14,24 +12,6 @@
 #include <cstdint>
 
 namespace par::detail {
-
-/// Segment `k` holds the places from 2^k up to 2^(k + 1). It starts as zeros, and lies beside the items.
-struct list_segments {
-  static constexpr int most = 48;
-  /// In place of an address.
-  static constexpr unsigned long long refused = 1;
-
-  unsigned long long addresses[most];
-  /// On a GPU, one thread at a time talks to the host.
-  unsigned is_asking;
-};
-
-/// The way to the host, in mapped memory. It starts as zeros.
-struct segment_requests {
-  unsigned long long asked[list_segments::most], answers[list_segments::most];
-  /// A thread has stopped waiting for an answer.
-  unsigned long long has_timed_out;
-};
 
 struct raw_list {
   std::byte* items = nullptr;
@@ -43,8 +23,10 @@ struct raw_list {
   segment_requests* requests = nullptr;
 };
 
-/// For the host's lists.
-void add_segment(list_segments& list, int number) noexcept;
+/// For a bound closure.
+inline raw_list as_raw(const growing_list& list, std::byte* items, void* pushed) {
+  return {items, static_cast<index_t*>(pushed), list.capacity, list.segments, list.requests};
+}
 
 PAR_FN PAR_DETAIL_INLINE int segment_of(index_t place) {
 #if PAR_DETAIL_DEVICE_PASS

@@ -57,6 +57,7 @@ body_type make_body_type(site& memory) {
   }
   if constexpr (has_stages<Closure>) {
     body.stage_count = Closure::stage_count;
+    body.has_growth = Closure::has_growth;
     body.request_stages = [](void* closure, stage_request* each) {
       static_cast<Closure*>(closure)->request_stages(each);
     };

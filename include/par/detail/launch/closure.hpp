@@ -75,9 +75,9 @@ struct basic_closure<std::index_sequence<Positions...>, Body, Arguments...> : sl
   /// Whether every object's image fits in the closure itself.
   static constexpr bool has_rooms = object_count > 0 && (has_room_if_object<Arguments>() && ...);
   static constexpr bool has_hidden = (hidden_argument<Arguments> || ...);
-  /// Its body is likely to call functions that are not inlined. Each kernel takes long to compile, and none gains from
-  /// restrict words.
-  static constexpr bool makes_calls = ((is_shared_pointer<Arguments> || asks_for_stack<Arguments>) || ...);
+  static constexpr bool has_growth = (growing_argument<Arguments> || ...);
+  static constexpr bool wants_plain_kernel =
+      keeps_plain<Body> || ((is_shared_pointer<Arguments> || keeps_plain<Arguments>) || ...);
 
   Body body;
 

@@ -9,11 +9,13 @@
 #include <par/detail/launch/passing.hpp>
 
 #include <cstdint>
+#include <source_location>
 #include <type_traits>
 
 namespace par::detail {
 
 class control;
+class growth;
 
 /// A member of each staged argument. The library fills it in, in the bound closure, just before the work runs.
 struct stage_memory {
@@ -40,6 +42,8 @@ struct stage_request {
   std::size_t private_bytes = 0;
   /// Where the simulator puts the object that checks the uses of that memory.
   control** watcher = nullptr;
+  /// For an argument that grows: makes the object that guides one call, with `new`.
+  growth* (*start_growth)(const void* argument, const std::source_location& where) = nullptr;
   /// The stack that each GPU thread must have.
   std::size_t stack_bytes = 0;
   /// It must have its lower limit of a GPU's shared memory, and at offset 0.
@@ -141,8 +145,9 @@ concept is_scratch = stage_of<Argument>::has_private_memory;
 template <class Argument>
 concept hidden_argument = stage_of<Argument>::is_hidden;
 
+/// See growth.hpp.
 template <class Argument>
-concept asks_for_stack = stage_of<Argument>::has_stack;
+concept growing_argument = stage_of<Argument>::grows;
 
 template <class Closure>
 concept has_stages = Closure::stage_count > 0;

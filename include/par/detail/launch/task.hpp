@@ -96,6 +96,7 @@ struct body_type {
   /// The work is only calls to the driver, so every device can do it.
   bool needs_no_kernel = false;
   int stage_count = 0;
+  bool has_growth = false;
   void (*request_stages)(void* closure, stage_request* each) = nullptr;
   /// The kernels of body_probe.hpp and object_kernel.hpp, where the closure needs them.
   const void *probe_kernel = nullptr, *object_kernel = nullptr;

@@ -20,8 +20,13 @@ struct restrict_word {
   using type = char;
 };
 
+/// Code that follows pointers or makes calls gains nothing from restrict words, and each more kernel takes long to
+/// compile.
+template <class T>
+concept keeps_plain = requires { requires T::wants_plain_kernel; };
+
 template <class Closure>
-concept can_be_rebuilt = sizeof(Closure) <= largest_rebuilt_closure && !requires { requires Closure::makes_calls; };
+concept can_be_rebuilt = sizeof(Closure) <= largest_rebuilt_closure && !keeps_plain<Closure>;
 
 template <class Closure>
 using words_of =

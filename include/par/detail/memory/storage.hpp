@@ -43,6 +43,8 @@ class control {
 
   /// What named() gave it, or nothing.
   virtual std::string name() const = 0;
+  /// On the simulator: some handle of the running loop can write it.
+  virtual bool is_written_by_loop() const { return false; }
   /// For messages: `array "a"`, or `an array`.
   virtual std::string noun() const;
 
@@ -122,6 +124,11 @@ void note_reassignment(const void* handle, reference before, reference after) no
 void read_bytes(reference from, void* to, std::size_t bytes);
 void write_bytes(reference to, const void* from, std::size_t bytes);
 void copy_bytes(reference from, reference to, std::size_t bytes);
+
+/// Two arrays that only the library uses trade their memory, whatever its size. Their handles stay as they are.
+void swap_memory(reference one, reference other);
+/// Gives such an array that many bytes. It keeps the first `kept`, and the rest have no values.
+void resize_memory(reference array, std::size_t bytes, std::size_t kept);
 
 /// For a run of writes of single elements from the host: false once it is cheaper to bring the whole array there.
 bool should_write_alone(reference array);

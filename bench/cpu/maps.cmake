@@ -1,0 +1,5 @@
+find_package(TBB QUIET)
+if(NOT TARGET TBB::tbb)
+  set(wanted NO)
+endif()
+list(APPEND libraries TBB::tbb)
