@@ -181,6 +181,7 @@ TEST_CASE("one index inserts each key, and a new value starts as V{}") {
       par::insert_into(firsts), par::insert_into(extents));
   CHECK(par::count_if(distinct, [=] PAR_FN(int k) {
           const extent* const own = extents.find(k);
+          if (own == nullptr || !firsts.contains(k)) return false;
           return *firsts.find(k) + 1 == winners[k] && own->least == k && own->count == (n - 1 - k) / distinct + 1;
         }) == distinct);
 }

@@ -100,14 +100,15 @@ struct raw_table {
     const word own = Form::short_word(key);
     if (!Form::has_records && own == 0) return entries()->word != 0 ? entries() : nullptr;
     const std::uint64_t hash = hash_of(key);
-    for (index_t slot = home_of(hash), left = shape.window; left > 0; slot = after(slot), --left) {
-      const word seen = slots()[slot].word;
+    entry *const last = slots() + shape.capacity - 1, *at = slots() + home_of(hash);
+    for (auto left = static_cast<unsigned>(shape.window); left > 0; at = at != last ? at + 1 : slots(), --left) {
+      const word seen = at->word;
       if (seen == 0) break;
-      if (seen == own) return slots() + slot;
+      if (seen == own) return at;
       if constexpr (Form::has_records) {
         if (own == 0 && (seen & ~record_word::places) == record_word::for_hash(hash) && is_live(seen) &&
             Form::template equals<false>(key, records + record_word::place_of(seen)))
-          return slots() + slot;
+          return at;
       }
     }
     return nullptr;

@@ -37,28 +37,21 @@ struct table_filler {
   };
 
   PAR_FN PAR_DETAIL_INLINE found find_or_add(const given& key) const {
-    fill_counts& counts = table.header->filling;
     word own = Form::short_word(key);
     const std::uint64_t hash = table.hash_of(key);
-    index_t slot = table.home_of(hash), left = table.shape.window;
-    entry* at = table.slots() + slot;
+    entry *const first = table.slots(), *const last = first + table.shape.capacity - 1;
+    entry* at = first + table.home_of(hash);
     if (!Form::has_records && own == 0) at = table.entries(), own = 1;
-    record_unit* links = counts.root_links;
-    for (std::uint64_t digits = hash;;) {
-      const outcome result = own != 0 ? try_short(*at, own, left > 0) : try_record(*at, key, hash);
-      if (result == outcome::added)
-        take_step<add>(left > 0 ? counts.added[counter_number()].count : counts.spilled_keys, index_t{1});
-      if (result == outcome::refused) break;
-      if (result != outcome::other) return {at, result == outcome::added};
-      if (--left > 0) {
-        at = table.slots() + (slot = table.after(slot));
-        continue;
-      }
-      node* const next = child_at(links[digits % 4]);
-      if (next == nullptr) break;
-      at = &next->entry, links = next->links, digits = digits >> 2 | digits << 62;
+    outcome result = outcome::other;
+    for (auto left = static_cast<unsigned>(table.shape.window);; at = at != last ? at + 1 : first) {
+      result = own != 0 ? try_short(*at, own, true) : try_record(*at, key, hash);
+      if (result != outcome::other || --left == 0) break;
     }
-    return {table.entries() + 1, false};
+    // Here a warp's lanes are together again, so the compiler makes one atomic of theirs.
+    if (result == outcome::added) take_step<add>(table.header->filling.added[counter_number()].count, index_t{1});
+    if (result == outcome::other) [[unlikely]]
+      return find_or_add_in_trie(key, own, hash);
+    return {result != outcome::refused ? at : spare_entry(), result == outcome::added};
   }
 
   table_type table{nullptr, {}, nullptr};
@@ -66,6 +59,22 @@ struct table_filler {
 
  private:
   enum class outcome : std::uint8_t { other, present, added, refused };
+
+  PAR_FN PAR_DETAIL_INLINE entry* spare_entry() const { return table.entries() + 1; }
+
+  PAR_FN PAR_DETAIL_INLINE found find_or_add_in_trie(const given& key, word own, std::uint64_t hash) const {
+    fill_counts& counts = table.header->filling;
+    record_unit* links = counts.root_links;
+    for (std::uint64_t digits = hash; node* const next = child_at(links[digits % 4]);
+         digits = digits >> 2 | digits << 62) {
+      const outcome result = own != 0 ? try_short(next->entry, own, false) : try_record(next->entry, key, hash);
+      if (result == outcome::refused) break;
+      if (result == outcome::added) take_step<add>(counts.spilled_keys, index_t{1});
+      if (result != outcome::other) return {&next->entry, result == outcome::added};
+      links = next->links;
+    }
+    return {spare_entry(), false};
+  }
 
   PAR_FN PAR_DETAIL_INLINE static unsigned counter_number() {
 #if PAR_DETAIL_DEVICE_PASS

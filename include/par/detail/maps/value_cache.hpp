@@ -33,7 +33,7 @@ class value_cache : public basic_stage {
     stage_request wanted{&of.memory};
     wanted.host_bytes = sizeof(host_line) << host_bits;
     wanted.least_shared_bytes_each = line_bytes;
-    wanted.shared_bytes_each = 8 * line_bytes;
+    wanted.shared_bytes_each = 4 * line_bytes;
     wanted.close_on_host = [](const void* /*argument*/, std::byte* const* buffers, int count, index_t, index_t) {
       for (int k = 0; k < count; ++k) {
         for (int line = 0; line < 1 << host_bits; ++line) reinterpret_cast<const host_line*>(buffers[k])[line].flush();

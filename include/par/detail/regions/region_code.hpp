@@ -68,8 +68,7 @@ PAR_DETAIL_PER_MODULE region_code compile_region() {
 #endif
 #if defined(__NVCC__)
   // The probe cannot tell which loops use scratch, or an image in memory.
-  if constexpr (sizeof(Closure) <= largest_rebuilt_closure && !Closure::has_scratch &&
-                has_objects<Closure> == Closure::has_rooms) {
+  if constexpr (can_be_rebuilt<Closure> && !Closure::has_scratch && has_objects<Closure> == Closure::has_rooms) {
     code.between_loops.probe_kernel =
         reinterpret_cast<const void*>(&probe_body<Closure, type_list<team>, probe_kind::between_loops>);
   }
