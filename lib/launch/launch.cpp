@@ -110,7 +110,7 @@ class graph_scope : immovable {
     std::vector<allocation*> others;
     for (const use& each : closure.uses()) others.push_back(each.array);
     lock_ = std::unique_lock(graph_lock());
-    graph_ = &graph_for({closure.roots(), closure.what(), *on, others});
+    graph_ = &graph_for({closure.roots(), closure.what().where, on->module_of(closure.what()), *on, others});
     closure.attach(*graph_);
   }
   ~graph_scope() {

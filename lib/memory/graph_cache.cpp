@@ -65,11 +65,11 @@ const void* name_of(const graph_root& root) {
 
 /// The largest graph that has some of the launch's objects. That of another thread must have had just these roots, or
 /// the two could take turns to drop each other's parts.
-cached_graph* find_graph(const graph_request& launch, const void* module) {
+cached_graph* find_graph(const graph_request& launch) {
   cached_graph* best = nullptr;
   for (cached_graph& each : cached_graphs()) {
     const object_graph* const graph = each.graph.get();
-    if (graph == nullptr || &graph->device != &launch.on.device() || graph->module != module) continue;
+    if (graph == nullptr || &graph->device != &launch.on.device() || graph->module != launch.module) continue;
     if (each.thread != this_thread().id && !std::ranges::equal(each.roots, launch.roots, {}, {}, name_of)) continue;
     if (std::ranges::none_of(launch.roots, [&](const graph_root& root) { return holds_part_of(*graph, root); }))
       continue;
@@ -111,8 +111,7 @@ std::recursive_mutex& graph_lock() {
 }
 
 object_graph& graph_for(const graph_request& launch) {
-  const void* const module = launch.on.module_of(launch.what);
-  if (cached_graph* const known = find_graph(launch, module)) {
+  if (cached_graph* const known = find_graph(launch)) {
     try {
       return update_graph(*known, launch);
     } catch (const stale_reference&) {
@@ -122,7 +121,7 @@ object_graph& graph_for(const graph_request& launch) {
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): the fault may lie in a part that these roots do not reach
     }
   }
-  return update_graph(add_graph(launch.on.device(), module), launch);
+  return update_graph(add_graph(launch.on.device(), launch.module), launch);
 }
 
 void note_touch(shared_node& node) noexcept {

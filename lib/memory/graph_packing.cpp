@@ -41,14 +41,14 @@ bool points_to_vtable(std::uint64_t value, std::uint64_t first_of_object) {
 void object_graph::learn_class(const shared_node& node, const graph_request& launch) {
   const class_info& type = *node.type;
   if (!type.is_movable) {
-    throw error(text("par: the loop at ", place_text(launch.what.where), " reaches a ", name_of(type),
+    throw error(text("par: the loop at ", place_text(launch.where), " reaches a ", name_of(type),
                      ", which has virtual functions and cannot be moved. A GPU gets its virtual tables by moving one. "
                      "Keep members such as a std::mutex in a class without virtual functions"));
   }
   const std::optional<std::vector<std::uint64_t>> on_device = launch.on.construct(type, module);
   if (!on_device) {
     throw error(
-        text("par: the loop at ", place_text(launch.what.where), " reaches a ", name_of(type),
+        text("par: the loop at ", place_text(launch.where), " reaches a ", name_of(type),
              ", and a GPU can call its virtual functions only from a source file that makes such objects. Build with "
              "the CMake property CUDA_SEPARABLE_COMPILATION (-rdc=true, or -fgpu-rdc) and par_target_sources for both "
              "files, or move the loop to that file"));

@@ -282,10 +282,10 @@ void object_graph::update(const graph_request& launch) {
   explore(launch);
   if (used_.fixed == known.fixed && used_.writable == known.writable) pack_listed();
   if (used_.fixed == known.fixed && used_.writable == known.writable && !image_->has_changes()) return;
-  throw stale_reference(text(
-      "par: an object behind a par::shared_ptr has changed through a reference or a `this` that was kept across a "
-      "loop, or in a CPU's body. A GPU would miss that in the loop at ",
-      place_text(launch.what.where), ". Go through -> again after each loop, or take the reference with * or get()"));
+  throw stale_reference(
+      text("par: an object behind a par::shared_ptr has changed through a reference or a `this` that was kept across a "
+           "loop, or in a CPU's body. A GPU would miss that in the loop at ",
+           place_text(launch.where), ". Go through -> again after each loop, or take the reference with * or get()"));
 }
 
 void object_graph::note_loop() {

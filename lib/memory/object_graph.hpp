@@ -8,13 +8,13 @@
 #include "memory/graph_vector.hpp"
 #include "memory/members.hpp"
 
-#include <par/detail/launch/task.hpp>
 #include <par/error.hpp>
 
 #include <algorithm>
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <source_location>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -33,7 +33,9 @@ struct graph_root {
 /// What one launch asks of a graph.
 struct graph_request {
   std::span<graph_root> roots;
-  const task& what;
+  const std::source_location& where;
+  /// The GPU module whose virtual tables the loop can use.
+  const void* module;
   device_queue& on;
   /// The launch's own arrays.
   std::span<allocation* const> others;
