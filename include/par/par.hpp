@@ -10,6 +10,7 @@
 #include <par/atomic.hpp>
 #include <par/borrow.hpp>
 #include <par/config.hpp>
+#include <par/detail/base/missing_header.hpp>
 #include <par/detail/math/std_complex_on_gpu.hpp>
 #include <par/device.hpp>
 #include <par/element.hpp>

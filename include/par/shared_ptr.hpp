@@ -33,10 +33,12 @@ template <class From, class To>
 concept points_as = std::is_convertible_v<From*, To*>;
 
 #if PAR_DETAIL_GPU_COMPILER
+/// The kernel depends on `Node`, since nvcc refuses a file that names it and never instantiates it.
 template <class Node>
-static const listed_kernel constructor_in_this_file(class_of<Node>.constructors, this_toolchain,
-                                                    reinterpret_cast<const void*>(&call_constructor<gpu_constructor>),
-                                                    locate_constructor<typename Node::object_type>);
+static const listed_kernel constructor_in_this_file(
+    class_of<Node>.constructors, this_toolchain,
+    reinterpret_cast<const void*>(&call_constructor<std::conditional_t<sizeof(Node) != 0, gpu_constructor, void>>),
+    locate_constructor<typename Node::object_type>);
 #endif
 
 /// Gives a new node its object. Every file that makes such objects gets the kernel for their virtual tables.

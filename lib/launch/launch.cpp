@@ -59,8 +59,8 @@ void refuse_host_pointers(const task& what, device_queue& on) {
     const void* pointer = nullptr;
     std::memcpy(static_cast<void*>(&pointer), static_cast<const std::byte*>(what.closure) + offset, word_bytes);
     if (pointer == nullptr || on.can_reach(pointer)) return;
-    throw error(text("par: the loop at ", place_text(what.where), " holds a pointer to host memory, which ",
-                     on.device().facts.name,
+    throw error(text("par: the loop at ", place_text(what.where),
+                     " holds a pointer to host memory, or a span of it, which ", on.device().facts.name,
                      " cannot follow. Pass the vector itself as an argument, or use "
                      "par::borrow(pointer, count). If the pointer is `this`, pass std::ref(*this) or capture [*this]"));
   });

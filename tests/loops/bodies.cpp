@@ -87,6 +87,33 @@ TEST_CASE("empty arrays and default handles can be captured") {
   CHECK(out[0] == 7);
 }
 
+TEST_CASE("brackets take one axis at a time") {
+  const par::array<int, 3> cube(2, 3, 4);
+  par::for_each(cube.shape(), [=] PAR_FN(int z, int y, int x) { cube[z][y][x] = 100 * z + 10 * y + x; });
+  CHECK((cube(1, 2, 3) == 123 && cube[1][0][2] == 102 && cube.transposed()[3][1][0] == 13));
+}
+
+#ifdef __NVCC__
+TEST_CASE("a captured span of host memory is refused before the launch", "[device]") {
+  std::array<int, 3> values{};
+  const par::array<std::size_t> size(1);
+  const std::span<int> any(values);
+  const std::span<int, 3> fixed(values);
+  const std::string_view word = "word";
+  // The bodies leave the elements alone, so that this test cannot fault a GPU.
+  CHECK_THAT(failure_of([&] { par::for_each(1, [=] __device__(int) { size[0] = any.size(); }); }),
+             mentions("a span of it"));
+  CHECK_THAT(failure_of([&] { par::for_each(1, [=] __device__(int) { size[0] = fixed.size(); }); }),
+             mentions("a span of it"));
+  CHECK_THAT(failure_of([&] { par::for_each(1, [=] __device__(int) { size[0] = word.size(); }); }),
+             mentions("a span of it"));
+  const par::array<int> ours(3);
+  const std::span<int> on_device(ours.device_data(), 3);
+  par::for_each(1, [=] __device__(int) { size[0] = on_device.size(); });
+  CHECK(size[0] == 3);
+}
+#endif
+
 TEST_CASE("a host pointer as an argument is refused before the launch", "[device]") {
   std::vector<int> values(4);
   const auto store = [] __device__(int i, int* to) { to[i] = 1; };

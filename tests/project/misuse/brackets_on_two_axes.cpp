@@ -1,5 +1,4 @@
-// host error: write u(y, x)
+// host error: const par::view<int, 1>
 #include <par/par.hpp>
-#include <vector>
 
-int first(const par::array<int, 2>& grid) { return grid[0]; }
+void copy_row(const par::array<int, 2>& grid) { grid[0] = grid[1]; }

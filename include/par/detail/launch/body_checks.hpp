@@ -78,9 +78,9 @@ PAR_DETAIL_RULE(body_is_const,
 PAR_DETAIL_RULE(
     parameters_fit,
     "par: the body must take one index for each axis, or a job and a par::appender, after a par::team for teams (a "
-    "region's takes only the team, and a kernel's a par::thread), then the arguments; a std::vector<T> arrives as a "
-    "par::view<T>, by value, and "
-    "std::cref(x) as a const reference")
+    "region's takes only the team, and a kernel's a par::thread), then the arguments; a std::vector<T> or a "
+    "std::span<T> "
+    "arrives as a par::view<T>, by value, a std::array as a copy, and std::cref(x) as a const reference")
 
 /// True if `Body` can be called with the `Leading` types and then the `Arguments`. Otherwise says why not.
 template <class Body, class Leading, class... Arguments>

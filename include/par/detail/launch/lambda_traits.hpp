@@ -9,6 +9,9 @@
 #include <par/element.hpp>
 
 #include <cstddef>
+#include <cstring>
+#include <span>
+#include <string_view>
 #include <type_traits>
 
 namespace par::detail {
@@ -65,6 +68,23 @@ template <template <bool, bool, bool, class...> class Wrapper, bool A, bool B, b
 inline constexpr bool holds_device_lambda<Wrapper<A, B, C, Parts...>> =
     (holds_device_lambda<std::remove_cv_t<Parts>> || ...);
 
+template <class T>
+inline constexpr bool is_standard_view = std::is_same_v<T, std::string_view>;
+template <class T, std::size_t Extent>
+inline constexpr bool is_standard_view<std::span<T, Extent>> = true;
+
+/// A span or a string_view has a pointer and at most a size, in an order that depends on the standard library.
+template <class View>
+std::size_t pointer_offset() {
+  if constexpr (sizeof(View) > sizeof(void*)) {
+    std::size_t words[2] = {};
+    const View empty(reinterpret_cast<typename View::pointer>(words), std::size_t{0});
+    std::memcpy(words, static_cast<const void*>(&empty), sizeof words);
+    if (words[0] == 0) return sizeof(void*);
+  }
+  return 0;
+}
+
 /// Sorts the words of a closure by the types that lie on them.
 class word_census {
  public:
@@ -76,6 +96,8 @@ class word_census {
     using type = std::remove_cv_t<Part>;
     if constexpr (std::is_pointer_v<type>) {
       found_.pointers.add(offset);
+    } else if constexpr (is_standard_view<type>) {
+      found_.pointers.add(offset + pointer_offset<type>());
     } else if constexpr (requires { typename captures_of<type>::type; }) {
       add_each(typename captures_of<type>::type{}, offset);
     } else if constexpr (by_reference<type>) {

@@ -81,9 +81,17 @@ class array_base : public handle<T, Rank, Strided> {
   // Elements. On the host these make the whole array current there.
 
   template <integer Index>
-  PAR_FN PAR_DETAIL_INLINE T& operator[](Index i) const {
-    static_assert(Rank == 1, "par: [] takes one index; write u(y, x), or u.row(y)[x]");
+  PAR_FN PAR_DETAIL_INLINE T& operator[](Index i) const
+    requires(Rank == 1)
+  {
     return this->element_at({{static_cast<index_t>(i)}});
+  }
+  /// For `u[y][x]`. The row is `const`, so that `u[y] = v[y]`, which would copy no element, does not compile.
+  template <integer Index>
+  PAR_FN PAR_DETAIL_INLINE const auto operator[](Index y) const  // NOLINT(readability-const-return-type)
+    requires(Rank > 1)
+  {
+    return row(static_cast<index_t>(y));
   }
 
   template <integer... Indices>
