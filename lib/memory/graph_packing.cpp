@@ -26,9 +26,9 @@ std::string_view name_of(const class_info& type) {
 /// In the Itanium ABI, such an address follows the offset to the whole object, and a pointer to its type_info.
 bool points_to_vtable(std::uint64_t value, std::uint64_t first_of_object) {
   constexpr std::uint64_t largest_table = 16 << 10;
-  if (!could_be_address(value) || value % word_bytes != 0) return false;
+  if (!could_be_address(value) || value % sizeof(void*) != 0) return false;
   const auto* const table = reinterpret_cast<const std::byte*>(value);
-  if (!os::is_in_static_storage(table - 2 * word_bytes) || !os::is_in_static_storage(table)) return false;
+  if (!os::is_in_static_storage(table - 2 * sizeof(void*)) || !os::is_in_static_storage(table)) return false;
   // Without RTTI there is no type_info, but the tables of one class lie together.
   if (value - first_of_object < largest_table) return true;
   std::array<std::int64_t, 2> head{};
@@ -54,9 +54,9 @@ void object_graph::learn_class(const shared_node& node, const graph_request& lau
              "files, or move the loop to that file"));
   }
   std::vector<vtable_word>& words = classes_.emplace_back(&type, 0).second;
-  for (std::size_t at = 0; at + word_bytes <= type.size; at += word_bytes) {
+  for (std::size_t at = 0; at + sizeof(void*) <= type.size; at += sizeof(void*)) {
     const auto own = value_at<std::uint64_t>(node.object + at);
-    const std::uint64_t theirs = on_device->empty() ? own : (*on_device)[at / word_bytes];
+    const std::uint64_t theirs = on_device->empty() ? own : (*on_device)[at / sizeof(void*)];
     if (theirs != 0 && points_to_vtable(own, value_at<std::uint64_t>(node.object))) words.push_back({at, theirs});
   }
   std::ranges::sort(classes_, {}, [](const auto& each) { return each.first; });
@@ -178,7 +178,7 @@ std::vector<std::byte*> object_graph::possible_pointers() const {
   std::vector<std::byte*> found;
   const auto search = [&](const std::byte* host, std::size_t bytes, std::size_t place,
                           std::span<const vtable_word> tables) {
-    for (std::size_t at = 0; at + word_bytes <= bytes; at += word_bytes) {
+    for (std::size_t at = 0; at + sizeof(void*) <= bytes; at += sizeof(void*)) {
       // Packing has changed the words of members.
       const auto value = value_at<std::uint64_t>(image_->on_host(place) + at);
       if (could_be_address(value) && value == value_at<std::uint64_t>(host + at) &&
