@@ -150,6 +150,8 @@ mark pipeline::run(const work& job, binding& closure, array_set& arrays) {
     download(next);
     last = next.launched;
   }
+  // A loop whose arguments grow launches the closure again, when these buffers have gone.
+  std::ranges::copy(whole, closure.uses().begin());
   profile::note_streaming(pieces_);
   return last;
 }

@@ -231,6 +231,18 @@ TEST_CASE("when memory ends inside a piece, a map keeps what it had", "[device]"
   CHECK((words.contains("an earlier word") && std::ssize(words.to_set()) == words.size()));
 }
 
+TEST_CASE("a loop that a map cuts into pieces may stream its input and its output") {
+  const par::array<key> keys(consecutive(many()));
+  const par::array<int> doubled(many());
+  const counts map;
+  const auto body = [] PAR_FN(int i, par::view<const key> in, par::view<int> out, par::inserter<key, int> to) {
+    to.insert(in[i], i), out[i] = 2 * i;
+  };
+  par::for_each(many(), body, par::streamed(keys), par::streamed(par::overwrite(doubled)), par::insert_into(map));
+  const look_up value_of{map, keys};
+  CHECK(par::count_if(many(), [=] PAR_FN(int i) { return value_of(i) == i && doubled[i] == 2 * i; }) == many());
+}
+
 TEST_CASE("a recording fills a map anew at each replay, and reads one that has grown since") {
   const counts map;
   const par::array<const key> keys(consecutive(many()));
