@@ -4,8 +4,10 @@
 #include <tbb/concurrent_hash_map.h>
 #include <tbb/parallel_for.h>
 
-namespace bench::maps {
+namespace bench {
 namespace {
+
+using namespace maps;
 
 /// `visit(i, add)` calls `add(key)` for the key of index `i`, if it has one.
 template <class Key, class Map, class Body>
@@ -44,10 +46,11 @@ void words() {
 }
 
 }  // namespace
-}  // namespace bench::maps
 
-void bench::suite() {
-  maps::keys("CPU count 2^22 keys, 10^3 differ", 1000);
-  maps::keys("CPU count 2^22 keys, 10^6 differ", 1'000'000);
-  maps::words();
+void suite() {
+  keys("CPU count 2^22 keys, 10^3 differ", 1000);
+  keys("CPU count 2^22 keys, 10^6 differ", 1'000'000);
+  words();
 }
+
+}  // namespace bench

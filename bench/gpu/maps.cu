@@ -7,8 +7,10 @@
 #include "harness/cuda.hpp"
 #include "harness/threads.hpp"
 
-namespace bench::maps {
+namespace bench {
 namespace {
+
+using namespace maps;
 
 constexpr int n = 1 << 26;
 
@@ -189,14 +191,15 @@ void append() {
 }
 
 }  // namespace
-}  // namespace bench::maps
 
-void bench::suite() {
-  maps::insert_and_find();
-  maps::count("count 2^26 keys, 10^3 differ", 1000, false);
-  maps::count("count 2^26 keys, 10^5 differ", 100'000, false);
-  maps::count("count 2^26 keys, 10^7 differ", 10'000'000, false);
-  maps::count("count 2^26 Zipf keys of 10^7", 10'000'000, true);
-  maps::append();
-  maps::words();
+void suite() {
+  insert_and_find();
+  count("count 2^26 keys, 10^3 differ", 1000, false);
+  count("count 2^26 keys, 10^5 differ", 100'000, false);
+  count("count 2^26 keys, 10^7 differ", 10'000'000, false);
+  count("count 2^26 Zipf keys of 10^7", 10'000'000, true);
+  append();
+  words();
 }
+
+}  // namespace bench

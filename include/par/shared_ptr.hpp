@@ -224,7 +224,7 @@ class weak_ptr {
 }  // namespace par
 
 template <class T>
-struct std::hash<par::shared_ptr<T>> {
+struct std::hash<par::shared_ptr<T>> {  // NOLINT(bugprone-std-namespace-modification): the standard allows it
   std::size_t operator()(const par::shared_ptr<T>& pointer) const noexcept {
     return std::hash<T*>()(pointer.address());
   }

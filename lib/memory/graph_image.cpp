@@ -85,7 +85,8 @@ void graph_image::send() {
 void graph_image::send(std::vector<span>& changes, std::size_t gap) {
   for (auto next = changes.begin(); next != changes.end();) {
     span joined = *next;
-    while (++next != changes.end() && next->begin <= joined.end + gap) joined.end = std::max(joined.end, next->end);
+    for (++next; next != changes.end() && next->begin <= joined.end + gap; ++next)
+      joined.end = std::max(joined.end, next->end);
     const std::scoped_lock lock(memory_->mutex);
     memory_->write(joined.begin, host_.get() + joined.begin, joined.end - joined.begin);
   }

@@ -16,7 +16,7 @@ constexpr bool could_be_address(std::uint64_t value) { return value >= 1U << 16 
 template <class T>
 T value_at(const std::byte* place) {
   T value;
-  std::memcpy(&value, place, sizeof value);
+  std::memcpy(static_cast<void*>(&value), place, sizeof value);
   return value;
 }
 

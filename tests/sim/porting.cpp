@@ -62,7 +62,7 @@ TEST_CASE("so is one that finds the pointer in an array", NEEDS_TRIALS) {
   const auto shapes = par::full<const shape*>(8, one.get()).named("shapes");
   const par::array<float> out(8);
   CHECK_THAT(report_on_loop(8, [=](int i) { out[i] = shapes[i]->area(); }),
-             mentions("\"shapes\"") && mentions("std::variant"));
+             mentions("\"shapes\"") && mentions("par::shared_ptr"));
   CHECK(report_on_loop(8, [=](int i) { out[i] = shapes[i] == nullptr ? 0 : 1; }).empty());
 }
 

@@ -11,15 +11,15 @@ PAR_DETAIL_RULE(
     "par: sort needs #include <par/algorithms.hpp>, and takes a whole array, view or vector: par::sort(values)")
 
 /// Converts from anything, so that any other overload is a better match.
-struct any_argument {
+struct anything {
   template <class T>
-  any_argument(const T& /*value*/) {}
+  anything(const T& /*value*/) {}
 };
 
 }  // namespace detail
 
 template <bool IsDeclared = false>
-auto sort(detail::any_argument /*values*/, detail::any_argument /*less*/ = 0) {
+auto sort(detail::anything /*values*/, detail::anything /*less*/ = 0) {
   detail::sort_is_declared<IsDeclared>();
 }
 

@@ -52,7 +52,7 @@ struct copy_key_text {
   array<char> text;
   PAR_FN index_t operator()(const auto& table, index_t number, index_t place) const {
     const std::string_view key = table.key_at(number);
-    for (std::size_t k = 0; k < key.size() && text.size() > 0; ++k) text[place + static_cast<index_t>(k)] = key[k];
+    for (std::size_t k = 0; k < key.size() && !text.empty(); ++k) text[place + static_cast<index_t>(k)] = key[k];
     return static_cast<index_t>(key.size());
   }
 };
