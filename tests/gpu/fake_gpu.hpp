@@ -113,15 +113,18 @@ class driver final : public gpu::driver {
     ((calls.function = [](auto...) { return ++state.calls, 0; }), ...);
   }
   /// Like a real device's, its memory lasts as long as the process.
-  static status take(void** block, std::size_t bytes) {
-    if (state.allocations_to_refuse-- > 0) return gpu::no_memory;
+  static status keep(void** block, std::size_t bytes) {
     static auto* const blocks = new std::vector<void*>;
     *block = blocks->emplace_back(::operator new(bytes, std::align_val_t{256}));
     return 0;
   }
+  static status take(void** block, std::size_t bytes) {
+    if (state.allocations_to_refuse-- > 0) return gpu::no_memory;
+    return keep(block, bytes);
+  }
   template <class Handle>
   static status make(Handle* handle) {
-    return take(reinterpret_cast<void**>(handle), sizeof(float));
+    return keep(reinterpret_cast<void**>(handle), sizeof(float));
   }
   static float& time_of(gpu::event_handle event) { return *reinterpret_cast<float*>(event); }
 };
