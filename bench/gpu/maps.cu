@@ -23,7 +23,7 @@ struct bare_table {
   unsigned capacity;
 
   __device__ unsigned home_of(key wanted) const {
-    return __umulhi(static_cast<unsigned>(scrambled(wanted) >> 32), capacity);
+    return __umulhi(static_cast<unsigned>(scrambled_key(wanted) >> 32), capacity);
   }
   __device__ unsigned after(unsigned slot) const { return slot + 1 < capacity ? slot + 1 : 0; }
   __device__ entry& entry_for(key wanted) const {
@@ -70,7 +70,7 @@ struct find_key {
 /// `shift` is negative for random keys.
 par::array<const key> distinct_keys(int shift) {
   const auto keys = par::empty<key>(n);
-  par::for_each(n, [=] PAR_FN(int i) { keys[i] = shift < 0 ? scrambled(i) : static_cast<key>(i) << shift; });
+  par::for_each(n, [=] PAR_FN(int i) { keys[i] = shift < 0 ? scrambled_key(i) : static_cast<key>(i) << shift; });
   return keys;
 }
 

@@ -15,21 +15,21 @@ using key = std::uint64_t;
 using counts = par::hash_map<key, key>;
 
 /// One to one, and never all ones for the numbers used here.
-PAR_FN inline key scrambled(key number) {
+PAR_FN inline key scrambled_key(key number) {
   number = (number ^ number >> 31) * 0x7FB5'D329'728E'A185;
   return (number ^ number >> 27) * 0x81DA'DEF4'BC2D'D44D + 1;
 }
 
 /// A number below `distinct`. Under Zipf's law, the chance of `k` is about 1 / k.
 PAR_FN inline key drawn(key position, key distinct, bool is_zipf) {
-  const key random = scrambled(scrambled(position)) >> 11;
+  const key random = scrambled_key(scrambled_key(position)) >> 11;
   if (!is_zipf) return random % distinct;
   return static_cast<key>(std::pow(static_cast<double>(distinct), static_cast<double>(random) * 0x1p-53)) - 1;
 }
 
 inline par::array<const key> repeated_keys(int count, key distinct, bool is_zipf) {
   const auto keys = par::empty<key>(count);
-  par::for_each(count, [=] PAR_FN(int i) { keys[i] = scrambled(drawn(i, distinct, is_zipf)); });
+  par::for_each(count, [=] PAR_FN(int i) { keys[i] = scrambled_key(drawn(i, distinct, is_zipf)); });
   return keys;
 }
 

@@ -81,7 +81,7 @@ TEST_CASE("a map follows std::unordered_map through random steps") {
 TEST_CASE("an empty map has nothing") {
   const counts map;
   count_into(map, {});
-  CHECK((map.empty() && !map.contains(0) && map.erase(1) == 0 && map.keys().size() == 0 && map.to_map().empty()));
+  CHECK((map.empty() && !map.contains(0) && map.erase(1) == 0 && map.keys().empty() && map.to_map().empty()));
   CHECK(par::sum<int>(1, look_up{counts(), par::array<key>(1)}) == 0);
   CHECK_THROWS_AS(map.at(3), std::out_of_range);
   CHECK_THROWS_AS(map.reserve(par::index_t{1} << 62), par::error);
@@ -259,7 +259,8 @@ TEST_CASE("a recording fills a map anew at each replay, and reads one that has g
 }
 
 TEST_CASE("threads fill one map, and copies of its handle follow") {
-  const counts map, copy = map;
+  const counts map;
+  const counts copy = map;  // NOLINT(performance-unnecessary-copy-initialization): the copy is under test
   const auto fill = [&, on = par::current_device()](int thread) {
     const auto chosen = par::use(on);
     for (int round = 0; round < 3; ++round) count_into(map, consecutive(many() / 4, thread * many() / 8));

@@ -102,7 +102,10 @@ struct table_filler {
 #else
     word seen = load_relaxed(at.word);
 #endif
-    if (seen == 0 && (seen = compare_and_swap(at.word, word{0}, own)) == 0) return outcome::added;
+    if (seen == 0) {
+      seen = compare_and_swap(at.word, word{0}, own);
+      if (seen == 0) return outcome::added;
+    }
     return seen == own ? outcome::present : outcome::other;
   }
 
@@ -175,7 +178,7 @@ struct table_filler {
       const index_t place = take_room<node>(nodes, 1);
       if (place < 0) return missing;
       ::new (static_cast<void*>(room_at<node>(nodes, place))) node();
-      return static_cast<record_unit>(place + 1);
+      return static_cast<record_unit>(place) + 1;
     });
     return seen != missing ? room_at<node>(nodes, static_cast<index_t>(seen) - 1) : nullptr;
   }

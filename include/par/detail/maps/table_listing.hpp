@@ -78,8 +78,8 @@ auto list_entries_of(const Storage& storage, const Measure& measure, const Make&
   const index_t capacity = storage.header().shape.capacity;
   const array<index_t> totals(capacity > 0 ? (Storage::table::leading_entries + capacity - 1) / listed_run + 1 : 0);
   Loops::run(totals.size(), list_run<Storage, Measure>{storage, totals, measure}, where);
-  const auto visit = make(add_up_on_host(totals));
-  Loops::run(totals.size(), list_run<Storage, std::remove_const_t<decltype(visit)>>{storage, totals, visit}, where);
+  auto visit = make(add_up_on_host(totals));
+  Loops::run(totals.size(), list_run<Storage, decltype(visit)>{storage, totals, visit}, where);
   return visit;
 }
 
