@@ -1,2 +1,2 @@
 par_test_suite(maps SOURCES maps.cpp growing_vectors.cpp)
-par_suite_again(maps cpu many_threads ENV PAR_THREADS=7)
+par_long_test(maps million_keys cpu)

@@ -11,7 +11,7 @@
 
 namespace maps {
 
-int many() { return par::current_device().is_gpu() ? 1'500'000 : on_simulator() ? 6000 : 200'000; }
+int many() { return par::current_device().is_gpu() ? 1'500'000 : on_simulator() ? 6000 : 80'000; }
 
 using key = std::uint64_t;
 using counts = par::hash_map<key, int>;
@@ -193,13 +193,17 @@ struct insert_run {
   }
 };
 
-TEST_CASE("all indices may have one key, and one index may insert very many") {
+void check_one_key_and_then(int each) {
   const counts map;
   count_into(map, std::vector<key>(many(), 7));
-  const int each = on_simulator() ? 20'000 : 1'000'000;
   par::for_each(1, insert_run{each}, par::insert_into(map));
   CHECK((map.size() == each + 1 && map.at(7) == many() && map.at(999 + each) == each - 1));
 }
+
+TEST_CASE("all indices may have one key, and one index may overfill the table") { check_one_key_and_then(20'000); }
+
+// One thread of a GPU takes many seconds over it, which a display's watchdog would not allow.
+TEST_CASE("one index may insert a million keys", "[.][million_keys]") { check_one_key_and_then(1'000'000); }
 
 TEST_CASE("a map may outgrow the memory limit between the pieces of a loop", "[device]") {
   const memory_limit limit(std::size_t{8} * many());

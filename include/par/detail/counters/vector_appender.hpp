@@ -141,6 +141,10 @@ struct passing<appended_vector<Vector>> {
 
 }  // namespace par::detail
 
+namespace par {
+
 /// The memory of its stage overlaps no array.
 template <class T>
-inline constexpr bool par::pointer_free<par::detail::vector_appender<T>> = true;
+inline constexpr bool pointer_free<detail::vector_appender<T>> = true;
+
+}  // namespace par

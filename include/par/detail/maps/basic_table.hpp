@@ -145,7 +145,7 @@ class basic_table {
         record_unit* const records = unsized<record_unit>(reference_of(storage_.records)).data();
         const index_t place = std::exchange(whole.header->record_units, whole.header->record_units + units);
         form::store(key, records + place);
-        added.word = record_word::for_hash(whole.hash_of(key)) | static_cast<record_unit>(place + 1);
+        added.word = record_word::for_hash(whole.hash_of(key)) | (static_cast<record_unit>(place) + 1);
       }
     }
     added.word != 0 ? whole.place(added) : static_cast<void>((added.word = 1, *whole.entries() = added));

@@ -159,7 +159,7 @@ struct table_filler {
           is_maker = true;
           const index_t place = take_room<record_unit>(records, Form::units(key));
           if (place >= 0) Form::store(key, room_at<record_unit>(records, place));
-          return own | static_cast<record_unit>(place + 1);
+          return own | (static_cast<record_unit>(place) + 1);
         });
       }
       if (is_maker) return table_type::is_live(seen) ? outcome::added : outcome::refused;
