@@ -22,7 +22,7 @@ class value_cache : public basic_stage {
     T* target;
     total_of<T> total;
 
-    void flush() const {
+    PAR_FN void flush() const {
       if (target != nullptr) take_step<add>(*target, static_cast<T>(total));
     }
   };

@@ -88,7 +88,7 @@ class array_base : public handle<T, Rank, Strided> {
   }
   /// For `u[y][x]`. The row is `const`, so that `u[y] = v[y]`, which would copy no element, does not compile.
   template <integer Index>
-  PAR_FN PAR_DETAIL_INLINE const auto operator[](Index y) const  // NOLINT(readability-const-return-type)
+  PAR_FN PAR_DETAIL_INLINE const view<T, Rank == 1 ? 1 : Rank - 1> operator[](Index y) const
     requires(Rank > 1)
   {
     return row(static_cast<index_t>(y));

@@ -176,7 +176,7 @@ class group_tree {
   /// The node of four rows, each of which lies across the warp, for an operation that commutes. Neighbours trade rows
   /// first, so that it takes 8 shuffles and not 20.
   __device__ PAR_DETAIL_INLINE T across_four_rows(const cell<T>* row) const {
-    const thread_group warp;
+    const thread_group warp{};
     const auto trade = [&](const T& low, const T& high, unsigned half) {
       const bool upper = (lane_ & half) != 0;
       return items_.combine(upper ? T(high) : T(low), warp.swapped(upper ? T(low) : T(high), half));
