@@ -23,9 +23,9 @@ def size_text(size):
 def cell(line):
     if line is None:
         return ""
-    microseconds = line["seconds"] * 1e6
-    figure = f"{microseconds:,.0f}" if microseconds >= 100 else f"{microseconds:.3g}"
-    return figure + (f" ±{50 * line['spread']:.0f}%" if line["spread"] >= 0.1 else "")
+    unit, scale = next((each for each in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if line["seconds"] >= each[1] * 0.9995), ("ns", 1e-9))
+    figure = f"{line['seconds'] / scale:.3g}\N{NO-BREAK SPACE}{unit}"
+    return figure + (f"\N{NO-BREAK SPACE}±{50 * line['spread']:.0f}%" if line["spread"] >= 0.1 else "")
 
 
 def cases(works):
@@ -50,9 +50,17 @@ def average_lead(match):
     return f"{match[1]}{average([lead(lines) for _, _, lines in cases(match[3])]):.2f}"
 
 
+def machine_of(works):
+    """A table compares the times of one machine."""
+    devices = {line["device"] for _, _, lines in cases(works) for line in lines.values() if "device" in line}
+    if len(devices) != 1:
+        sys.exit(f"the table of {works} has {len(devices)} devices: {devices}")
+    return re.sub(r"CPU \((.*)\)", r"\1", devices.pop()).replace("(R)", "").replace(" Processor", "").replace(" 80GB HBM3", "")
+
+
 def table(match):
     peers = [name.strip() for name in match[2].split(";")]
-    rows = [["Work", "Size", *peers], ["---", "---:", *["---:"] * len(peers)]]
+    rows = [[f"On {machine_of(match[3])}", "Size", *peers], ["---", "---:", *["---:"] * len(peers)]]
     rows += [[work, size_text(size), *(f"{lead(lines):.2f}" if peer == "lead" else cell(lines.get(peer)) for peer in peers)]
              for work, size, lines in cases(match[3])]
     return match[1] + "".join(f"| {' | '.join(row)} |\n" for row in rows)
