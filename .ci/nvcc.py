@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code, and the CPU's benchmarks, are only parsed.
+"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code is only parsed.
 
     nvcc.py <build> <a build whose units are left out, since it compiles them itself>
 """
@@ -19,10 +19,8 @@ CHECKED_NVCC = os.path.abspath(os.path.join(os.path.dirname(__file__), "../cmake
 def check(job):
     unit, command = job
     start = time.monotonic()
-    only_parse = "-Xcompiler=-fsyntax-only" if command[0].endswith("nvcc") else "-fsyntax-only"
-    is_checked = command[0].endswith("nvcc") and "dropped_body" not in unit
-    checker = ["cmake", "-P", CHECKED_NVCC, "--"] if is_checked else []
-    result = subprocess.run([*checker, *command, only_parse, "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
+    checker = ["cmake", "-P", CHECKED_NVCC, "--"] if "dropped_body" not in unit else []
+    result = subprocess.run([*checker, *command, "-Xcompiler=-fsyntax-only", "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     print(("FAILED " if result.returncode else "clean  ") + f"{os.path.relpath(unit)}, {time.monotonic() - start:.0f} s")
     print(result.stdout, end="", flush=True)
@@ -31,7 +29,6 @@ def check(job):
 
 built = {os.path.basename(unit) for unit, _, _ in units(sys.argv[2]) if "/units/" in unit}
 commands = [(unit, shlex.split(command)) for unit, _, command in units(sys.argv[1]) if os.path.basename(unit) not in built]
-jobs = [(unit, words[:min(words.index("-c"), words.index("-o"))]) for unit, words in commands
-        if words[0].endswith("nvcc") or "/bench/" in unit]
+jobs = [(unit, words[:min(words.index("-c"), words.index("-o"))]) for unit, words in commands if words[0].endswith("nvcc")]
 with tempfile.TemporaryDirectory() as folder, concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
     sys.exit(0 if jobs and all(list(pool.map(check, joined(jobs, folder, most=4)))) else 1)

@@ -9,7 +9,7 @@ namespace {
 
 using namespace products;
 
-struct problem {
+struct product_shape {
   std::string work;
   int batch, height, depth, width;
   bool transposes_a = false, transposes_b = false;
@@ -23,7 +23,7 @@ par::view<T, 3> each_transposed(const par::view<T, 3>& all) {
 }
 
 template <class T>
-void compare(const problem& posed, cublasHandle_t blas, bool has_other_terms = false) {
+void compare(const product_shape& posed, cublasHandle_t blas, bool has_other_terms = false) {
   if (!is_wanted(posed.work)) return;
   const int batch = posed.batch, height = posed.height, depth = posed.depth, width = posed.width;
   const par::view<T, 3> stored_a =
@@ -80,12 +80,12 @@ void bench::suite() {
   cublasSetStream(blas, static_cast<cudaStream_t>(par::current_stream().native()));
   compare<float>({"product of floats", 1, 4096, 4096, 4096}, blas, true);
   compare<double>({"product of doubles", 1, 4096, 4096, 4096}, blas);
-  for (const problem& each : {problem{"product, tall", 1, 1'000'000, 16, 64},
-                              {"product, deep", 1, 64, 1'000'000, 64},
-                              {"product, odd sides", 1, 3001, 2999, 3003},
-                              {"product, first transposed", 1, 4096, 4096, 4096, true, false},
-                              {"product, second transposed", 1, 4096, 4096, 4096, false, true},
-                              {"product, batch", 10'000, 32, 32, 32}}) {
+  for (const product_shape& each : {product_shape{"product, tall", 1, 1'000'000, 16, 64},
+                                    {"product, deep", 1, 64, 1'000'000, 64},
+                                    {"product, odd sides", 1, 3001, 2999, 3003},
+                                    {"product, first transposed", 1, 4096, 4096, 4096, true, false},
+                                    {"product, second transposed", 1, 4096, 4096, 4096, false, true},
+                                    {"product, batch", 10'000, 32, 32, 32}}) {
     compare<float>(each, blas);
   }
   cublasDestroy(blas);
