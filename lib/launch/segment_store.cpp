@@ -12,6 +12,14 @@
 
 namespace par::detail {
 
+segment_store::segment_store(backend& on, std::size_t item_size, const char* noun, const std::source_location& where)
+    : list_segments{},
+      on_(on),
+      item_size_(item_size),
+      limit_(&on != &host_backend() ? ledger::of(on).limit() : 0),
+      noun_(noun),
+      where_(where) {}
+
 segment_store::~segment_store() {
   std::vector<std::byte*> blocks;
   for (int segment = 0; segment < most; ++segment) {
@@ -31,9 +39,7 @@ unsigned long long segment_store::take(int segment) noexcept {
     allowed = os::memory_available() / 2;
   } else {
     // No array can move out while the kernel runs, so the lists always get the share that scratch does.
-    ledger& account = ledger::of(on_);
-    const std::size_t limit = account.limit();
-    allowed = std::max(limit - std::min(account.held(), limit), limit / 8);
+    allowed = std::max(limit_ - std::min(ledger::of(on_).held(), limit_), limit_ / 8);
   }
   const std::size_t bytes = bytes_of(segment);
   const std::byte* const block =

@@ -15,8 +15,7 @@ namespace par::detail {
 class segment_store : public list_segments, immovable {
  public:
   /// `noun` names the list in the error.
-  segment_store(backend& on, std::size_t item_size, const char* noun, const std::source_location& where)
-      : list_segments{}, on_(on), item_size_(item_size), noun_(noun), where_(where) {}
+  segment_store(backend& on, std::size_t item_size, const char* noun, const std::source_location& where);
   /// No queued work may use the segments any more.
   ~segment_store();
 
@@ -42,6 +41,8 @@ class segment_store : public list_segments, immovable {
  private:
   backend& on_;
   std::size_t item_size_, taken_ = 0;
+  /// A device's memory limit. Finding it out may allocate, which the simulator would blame on a running body.
+  std::size_t limit_;
   const char* noun_;
   std::source_location where_;
   std::mutex mutex_;
