@@ -36,6 +36,14 @@ struct flat_walk {
   }
 };
 
+using fork = graphs::fork<graphs::with_par::pointer>;
+
+/// From then on the host may hold a reference to any of them, so each launch compares them all.
+void use_every_object(const graphs::with_par::pointer& root) {
+  static_cast<void>(root.get());
+  if (const auto inner = dynamic_pointer_cast<fork>(root)) use_every_object(inner->low), use_every_object(inner->high);
+}
+
 void tree() {
   if (!is_wanted("tree of 2^20 objects")) return;
   constexpr int n = 1 << 24;
@@ -58,13 +66,17 @@ void tree() {
   launch.enter("par, linked", [&] { par::for_each(32, linked); }, walks(31));
   launch.run();
 
-  using fork = graphs::fork<graphs::with_par::pointer>;
   graphs::with_par::pointer last = linked.root;
   while (const auto inner = dynamic_pointer_cast<fork>(last)) last = inner->high;
   const auto changed = static_pointer_cast<graphs::leaf>(last);
   contest change("one change to a tree of 2^20 objects", 32, 0, wait_for_gpu);
   change.enter("par, linked", [&] { ++changed->slope, par::for_each(32, linked); }, walks(31));
   change.run();
+
+  use_every_object(linked.root);
+  contest used("launch on a used tree of 2^20 objects", 32, 0, wait_for_gpu);
+  used.enter("par, linked", [&] { par::for_each(32, linked); }, walks(31));
+  used.run();
 
   contest first("first loop on a tree of 2^20 objects", 32, 0, wait_for_gpu);
   first.enter_self_timed("par, linked", [&] {

@@ -56,8 +56,7 @@ shared_node* start_node(Node* node, T* object) noexcept {
 }  // namespace detail
 
 /// On the host it is the standard's. A body may test it, copy it, follow it and call virtual functions through it, and
-/// writes only the elements of the vectors that it reaches. The next loop sees what the host has changed, but a
-/// reference to a member that was taken through `->` lasts only until then.
+/// writes only the elements of the vectors that it reaches. The next loop sees what the host has changed.
 template <class T>
 class shared_ptr {
   static_assert(!std::is_array_v<T>, "par: a shared_ptr has one object; share a par::vector in place of an array");
@@ -81,7 +80,7 @@ class shared_ptr {
   template <detail::points_as<T> U>
   shared_ptr(std::unique_ptr<U>&& made) : shared_ptr(std::move(made).release()) {}
 
-  PAR_FN PAR_DETAIL_INLINE T* operator->() const { return follow(false); }
+  PAR_FN PAR_DETAIL_INLINE T* operator->() const { return follow(!std::is_const_v<T>); }
   PAR_FN PAR_DETAIL_INLINE std::add_lvalue_reference_t<T> operator*() const { return *follow(true); }
   PAR_FN PAR_DETAIL_INLINE T* get() const noexcept { return static_cast<T*>(pointer_.use(true)); }
   PAR_FN PAR_DETAIL_INLINE explicit operator bool() const noexcept { return address() != nullptr; }
@@ -166,7 +165,10 @@ template <class T, class... Arguments>
 [[nodiscard]] shared_ptr<T> make_shared(Arguments&&... arguments) {
   static_assert(alignof(T) <= 256, "par: a shared object can be aligned to 256 bytes at most");
   detail::check_make_shared();
+  const unsigned earlier_uses = detail::mode.shared_uses;
   auto* const node = new detail::node_with_object<std::remove_cv_t<T>>(std::forward<Arguments>(arguments)...);
+  // A constructor that makes or changes other shared objects may give them its `this`, as their parent.
+  node->has_escaped.store(detail::mode.shared_uses++ != earlier_uses, std::memory_order_relaxed);
   return {std::addressof(node->value), detail::start_node(node, std::addressof(node->value))};
 }
 

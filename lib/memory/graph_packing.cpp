@@ -186,9 +186,10 @@ std::vector<std::byte*> object_graph::possible_pointers() const {
         found.push_back(image_->on_device(place) + at);
     }
   };
-  for (const auto& [node, place, pass, is_touched] : nodes_) {
+  for (const node_part& each : nodes_) {
+    const shared_node* const node = each.node;
     if (node == nullptr) continue;
-    search(node->object, node->type->size, place,
+    search(node->object, node->type->size, each.place,
            node->type->is_polymorphic ? std::span(*tables_of(*node->type)) : std::span<const vtable_word>());
   }
   for (const graph_vector* const each : vectors_) {

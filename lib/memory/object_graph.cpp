@@ -50,6 +50,7 @@ object_graph::~object_graph() {
     }
     forget(*each, true);
   }
+  snapshots_.clear();
   for (const node_part& each : nodes_) {
     if (each.node != nullptr) forget(*each.node);
   }
@@ -61,14 +62,10 @@ std::optional<std::uint32_t> object_graph::part_of(const shared_node& node) cons
   return guest != guests_.end() ? std::optional(guest->second) : std::nullopt;
 }
 
-void object_graph::mark_touched(std::uint32_t part) {
-  if (!std::exchange(nodes_[part].is_touched, true)) touched_.push_back(part);
-}
-
 void object_graph::note_touch(const shared_node& node) {
   const auto part = part_of(node);
   if (!part) return;
-  mark_touched(*part);
+  if (!std::exchange(nodes_[*part].is_touched, true)) touched_.push_back(*part);
   toucher_ = toucher_ == 0 || toucher_ == this_thread().id + 1 ? this_thread().id + 1 : UINT32_MAX;
 }
 
@@ -76,6 +73,8 @@ void object_graph::forget(shared_node& node) {
   const auto part = part_of(node);
   if (!part) return;
   nodes_[*part].node = nullptr;
+  snapshots_.drop(nodes_[*part].snapshot);
+  snapshots_.hold_address(node);
   node.home == number_ ? static_cast<void>(node.home = 0) : static_cast<void>(guests_.erase(&node));
   node.graphs.store(node.graphs.load(std::memory_order_relaxed) - 1, std::memory_order_release);
   --live_parts_;
@@ -138,7 +137,7 @@ void object_graph::reach(const pointer_words& pointer, const graph_request& laun
 
   if (node->type->is_polymorphic && tables_of(*node->type) == nullptr) learn_class(*node, launch);
   const auto part = static_cast<std::uint32_t>(nodes_.size());
-  nodes_.push_back({node, take_place(node->type->size, node->type->alignment, false), 0, false});
+  nodes_.push_back({node, take_place(node->type->size, node->type->alignment, false)});
   if (node->home == 0) {
     node->home = number_, node->part = part;
   } else {
@@ -189,7 +188,7 @@ void object_graph::explore(const graph_request& launch) {
       unexplored_nodes_.pop_back();
       shared_node& node = *nodes_[part].node;
       node.is_watched.store(true, std::memory_order_relaxed);
-      if (node.has_escaped.load(std::memory_order_relaxed)) mark_touched(part);
+      if (node.has_escaped.load(std::memory_order_relaxed)) snapshots_.take(nodes_[part].snapshot, node, part);
       for_each_member(node.object, node.type->size, reach_member);
     }
   }
@@ -224,10 +223,11 @@ void object_graph::lay_out(device_queue& on) {
     image_.reset();
     used_ = {};
     std::erase_if(nodes_, [](const node_part& each) { return each.node == nullptr; });
-    touched_.clear();
+    snapshots_.clear();
     for (std::uint32_t part = 0; node_part & each : nodes_) {
       shared_node& node = *each.node;
-      if (each.is_touched) touched_.push_back(part);
+      if (std::exchange(each.snapshot, object_snapshots::none) != object_snapshots::none)
+        snapshots_.take(each.snapshot, node, part);
       (node.home == number_ ? node.part : guests_.at(&node)) = part++;
       each.place = take_place(node.type->size, node.type->alignment, false);
     }
@@ -255,6 +255,7 @@ void object_graph::update(const graph_request& launch) {
   }
   if (!is_afresh) {
     if (looks_at_all) list_everything();
+    for (const std::uint32_t part : snapshots_.changed_parts()) list(part);
     for (const std::size_t number : opened_) {
       if (vectors_[number] != nullptr && vectors_[number]->is_changed) list(*vectors_[number]);
     }
@@ -268,6 +269,7 @@ void object_graph::update(const graph_request& launch) {
   image_->send();
 
   for (graph_vector* const each : listed_vectors_) each->readable = each->writable = nullptr;
+  snapshots_.release_addresses();
   toucher_ = 0;
   has_lost_vector_ = false;
   most_parts_ = std::max(most_parts_, live_parts_);
@@ -283,9 +285,9 @@ void object_graph::update(const graph_request& launch) {
   if (used_.fixed == known.fixed && used_.writable == known.writable) pack_listed();
   if (used_.fixed == known.fixed && used_.writable == known.writable && !image_->has_changes()) return;
   throw stale_reference(
-      text("par: an object behind a par::shared_ptr has changed through a reference or a `this` that was kept across a "
-           "loop, or in a CPU's body. A GPU would miss that in the loop at ",
-           place_text(launch.where), ". Go through -> again after each loop, or take the reference with * or get()"));
+      text("par: an object behind a par::shared_ptr has changed in a CPU's body, or through a `this` that its "
+           "constructor stored. A GPU would miss that in the loop at ",
+           place_text(launch.where), ". Call get() once on the object's pointer, and par will look for such changes"));
 }
 
 void object_graph::note_loop() {

@@ -7,6 +7,7 @@
 #include "memory/graph_image.hpp"
 #include "memory/graph_vector.hpp"
 #include "memory/members.hpp"
+#include "memory/object_snapshots.hpp"
 
 #include <par/error.hpp>
 
@@ -92,8 +93,8 @@ class object_graph : immovable {
     /// Null once it has ended.
     shared_node* node;
     std::size_t place;
-    std::uint32_t pass;
-    bool is_touched;
+    std::uint32_t pass = 0, snapshot = object_snapshots::none;
+    bool is_touched = false;
   };
   /// A word of an object that points to a virtual table, and its value on the device.
   struct vtable_word {
@@ -104,7 +105,6 @@ class object_graph : immovable {
   // Finding the parts is in object_graph.cpp.
   std::optional<std::uint32_t> part_of(const shared_node& node) const;
   std::size_t take_place(std::size_t bytes, std::size_t alignment, bool is_writable);
-  void mark_touched(std::uint32_t part);
   void list(std::uint32_t part);
   void list(graph_vector& vector);
   void list_everything();
@@ -148,7 +148,9 @@ class object_graph : immovable {
   std::vector<std::pair<const class_info*, std::vector<vtable_word>>> classes_;
   std::size_t live_parts_ = 0, most_parts_ = 0;
 
-  /// What the host has used since the last update, or may use at any time.
+  /// Of the objects that have escaped.
+  object_snapshots snapshots_;
+  /// What the host has used since the last update.
   std::vector<std::uint32_t> touched_;
   std::vector<std::size_t> opened_;
   /// The thread that has touched it. 0 for none, and UINT32_MAX for several.

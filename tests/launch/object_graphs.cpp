@@ -8,7 +8,7 @@
 
 namespace sharing {
 
-struct constant final : term {
+struct constant : term {
   explicit constant(int value) : value(value) {}
   PAR_FN int at(int /*x*/) const override { return value; }
   int value;
@@ -174,23 +174,62 @@ TEST_CASE("only what has changed is sent again", "[device]") {
   CHECK(sent() < 1000);
 }
 
-TEST_CASE("a change through a kept reference is seen, or else the simulator names it") {
-  const auto small = par::make_shared<constant>(1);
-  int& in_small = small->value;
-  const auto large = many_constants();
-  constant& escaped = *static_pointer_cast<constant>(large->parts[5]);
-  int& in_large = static_pointer_cast<constant>(large->parts[6])->value;
-  const int before = by_loop(large);
-  for (int round = 1; round <= 2; ++round) {
-    CHECK(by_loop(small) == samples * round);
-    ++in_small;
-    ++escaped.value;
-    CHECK(by_loop(large) == before + samples * round);
+TEST_CASE("a change through a kept reference is seen, in a graph of any size") {
+  for (const int parts : {10, 20'000}) {
+    const auto root = many_constants(parts);
+    CHECK(by_loop(root) == by_host(root));
+    constant& whole = *static_pointer_cast<constant>(root->parts[5]);
+    int& member = static_pointer_cast<constant>(root->parts[6])->value;
+    const int before = by_loop(root);
+    for (int round = 1; round <= 2; ++round) {
+      ++whole.value;
+      member += 10;
+      CHECK(by_loop(root) == before + samples * 11 * round);
+    }
   }
-  if (!on_simulator()) return;
-  ++in_large;
-  CHECK_THAT(failure_of([&] { by_loop(large); }), mentions("kept across a loop"));
-  CHECK(by_loop(large) == before + samples * 3);
+}
+
+TEST_CASE("a kept pointer is seen to change, though its new object has the address of the old one") {
+  const auto root = many_constants();
+  const auto fork = par::make_shared<choice>(par::make_shared<constant>(1), par::make_shared<constant>(1));
+  root->parts.push_back(fork);
+  term_ptr& kept = fork->even;
+  for (int round = 2; round < 6; ++round) {
+    const int before = by_loop(root);
+    kept = nullptr;
+    kept = par::make_shared<constant>(round);
+    CHECK(by_loop(root) > before);
+    CHECK(by_loop(root) == by_host(root));
+  }
+}
+
+/// It gives its address to a child, or else to whoever makes it.
+struct parent : constant {
+  struct child {
+    parent* owner;
+  };
+  explicit parent(const par::shared_ptr<child>& own) : constant(0) { own->owner = this; }
+  explicit parent(parent** registry) : constant(0) { *registry = this; }
+};
+
+TEST_CASE("a change through a `this` that a constructor stored is seen, or else the simulator names it") {
+  const auto root = many_constants();
+  const auto child = par::make_shared<parent::child>();
+  parent* registered = nullptr;
+  root->parts.push_back(par::make_shared<parent>(child));
+  root->parts.push_back(par::make_shared<parent>(&registered));
+  const int before = by_loop(root);
+  ++child->owner->value;
+  CHECK(by_loop(root) == before + samples);
+  if (on_simulator()) {
+    ++registered->value;
+    CHECK_THAT(failure_of([&] { by_loop(root); }), mentions("Call get() once"));
+    --registered->value;
+  }
+  CHECK(root->parts.back().get() == registered);
+  CHECK(by_loop(root) == before + samples);
+  ++registered->value;
+  CHECK(by_loop(root) == before + samples * 2);
 }
 
 TEST_CASE("a graph that is released stays valid for a queued loop, and for a recording") {

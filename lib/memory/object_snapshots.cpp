@@ -1,0 +1,59 @@
+#include "memory/object_snapshots.hpp"
+
+#include "base/pool.hpp"
+
+#include <atomic>
+#include <cstring>
+
+namespace par::detail {
+
+void object_snapshots::take(std::uint32_t& number, const shared_node& node, std::uint32_t part) {
+  if (number == none) {
+    const std::size_t offset = bytes_.size();
+    bytes_.resize(offset + node.type->size);
+    all_.push_back({node.object, offset, node.type->size, part, false});
+    number = static_cast<std::uint32_t>(all_.size() - 1);
+  }
+  std::memcpy(&bytes_[all_[number].offset], node.object, node.type->size);
+}
+
+void object_snapshots::drop(std::uint32_t number) {
+  if (number < all_.size()) all_[number].object = nullptr;
+}
+
+void object_snapshots::clear() {
+  all_.clear();
+  bytes_.clear();
+}
+
+void object_snapshots::hold_address(shared_node& node) {
+  if (all_.empty()) return;
+  held_.push_back(&node);
+  node.weak.fetch_add(1, std::memory_order_relaxed);
+}
+
+void object_snapshots::release_addresses() noexcept {
+  for (shared_node* const node : held_) release_weak(*node);
+  held_.clear();
+}
+
+std::vector<std::uint32_t> object_snapshots::changed_parts() {
+  constexpr std::size_t least_shared = 8192;
+  std::atomic<bool> has_changes = false;
+  host::share_out(0, all_.size(), least_shared, [&](std::size_t number) {
+    snapshot& each = all_[number];
+    if (each.object == nullptr || std::memcmp(each.object, &bytes_[each.offset], each.bytes) == 0) return;
+    each.differs = true;
+    has_changes.store(true, std::memory_order_relaxed);
+  });
+  std::vector<std::uint32_t> parts;
+  if (!has_changes) return parts;
+  for (snapshot& each : all_) {
+    if (!each.differs) continue;
+    each.differs = false;
+    parts.push_back(each.part);
+  }
+  return parts;
+}
+
+}  // namespace par::detail
