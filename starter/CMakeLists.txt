@@ -17,7 +17,7 @@ elseif(PAR_GIT_URL)
   FetchContent_Declare(par GIT_REPOSITORY ${PAR_GIT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(par)
 else()
-  find_package(par 0.2 REQUIRED)
+  find_package(par 0.3 REQUIRED)
 endif()
 
 par_add_executable(app main.cpp)

@@ -6,7 +6,7 @@
 
 // The build reads these three.
 #define PAR_VERSION_MAJOR 0
-#define PAR_VERSION_MINOR 2
+#define PAR_VERSION_MINOR 3
 #define PAR_VERSION_PATCH 0
 /// For comparing: 1.2.3 is 10203.
 #define PAR_VERSION (PAR_VERSION_MAJOR * 10000 + PAR_VERSION_MINOR * 100 + PAR_VERSION_PATCH)

@@ -1,7 +1,7 @@
 # rattler-build's recipe. One package serves every back end, since the library is plain C++.
 package:
   name: par
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ../..
