@@ -18,13 +18,34 @@ namespace par::detail {
 namespace {
 
 constexpr std::align_val_t alignment{256};
-/// From here on, fresh pages are cheaper than zeroing used ones.
+/// From here on a block has pages of its own, which cost nothing until they are touched.
 constexpr std::size_t mapped_from = std::size_t{1} << 20;
 
 /// Under the simulator small arrays get pages of their own too, so that they can be guarded. A process can have only
 /// so many mappings.
 constexpr int most_small_mappings = 4096;
 constinit std::atomic<int> small_mappings{0};
+
+/// The block that ended last, with its size in its first bytes. A temporary array mostly has the size of the one
+/// before it, and zeroing that one's pages takes a fraction of the time of faulting in new ones.
+constinit std::atomic<void*> spare_block{nullptr};
+constexpr std::size_t largest_spare = std::size_t{32} << 20;
+
+void unmap_spare(void* block) noexcept {
+  if (block != nullptr) os::unmap(block, *static_cast<std::size_t*>(block));
+}
+
+void* take_pages(std::size_t bytes) noexcept {
+  void* const spare = spare_block.exchange(nullptr);
+  if (spare != nullptr && *static_cast<std::size_t*>(spare) == bytes) return std::memset(spare, 0, bytes);
+  unmap_spare(spare);
+  return os::map_zeroed(bytes);
+}
+
+void give_up_pages(void* block, std::size_t bytes) noexcept {
+  if (bytes < mapped_from || bytes > largest_spare) return os::unmap(block, bytes);
+  unmap_spare(spare_block.exchange(new (block) std::size_t(bytes)));
+}
 
 }  // namespace
 
@@ -71,7 +92,7 @@ void host_block::allocate() {
     block = ::operator new(bytes_, alignment, std::nothrow);
     if (block != nullptr) std::memset(block, 0, bytes_);
   } else if (bytes_ <= os::memory_total()) {
-    block = os::map_zeroed(bytes_);
+    block = take_pages(bytes_);
   }
   if (block == nullptr) refuse_host_memory(bytes_);
   mapped_ = wants_pages;
@@ -138,7 +159,7 @@ host_block::~host_block() {
     ::operator delete(start_, alignment);
   } else {
     if (bytes_ < mapped_from) --small_mappings;
-    os::unmap(start_, bytes_);
+    give_up_pages(start_, bytes_);
   }
 }
 

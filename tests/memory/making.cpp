@@ -25,6 +25,15 @@ TEST_CASE("each way to make an array gives its values") {
   CHECK(par::array<int, 2>(0, 5).to_vector().empty());
 }
 
+TEST_CASE("a large array starts as zeros, though one of its size has just ended") {
+  constexpr int count = 1 << 19;
+  for (int round = 0; round < 3; ++round) {
+    const par::array<int> a(count);
+    CHECK(std::ranges::count(a, 0) == count);
+    std::ranges::fill(a, -1);
+  }
+}
+
 TEST_CASE("a copy of a handle shares the elements, and a clone does not") {
   const par::array<int> a{1, 2};
   const par::array<int> same(a), other = a.clone();  // NOLINT(performance-unnecessary-copy-initialization)
