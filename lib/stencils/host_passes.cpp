@@ -87,13 +87,18 @@ int host_passes::best_depth() const {
   return best;
 }
 
-void host_passes::run(const stencil_pass& pass) const { pass.steps > 1 ? run_tiles(pass) : run_rows(pass); }
+void host_passes::run(const stencil_pass& pass) {
+  pass.steps > 1 ? run_tiles(pass) : run_rows(pass);
+  has_border_ = true;
+}
 
 void host_passes::run_rows(const stencil_pass& pass) const {
   // Copying says nothing of the body.
   std::atomic<float> copying = 0.2F;
   host::run_chunks(pass.steps > 0 ? pace_ : copying, space_.size(), [&](index_t begin, index_t end) {
-    located([&](triple& failed) { raise_change(pass, host_rows(code_, closure_, pass, failed).run(begin, end)); });
+    located([&](triple& failed) {
+      raise_change(pass, host_rows(code_, closure_, pass, has_border_, failed).run(begin, end));
+    });
   });
 }
 

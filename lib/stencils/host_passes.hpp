@@ -24,7 +24,8 @@ class host_passes {
 
   /// The most steps that are worth taking in one trip.
   int best_depth() const;
-  void run(const stencil_pass& pass) const;
+  /// The passes of one object alternate between the same two arrays.
+  void run(const stencil_pass& pass);
 
  private:
   std::optional<triple> tile_of(const stencil_pass& pass, int steps) const;
@@ -39,6 +40,8 @@ class host_passes {
   const index_space& space_;
   const std::source_location& where_;
   std::atomic<float>& pace_;
+  /// After the first pass, both arrays hold the border that `edge::keep` keeps.
+  bool has_border_ = false;
 };
 
 /// For tests: the steps of each trip that this thread takes, in tiles as small as can be. 0 leaves both to par.

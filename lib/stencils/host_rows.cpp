@@ -14,8 +14,9 @@ constexpr index_t least_gathered = 8, most_gathered = 256;
 
 }  // namespace
 
-host_rows::host_rows(const stencil_code& code, const void* closure, const stencil_pass& pass, triple& failed)
-    : code_(code), closure_(closure), pass_(pass), failed_(failed), reach_(halo_of(code, 1)) {}
+host_rows::host_rows(const stencil_code& code, const void* closure, const stencil_pass& pass, bool has_border,
+                     triple& failed)
+    : code_(code), closure_(closure), pass_(pass), has_border_(has_border), failed_(failed), reach_(halo_of(code, 1)) {}
 
 bool host_rows::is_inner_row(const triple& at) const {
   return !is_near_border(at[0], pass_.extent[0], static_cast<int>(reach_[0])) &&
@@ -85,7 +86,8 @@ void host_rows::run_outer_row(triple first, index_t count) {
 
 void host_rows::run_edge(const triple& first, const triple& size) {
   if (pass_.rule != edge_rule::keep || !code_.has_one_type) return run_carefully(first, size);
-  if (size[2] > 0) copy_cells(source_cells(code_, pass_, first), target_cells(code_, pass_, first), size);
+  if (size[2] > 0 && !has_border_)
+    copy_cells(source_cells(code_, pass_, first), target_cells(code_, pass_, first), size);
 }
 
 void host_rows::run_carefully(const triple& first, const triple& size) {

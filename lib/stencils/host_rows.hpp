@@ -8,8 +8,8 @@ namespace par::detail {
 
 class host_rows {
  public:
-  /// If the body throws, `failed` is the index that did.
-  host_rows(const stencil_code& code, const void* closure, const stencil_pass& pass, triple& failed);
+  /// If the body throws, `failed` is the index that did. With `has_border`, the target holds a kept border already.
+  host_rows(const stencil_code& code, const void* closure, const stencil_pass& pass, bool has_border, triple& failed);
 
   /// Takes positions in the grid. Returns the bits of the change, if the pass asks for it.
   unsigned long long run(index_t begin, index_t end);
@@ -27,6 +27,7 @@ class host_rows {
   const stencil_code& code_;
   const void* closure_;
   const stencil_pass& pass_;
+  bool has_border_;
   triple& failed_;
   triple reach_;
   /// The rows that an outer row sees.

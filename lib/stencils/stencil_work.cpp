@@ -46,7 +46,7 @@ int stencil_work::even_share(int left, bool is_home, int most) {
 }
 
 void stencil_work::run_on_host(const void* closure) const {
-  const host_passes passes(*code_, closure, space, what.where, state_of(what).host_nanoseconds_each);
+  host_passes passes(*code_, closure, space, what.where, state_of(what).host_nanoseconds_each);
   const int most = steps_ > 1 ? passes.best_depth() : 1;
   for_each_pass(
       closure, [most](int left, bool is_home) { return even_share(left, is_home, most); },
