@@ -45,6 +45,17 @@ inline std::u8string words_of(const std::string& name) {
   }
 }
 
+/// Unicode has "é" as one character, and as "e" with a combining accent. A text that has both would count such a word
+/// as two, and the standard library cannot normalise it.
+inline void refuse_mixed_accents(const std::u16string& text) {
+  const auto is_joined = [](char16_t unit) { return unit >= 0xC0 && unit < 0x180; };
+  const auto is_apart = [](char16_t letter, char16_t accent) {
+    return letter < 0x80 && accent >= 0x300 && accent < 0x330;
+  };
+  if (std::ranges::any_of(text, is_joined) && std::ranges::adjacent_find(text, is_apart) != text.end())
+    throw std::runtime_error("the files store accents in two ways; convert them with `uconv -x any-nfc`");
+}
+
 /// In UTF-8, with spaces before and after each word.
 inline std::vector<char> read_words(const std::vector<std::string>& names) {
   std::vector<char> text{' '};
@@ -54,5 +65,6 @@ inline std::vector<char> read_words(const std::vector<std::string>& names) {
     text.push_back(' ');
   }
   if (text.size() > std::numeric_limits<int>::max()) throw std::runtime_error("the files hold more than 2 GiB");
+  refuse_mixed_accents(decoded({text.begin(), text.end()}));
   return text;
 }

@@ -6,3 +6,5 @@ par_expect(example.word_count PROGRAM word_count
 par_expect(example.word_count.empty PROGRAM word_count ARGS ${texts}/empty.txt OUTPUT "\n0 different words" "results agree")
 par_expect(example.word_count.other_encoding PROGRAM word_count ARGS ${texts}/latin1.txt DEVICES cpu FAILS
            OUTPUT "latin1.txt is neither UTF-8")
+par_expect(example.word_count.mixed_accents PROGRAM word_count ARGS ${texts}/mixed_accents.txt DEVICES cpu FAILS
+           OUTPUT "store accents in two ways")
