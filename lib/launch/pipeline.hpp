@@ -1,5 +1,9 @@
 // Runs work in pieces, with the next piece's rows on their way up and the last one's on their way down.
 // To its arrays it is the host that reads and writes them. Each piece is an ordinary launch on buffers.
+//
+// There are three sets of buffers, and a queue for each direction of the link. A handle's address is shifted to before
+// its buffer, so the body's indices stay those of the whole. The pieces of a reduction, and those of segments, are
+// nodes of one tree, so the bits stay the same.
 #pragma once
 
 #include "launch/array_set.hpp"

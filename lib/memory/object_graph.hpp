@@ -2,6 +2,9 @@
 //
 // Each object and each vector is a *part*, with a place in the image. An update lists the parts that may have changed,
 // places what those newly point to, and sends the differences. Every member needs the graphs' lock.
+//
+// For each class, a kernel constructs one object to show the GPU's pointers to its virtual tables. Nothing shows what a
+// virtual call writes, so a checksum after each loop finds writes to the objects.
 #pragma once
 
 #include "memory/graph_image.hpp"

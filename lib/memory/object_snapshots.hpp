@@ -1,4 +1,6 @@
 // Copies of the shared objects that the host can change without par's knowledge, to find out which it has.
+//
+// Protecting the objects' pages would cost less, but needs a signal handler, and fails system calls that write there.
 #pragma once
 
 #include <par/detail/memory/shared_node.hpp>

@@ -1,4 +1,7 @@
 // Exceptions that get past a noexcept function, where C++ would end the process.
+//
+// A terminate handler jumps out, and is installed only while such an exception is in flight. The jump skips
+// destructors, so the linker's wraps note which mutexes the body holds.
 #pragma once
 
 #include <par/config.hpp>

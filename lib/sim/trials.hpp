@@ -1,5 +1,11 @@
 // What the checker cannot see by comparing bytes, it tries out: a forked copy of the process runs on with one thing
 // changed, and hands back a digest of what it did. Nothing is judged in such a trial.
+//
+// A word that may be a host pointer is made to point nowhere, and the loop runs for up to 2 s. An index that may read a
+// member which another wrote runs with the old bytes and the new. A loop that may have stored the NaN that stands for
+// unwritten runs with another NaN. One that may have changed a global runs alone, and each change is traced to its
+// index. A team's inner loop runs with the captures of each member, and a loop that overwrites runs over several
+// patterns and over the real old values.
 #pragma once
 
 #include "os/trial.hpp"

@@ -1,4 +1,6 @@
 // Teams on the simulator.
+//
+// It runs two members of a team, in turns between inner loops. Whatever the second changes, a GPU would repeat.
 #pragma once
 
 #include "sim/context.hpp"

@@ -1,4 +1,7 @@
 // How a GPU thread tells the host that it failed. The host and the device both read this.
+//
+// The thread adds an entry to its stream's log in mapped memory, fills it in and exits. It does not trap, so the device
+// lives on. Only kernels that can fail note their position, and the host tells them by their shared memory size.
 #pragma once
 
 #include <par/config.hpp>

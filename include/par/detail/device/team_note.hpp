@@ -1,5 +1,7 @@
 // Every member of a team runs the code between its inner loops, and an atomic there acts once for all of them. An
 // atomic is given no team, so it finds its own in shared memory.
+//
+// One member acts, behind a barrier. The note costs teams with very short rows about 7%.
 #pragma once
 
 #include <par/config.hpp>

@@ -1,4 +1,8 @@
 // A hash table as plain memory: a header and then its entries, with linear probing.
+//
+// A key that finds its window of entries full goes into a trie, whose nodes lie in a list that grows. Between the
+// pieces of a loop the map empties its trie, and grows by the rate at which the last piece found new keys. It trades
+// the memory of its arrays for larger memory, so every handle follows.
 #pragma once
 
 #include <par/config.hpp>

@@ -3,6 +3,10 @@
 // The items are cut into runs of 8, from the multiple of 8 at or before the first offset. A run adds up each segment's
 // items from the left, and the runs are the leaves of the tree of reduction.hpp. A node keeps the values of its first
 // and last segment, and stores any other as it completes. So the work is even, whatever the segments' lengths.
+//
+// Only the device knows how many items there are, so a GPU's grid is fixed and the kernels work out the parts. In one
+// kernel each lane loads its own run at once. In the other, neighbouring lanes take neighbouring items and trade the
+// values, which suits gathers and unaligned arrays. Prefetching gains nothing in either.
 #pragma once
 
 #include <par/config.hpp>

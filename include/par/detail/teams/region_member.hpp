@@ -1,4 +1,9 @@
 // What a GPU thread keeps as a member of a region: a team that is all the blocks of a launch.
+//
+// A sum takes one barrier: each block stores aligned nodes of the tree, and then every block joins them all. A team
+// also needs a barrier before each loop, if the code between loops reads an element that the loop overwrites. A probe
+// shows which arrays that code uses, and the barrier is left out if none of them is writable. On the CPU the caller
+// alone runs that code, so atomics and exceptions there need nothing special.
 #pragma once
 
 #include <par/config.hpp>
