@@ -48,10 +48,10 @@ struct evaluate {
   PAR_FN int operator()(int x, const term_ptr& root) const { return root->at(x); }
 };
 
-int by_loop(const term_ptr& root) { return par::sum<int>(samples, evaluate{}, root); }
+std::int64_t by_loop(const term_ptr& root) { return par::sum<std::int64_t>(samples, evaluate{}, root); }
 
-int by_host(const term_ptr& root) {
-  int sum = 0;
+std::int64_t by_host(const term_ptr& root) {
+  std::int64_t sum = 0;
   for (int x = 0; x < samples; ++x) sum += root->at(x);
   return sum;
 }
@@ -59,7 +59,7 @@ int by_host(const term_ptr& root) {
 /// It is larger than a graph that every launch compares whole.
 par::shared_ptr<total> many_constants(int count = 2000) {
   auto all = par::make_shared<total>();
-  for (int k = 0; k < count; ++k) all->parts.push_back(par::make_shared<constant>(k));
+  for (int k = 0; k < count; ++k) all->parts.push_back(par::make_shared<constant>(k % 2000));
   return all;
 }
 
@@ -90,7 +90,7 @@ TEST_CASE("a loop sees every random change to a graph") {
       root->parts.size() > 8 && number % 2 == 0 ? root->parts.resize(2) : root->parts.push_back(all.back());
       CAPTURE(ballast, step);
       const term_ptr& chosen = number % 5 == 0 ? all.back() : term_ptr(root);
-      const int got = by_loop(chosen);
+      const std::int64_t got = by_loop(chosen);
       REQUIRE(got == by_host(chosen));
     }
   }
@@ -180,7 +180,7 @@ TEST_CASE("a change through a kept reference is seen, in a graph of any size") {
     CHECK(by_loop(root) == by_host(root));
     constant& whole = *static_pointer_cast<constant>(root->parts[5]);
     int& member = static_pointer_cast<constant>(root->parts[6])->value;
-    const int before = by_loop(root);
+    const std::int64_t before = by_loop(root);
     for (int round = 1; round <= 2; ++round) {
       ++whole.value;
       member += 10;
@@ -195,7 +195,7 @@ TEST_CASE("a kept pointer is seen to change, though its new object has the addre
   root->parts.push_back(fork);
   term_ptr& kept = fork->even;
   for (int round = 2; round < 6; ++round) {
-    const int before = by_loop(root);
+    const std::int64_t before = by_loop(root);
     kept = nullptr;
     kept = par::make_shared<constant>(round);
     CHECK(by_loop(root) > before);
@@ -218,7 +218,7 @@ TEST_CASE("a change through a `this` that a constructor stored is seen, or else 
   parent* registered = nullptr;
   root->parts.push_back(par::make_shared<parent>(child));
   root->parts.push_back(par::make_shared<parent>(&registered));
-  const int before = by_loop(root);
+  const std::int64_t before = by_loop(root);
   ++child->owner->value;
   CHECK(by_loop(root) == before + samples);
   if (on_simulator()) {
@@ -249,7 +249,7 @@ TEST_CASE("a graph that is released stays valid for a queued loop, and for a rec
 
 TEST_CASE("threads share one graph, and change graphs of their own that have a common part") {
   const term_ptr common = many_constants(600);
-  const int wanted = by_host(common);
+  const std::int64_t wanted = by_host(common);
   std::atomic<int> wrong = 0;
   {
     std::vector<std::jthread> threads(3);
@@ -269,7 +269,7 @@ TEST_CASE("threads share one graph, and change graphs of their own that have a c
 
 TEST_CASE("a graph works under a memory limit, and from device to device") {
   const auto root = many_constants();
-  const int wanted = by_host(root);
+  const std::int64_t wanted = by_host(root);
   {
     const memory_limit limit(4096);
     CHECK(by_loop(root) == wanted);
@@ -306,7 +306,7 @@ TEST_CASE("what a graph cannot hold is refused before the loop", "[device]") {
 
 TEST_CASE("a class that only another file makes needs separable compilation on a GPU") {
   const std::string report = failure_of([] {
-    const int got = by_loop(make_square());
+    const std::int64_t got = by_loop(make_square());
     CHECK(got == by_host(make_square()));
   });
   CHECK((par::current_device().is_gpu() ? report.find("CUDA_SEPARABLE_COMPILATION") != std::string::npos
