@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Takes every GPU unit of a CUDA build through nvcc as far as PTX. Host code is only parsed.
+"""Takes every GPU unit of a CUDA build through nvcc's front end, and par's check of what a GPU would run.
+
+Examples go on to PTX, and their host code is parsed. The suites would take twice as long for that.
 
     nvcc.py <build> <a build whose units are left out, since it compiles them itself>
 """
@@ -20,7 +22,9 @@ def check(job):
     unit, command = job
     start = time.monotonic()
     checker = ["cmake", "-P", CHECKED_NVCC, "--"] if "dropped_body" not in unit else []
-    result = subprocess.run([*checker, *command, "-Xcompiler=-fsyntax-only", "-c", unit, "-o", os.devnull], cwd=sys.argv[1],
+    is_suite = "test_" in os.path.basename(unit)
+    phases = ["-fatbin", "--fdevice-syntax-only"] if is_suite else ["-c", "-Xcompiler=-fsyntax-only"]
+    result = subprocess.run([*checker, *command, *phases, unit, "-o", os.devnull], cwd=sys.argv[1],
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     print(("FAILED " if result.returncode else "clean  ") + f"{os.path.relpath(unit)}, {time.monotonic() - start:.0f} s")
     print(result.stdout, end="", flush=True)
