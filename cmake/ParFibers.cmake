@@ -9,7 +9,9 @@ function(par_choose_fibers target)
   endif()
   if(PAR_BOOST_CONTEXT AND TARGET Boost::context)
     target_link_libraries(${target} PRIVATE Boost::context)
-    # Boost 1.74 still uses std::result_of.
-    target_compile_definitions(${target} PRIVATE PAR_HAS_BOOST_CONTEXT $<$<CXX_COMPILER_ID:Clang>:_LIBCPP_ENABLE_CXX20_REMOVED_TYPE_TRAITS>)
+    # Only the fibers' sources hear of it, so a compiler cache can reuse the rest. Boost 1.74 still uses std::result_of.
+    file(GLOB sources ${PROJECT_SOURCE_DIR}/lib/os/*fiber*.cpp)
+    set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_DEFINITIONS
+                 PAR_HAS_BOOST_CONTEXT $<$<CXX_COMPILER_ID:Clang>:_LIBCPP_ENABLE_CXX20_REMOVED_TYPE_TRAITS>)
   endif()
 endfunction()
