@@ -9,7 +9,10 @@ ROOT = pathlib.Path(__file__).resolve().parent.parent
 
 
 def units(build):
-    """Yields each source, the flags that say what it means, and its whole command. Ninja lists them all; make uses files."""
+    """Yields each source, the flags that say what it means, and its whole command.
+
+    The build has to be Ninja's, since make hides nvcc's include flags in response files.
+    """
     for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text()):
         flags = re.findall(r" (-[ID]\S+|-isystem[ =]\S+|-fopenmp)", entry["command"])
         yield entry["file"], shlex.split(" ".join(flags).replace("-isystem=", "-isystem ")), entry["command"]

@@ -9,7 +9,8 @@ function(par_choose_fibers target)
   endif()
   if(PAR_BOOST_CONTEXT AND TARGET Boost::context)
     target_link_libraries(${target} PRIVATE Boost::context)
-    # Only the fibers' sources hear of it, so a compiler cache can reuse the rest. Boost 1.74 still uses std::result_of.
+    # Only the fibers' sources get these macros, so a compiler cache can reuse the other objects.
+    # Boost 1.74 still uses std::result_of.
     file(GLOB sources ${PROJECT_SOURCE_DIR}/lib/os/*fiber*.cpp)
     set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_DEFINITIONS
                  PAR_HAS_BOOST_CONTEXT $<$<CXX_COMPILER_ID:Clang>:_LIBCPP_ENABLE_CXX20_REMOVED_TYPE_TRAITS>)

@@ -38,7 +38,7 @@ struct flat_walk {
 
 using fork = graphs::fork<graphs::with_par::pointer>;
 
-/// From then on the host may hold a reference to any of them, so each launch compares them all.
+/// Takes a plain pointer to every object of the tree, so that each later launch has to compare them all.
 void use_every_object(const graphs::with_par::pointer& root) {
   static_cast<void>(root.get());
   if (const auto inner = dynamic_pointer_cast<fork>(root)) use_every_object(inner->low), use_every_object(inner->high);

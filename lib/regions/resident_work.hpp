@@ -1,6 +1,6 @@
 // Work that a GPU runs as one launch whose blocks are all resident, and meet at barriers.
 //
-// It is a cooperative launch, a cluster or one block. A narrower launch has cheaper barriers, but may be many times
+// The launch is a cooperative grid, a cluster or one block. A narrower one has cheaper barriers, but may be many times
 // slower, so the tuner narrows step by step, and stops at the first step that loses. The rounds of a queue of jobs
 // alternate between two lists, which the body fills through the stage of append_to.
 #pragma once

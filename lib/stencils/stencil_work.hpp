@@ -1,9 +1,11 @@
 // The work of one step from an array to another, or of several that end where they began.
 //
-// Ending there lets the tuner compare plans that fuse different numbers of steps. Register streaming knows no edges.
-// Tiles in shared memory know every edge, and take small grids and the frame that register streaming leaves. Neither
-// calls the body on a halo's stale values, since it might use them as indices. The CPU's tiles work on bytes in the
-// library, and only the loop over a box is compiled for each body.
+// Every plan ends in the same array, so the tuner can compare plans that fuse different numbers of steps.
+//
+// The kernel that streams through registers handles no edges. The one with tiles in shared memory handles every edge,
+// and takes small grids and the frame that the first leaves. Neither calls the body on a halo's stale values, since it
+// might use them as indices. The CPU's tiles work on bytes in the library, and only the loop over a box is compiled for
+// each body.
 #pragma once
 
 #include "gpu/planned_work.hpp"

@@ -1,6 +1,7 @@
 // Teams on the simulator.
 //
-// It runs two members of a team, in turns between inner loops. Whatever the second changes, a GPU would repeat.
+// The simulator runs two members of a team, in turns between inner loops. Whatever the second member changes, a GPU
+// would repeat.
 #pragma once
 
 #include "sim/context.hpp"

@@ -1,8 +1,8 @@
 // A product on a GPU. A block stages slabs of both tables in shared memory, and each thread keeps a tile of totals in
 // registers. Every kernel joins a result's terms in the same order.
 //
-// So no tile changes a result. Only a product with few results cuts its depth into chunks, by the shapes alone, and
-// reduce_into joins their totals.
+// The choice of tile therefore changes no result. Only a product with few results cuts its depth into chunks, by the
+// shapes alone, and reduce_into joins their totals.
 #pragma once
 
 #include <par/config.hpp>
