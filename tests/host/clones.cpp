@@ -1,4 +1,6 @@
 // What a body may do on the CPU, in a loop that has been compiled again for wider vectors.
+#include <par/vector.hpp>
+
 #include <mutex>
 #include <numeric>
 #include <stdexcept>
@@ -16,6 +18,32 @@ vector_set set_for(const Body& body) {
   const par::array<vector_set> seen(1);
   par::for_each(1, [=](int i) { body(i), seen[0] = par::detail::mode.vectors; });
   return seen[0];
+}
+
+template <class Member>
+struct holder {
+  par::vector<int> runs = par::vector<int>(n);
+  Member member = 1;
+};
+
+template <class Member>
+void check_writes_to_member() {
+  holder<Member> object;
+  const auto count = [](int i, holder<Member>& self, int writer) {
+    self.runs[i] += static_cast<int>(self.member);
+    if (i == writer) self.member = 7;
+  };
+  par::for_each(n, count, std::ref(object), -1);
+  CHECK(std::ranges::count(object.runs, 1) == n);
+  const auto set = [](int, holder<Member>& self) { self.member = 5; };
+  CHECK_THAT(failure_of([&] { par::for_each(1, set, std::ref(object)); }), mentions("writes a member"));
+  CHECK_THAT(failure_of([&] { par::for_each(n, count, std::ref(object), 3); }), mentions("writes a member"));
+}
+
+TEST_CASE("an optimised loop sees a write to an object's member of any type, and runs each index once", "[cpu]") {
+  check_writes_to_member<int>();
+  check_writes_to_member<float>();
+  check_writes_to_member<double>();
 }
 
 TEST_CASE("a loop has a clone only if its arrays lie apart", "[cpu]") {

@@ -25,7 +25,8 @@ struct local_image<object_argument<T>, std::index_sequence<Words...>> {
 
   /// Points `argument` at this copy of its image.
   PAR_DETAIL_INLINE explicit local_image(const object_argument<T>& argument)
-      : before{static_cast<const word*>(argument.link.image)[Words]...}, after{before[Words]...} {
+      : before{static_cast<const word*>(argument.link.image)[Words]...} {
+    ((copy()[Words] = before[Words]), ...);
 #if defined(__GNUC__)
     if (((before[Words] == indirect) || ...)) __builtin_unreachable();
 #endif
@@ -34,13 +35,16 @@ struct local_image<object_argument<T>, std::index_sequence<Words...>> {
 
   /// Whether the compiler has proved that nothing since the constructor can have changed the copy.
   PAR_DETAIL_INLINE bool is_known_unchanged() const {
-    const bool is_same = (true & ... & (after[Words] == before[Words]));
+    const bool is_same = (true & ... & (copy()[Words] == before[Words]));
 #if defined(__GNUC__)
     return __builtin_constant_p(is_same) && is_same;
 #else
     return static_cast<void>(is_same), false;
 #endif
   }
+
+  /// g++ honours may_alias only through a pointer. It assumes that a store to a member leaves `after[k]` alone.
+  PAR_DETAIL_INLINE word* copy() const { return after; }
 
   const std::uint64_t before[sizeof...(Words)];
   alignas(alignof(T) > word_bytes ? alignof(T) : word_bytes) mutable word after[sizeof...(Words)];
