@@ -165,10 +165,9 @@ template <class T, class... Arguments>
 [[nodiscard]] shared_ptr<T> make_shared(Arguments&&... arguments) {
   static_assert(alignof(T) <= 256, "par: a shared object can be aligned to 256 bytes at most");
   detail::check_make_shared();
-  const unsigned earlier_uses = detail::mode.shared_uses;
   auto* const node = new detail::node_with_object<std::remove_cv_t<T>>(std::forward<Arguments>(arguments)...);
-  // A constructor that makes or changes other shared objects may give them its `this`, as their parent.
-  node->has_escaped.store(detail::mode.shared_uses++ != earlier_uses, std::memory_order_relaxed);
+  // The constructor may have stored its `this` anywhere, and only a const object cannot be changed through that.
+  node->has_escaped.store(!std::is_const_v<T>, std::memory_order_relaxed);
   return {std::addressof(node->value), detail::start_node(node, std::addressof(node->value))};
 }
 

@@ -285,9 +285,9 @@ void object_graph::update(const graph_request& launch) {
   if (used_.fixed == known.fixed && used_.writable == known.writable) pack_listed();
   if (used_.fixed == known.fixed && used_.writable == known.writable && !image_->has_changes()) return;
   throw stale_reference(
-      text("par: an object behind a par::shared_ptr has changed in a CPU's body, or through a `this` that its "
-           "constructor stored. A GPU would miss that in the loop at ",
-           place_text(launch.where), ". Call get() once on the object's pointer, and par will look for such changes"));
+      text("par: an object of par::make_shared<const T> has changed, and not through its pointer on the host. A GPU "
+           "would miss that in the loop at ",
+           place_text(launch.where), ". Make the object without const"));
 }
 
 void object_graph::note_loop() {

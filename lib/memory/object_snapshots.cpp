@@ -9,12 +9,10 @@ namespace par::detail {
 
 void object_snapshots::take(std::uint32_t& number, const shared_node& node, std::uint32_t part) {
   if (number == none) {
-    const std::size_t offset = bytes_.size();
-    bytes_.resize(offset + node.type->size);
-    all_.push_back({node.object, offset, node.type->size, part, false});
+    all_.push_back({node.object, copies_.allocate(node.type->size, alignof(void*)), node.type->size, part, false});
     number = static_cast<std::uint32_t>(all_.size() - 1);
   }
-  std::memcpy(&bytes_[all_[number].offset], node.object, node.type->size);
+  std::memcpy(all_[number].copy, node.object, node.type->size);
 }
 
 void object_snapshots::drop(std::uint32_t number) {
@@ -23,7 +21,7 @@ void object_snapshots::drop(std::uint32_t number) {
 
 void object_snapshots::clear() {
   all_.clear();
-  bytes_.clear();
+  copies_.release();
 }
 
 void object_snapshots::hold_address(shared_node& node) {
@@ -42,7 +40,7 @@ std::vector<std::uint32_t> object_snapshots::changed_parts() {
   std::atomic<bool> has_changes = false;
   host::share_out(0, all_.size(), least_shared, [&](std::size_t number) {
     snapshot& each = all_[number];
-    if (each.object == nullptr || std::memcmp(each.object, &bytes_[each.offset], each.bytes) == 0) return;
+    if (each.object == nullptr || std::memcmp(each.object, each.copy, each.bytes) == 0) return;
     each.differs = true;
     has_changes.store(true, std::memory_order_relaxed);
   });

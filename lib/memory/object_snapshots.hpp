@@ -7,6 +7,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <memory_resource>
 #include <vector>
 
 namespace par::detail {
@@ -37,13 +39,15 @@ class object_snapshots : immovable {
   struct snapshot {
     /// Null once it is dropped.
     const std::byte* object;
-    std::size_t offset, bytes;
+    void* copy;
+    std::size_t bytes;
     std::uint32_t part;
     bool differs;
   };
 
-  std::vector<snapshot> all_;
-  std::vector<std::byte> bytes_;
+  // Neither of these copies its contents as it grows.
+  std::deque<snapshot> all_;
+  std::pmr::monotonic_buffer_resource copies_{std::pmr::new_delete_resource()};
   std::vector<shared_node*> held_;
 };
 

@@ -1,4 +1,5 @@
 // Graphs of objects in loops.
+#include <array>
 #include <memory>
 #include <random>
 #include <thread>
@@ -212,7 +213,7 @@ struct parent : constant {
   explicit parent(parent** registry) : constant(0) { *registry = this; }
 };
 
-TEST_CASE("a change through a `this` that a constructor stored is seen, or else the simulator names it") {
+TEST_CASE("a change through a `this` that a constructor stored is seen") {
   const auto root = many_constants();
   const auto child = par::make_shared<parent::child>();
   parent* registered = nullptr;
@@ -221,15 +222,33 @@ TEST_CASE("a change through a `this` that a constructor stored is seen, or else 
   const std::int64_t before = by_loop(root);
   ++child->owner->value;
   CHECK(by_loop(root) == before + samples);
-  if (on_simulator()) {
-    ++registered->value;
-    CHECK_THAT(failure_of([&] { by_loop(root); }), mentions("Call get() once"));
-    --registered->value;
-  }
-  CHECK(root->parts.back().get() == registered);
-  CHECK(by_loop(root) == before + samples);
   ++registered->value;
   CHECK(by_loop(root) == before + samples * 2);
+}
+
+struct cached {
+  explicit cached(cached** registry) { *registry = this; }
+  mutable int value = 0;
+  /// It makes the graph larger than one that every launch compares whole.
+  std::array<char, 20'000> ballast{};
+};
+
+TEST_CASE("a const object's mutable member is seen to change through its pointer") {
+  cached* registered = nullptr;
+  const auto object = par::make_shared<const cached>(&registered);
+  const auto seen = [&] { return par::sum<int>(1, [=] PAR_FN(int) { return object->value; }); };
+  CHECK(seen() == 0);
+  object->value = 1;
+  CHECK(seen() == 1);
+  if (on_simulator()) {
+    registered->value = 2;
+    CHECK_THAT(failure_of(seen), mentions("without const"));
+  }
+  const cached& kept = *object;
+  for (int value = 3; value <= 4; ++value) {
+    kept.value = value;
+    CHECK(seen() == value);
+  }
 }
 
 TEST_CASE("a graph that is released stays valid for a queued loop, and for a recording") {

@@ -37,7 +37,6 @@ struct thread_mode {
   vector_set vectors = vector_set::none;  // for the running loop; none unless its arrays lie apart
   std::uintptr_t body_stack = 0;          // the frames of the running CPU body lie below this address
   rng* generator = nullptr;               // that of the running index, under par::seeded
-  unsigned shared_uses = 0;               // counts the shared objects that the host has made, or may have changed
 };
 
 // Despite constinit, g++ 11 calls an initialiser before each use of a thread_local, and then no loop vectorises.

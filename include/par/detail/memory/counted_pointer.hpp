@@ -55,10 +55,8 @@ class counted_pointer {
 #if !PAR_DETAIL_DEVICE_PASS
     shared_node* const node = words_.node;
     if (mode.in_host_body || node == nullptr) return words_.object;
-    if (escapes) {
-      ++mode.shared_uses;
-      if (!node->has_escaped.load(std::memory_order_relaxed)) node->has_escaped.store(true, std::memory_order_relaxed);
-    }
+    if (escapes && !node->has_escaped.load(std::memory_order_relaxed))
+      node->has_escaped.store(true, std::memory_order_relaxed);
     if (node->is_watched.load(std::memory_order_relaxed)) note_touch(*node);
 #endif
     return words_.object;
