@@ -7,6 +7,7 @@
 #include "launch/overlap.hpp"
 #include "launch/stages.hpp"
 #include "memory/ledger.hpp"
+#include "profile/profile.hpp"
 
 #include <par/detail/base/once.hpp>
 #include <par/detail/launch/object_kernel.hpp>
@@ -53,6 +54,11 @@ index_t attempt::largest_array() const {
 bool attempt::is_usable(int number, int harmless_bytes) const {
   const kernel& code = kernels[number];
   return code.function != nullptr && code.facts.local_bytes <= kernels[0].facts.local_bytes + harmless_bytes;
+}
+
+void attempt::advise_if_unusable(int number, int harmless_bytes) {
+  if (shown() != proof::none && kernels[number].function != nullptr && !is_usable(number, harmless_bytes))
+    profile::note_closure_on_stack();
 }
 
 index_t attempt::scratch_owners() const {

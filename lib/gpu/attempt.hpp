@@ -26,6 +26,8 @@ class attempt {
   index_t largest_array() const;
   /// False if the kernel was not compiled, or spills more than the first kernel does, by more than `harmless_bytes`.
   bool is_usable(int number, int harmless_bytes = 0) const;
+  /// For a rebuilt kernel that may have every register, and so spills only if its closure is on the stack.
+  void advise_if_unusable(int number, int harmless_bytes);
 
   /// The threads, or teams, that can have scratch at once. It is 1 at least.
   index_t scratch_owners() const;

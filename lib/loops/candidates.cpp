@@ -45,6 +45,10 @@ constexpr std::array table{
     candidate{{.kernel = wide4x4, .width = 8}},
     candidate{{.kernel = tile4x1, .width = 32}},
     candidate{{.kernel = wide1x16, .width = 64}},
+    // Three axes or more. A deep block finds the neighbouring planes in its own cache.
+    candidate{{.kernel = tile4x1, .width = 32, .depth = 4}},
+    candidate{{.kernel = tile4x1, .width = 32, .depth = 8}},
+    candidate{{.kernel = tile, .width = 32, .depth = 2}},
     // Any number of axes.
     candidate{{.kernel = striped}, 8},
     candidate{{.kernel = plain}, SIZE_MAX},
@@ -58,6 +62,7 @@ constexpr std::array table{
 
 bool is_promising(const shape& form, const index_space& space, std::size_t element_size, const device& on) {
   if (form == shape{}) return true;
+  if (form.depth > 1 && space.rank < 3) return false;
   const loop_kernel code = loop_kernels[form.kernel];
   const index_t each = index_t{code.rows} * code.columns * form.per_thread;
   // Too few threads would leave the device idle under a heavy body.
@@ -80,6 +85,7 @@ std::vector<shape> candidates_for(const index_space& space, attempt& launch) {
   const auto uses = launch.closure.uses();
   const std::size_t smallest =
       uses.empty() ? sizeof(float) : std::ranges::min(uses, {}, &use::element_size).element_size;
+  launch.advise_if_unusable(striped, harmless_loop_spill_bytes);
   std::vector<shape> forms;
   bool has_guess = false;
   for (const auto& [form, guess_up_to] : table) {

@@ -29,7 +29,10 @@ index_t planes_of(const index_space& space) {
 
 std::string shape_name(const shape& form) {
   const loop_kernel code = loop_kernels[form.kernel];
-  if (code.tiled && code.lowest_rank > 1) return text(code.name, '/', form.width, 'x', form.threads / form.width);
+  if (code.tiled && code.lowest_rank > 1) {
+    return text(code.name, '/', form.width, 'x', form.threads / form.width / form.depth,
+                form.depth > 1 ? text('x', form.depth) : "");
+  }
   return text(code.name, form.per_thread > 1 ? text(form.per_thread) : "", '/', form.threads);
 }
 
@@ -46,7 +49,7 @@ grid_size grid_for(const shape& form, const index_space& space) {
   const index_t planes = planes_of(space);
 
   const index_t width = block_width(across, std::min(form.width, form.threads));
-  const index_t height = std::min(threads / width, down);
+  const index_t height = std::min(threads / width / form.depth, down);
   const index_t depth = std::min({threads / (width * height), planes, deepest_block});
   return {parts_in(across, width),
           parts_in(down, height),

@@ -20,6 +20,8 @@ struct shape {
   unsigned width = largest_loop_block;
   /// The indices of each thread, where the kernel leaves that open.
   unsigned per_thread = 1;
+  /// The threads of a block across the planes, in a space that has three axes or more.
+  unsigned depth = 1;
 
   friend bool operator==(const shape&, const shape&) = default;
 };

@@ -2,14 +2,14 @@
 
 #include "base/pool.hpp"
 
-#include <atomic>
 #include <cstring>
+#include <mutex>
 
 namespace par::detail {
 
 void object_snapshots::take(std::uint32_t& number, const shared_node& node, std::uint32_t part) {
   if (number == none) {
-    all_.push_back({node.object, copies_.allocate(node.type->size, alignof(void*)), node.type->size, part, false});
+    all_.push_back({node.object, copies_.allocate(node.type->size, alignof(void*)), node.type->size, part});
     number = static_cast<std::uint32_t>(all_.size() - 1);
   }
   std::memcpy(all_[number].copy, node.object, node.type->size);
@@ -37,20 +37,14 @@ void object_snapshots::release_addresses() noexcept {
 
 std::vector<std::uint32_t> object_snapshots::changed_parts() {
   constexpr std::size_t least_shared = 8192;
-  std::atomic<bool> has_changes = false;
-  host::share_out(0, all_.size(), least_shared, [&](std::size_t number) {
-    snapshot& each = all_[number];
-    if (each.object == nullptr || std::memcmp(each.object, each.copy, each.bytes) == 0) return;
-    each.differs = true;
-    has_changes.store(true, std::memory_order_relaxed);
-  });
   std::vector<std::uint32_t> parts;
-  if (!has_changes) return parts;
-  for (snapshot& each : all_) {
-    if (!each.differs) continue;
-    each.differs = false;
+  std::mutex parts_mutex;
+  host::share_out(0, all_.size(), least_shared, [&](std::size_t number) {
+    const snapshot& each = all_[number];
+    if (each.object == nullptr || std::memcmp(each.object, each.copy, each.bytes) == 0) return;
+    const std::scoped_lock lock(parts_mutex);
     parts.push_back(each.part);
-  }
+  });
   return parts;
 }
 

@@ -13,7 +13,7 @@
 
 namespace par::detail {
 
-/// The host may keep a reference that it got through a pointer, and write through it at any time. Only a comparison
+/// The host may keep a reference to an object, and write through it at any time. Only a comparison
 /// shows that. It reads the object's own bytes, in parallel, and so costs far less than packing the object again.
 class object_snapshots : immovable {
  public:
@@ -42,7 +42,6 @@ class object_snapshots : immovable {
     void* copy;
     std::size_t bytes;
     std::uint32_t part;
-    bool differs;
   };
 
   // Neither of these copies its contents as it grows.

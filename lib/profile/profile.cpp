@@ -103,7 +103,8 @@ void advise_on_uploads(row& loop, const array_history& history, const std::strin
 void advise_on_atomics(row& loop, const backend* device) {
   if (loop.crowding_indices == 0) return;
   const double slow_seconds_each = device->facts.gpu ? 0.02e-9 : 1e-9;
-  if (loop.seconds < slow_seconds_each * static_cast<double>(loop.crowding_indices)) return;
+  const double launching = device->facts.gpu ? 20e-6 * static_cast<double>(loop.launches) : 0;
+  if (loop.seconds - launching < slow_seconds_each * static_cast<double>(loop.crowding_indices)) return;
   loop.advice["atomics"] = text("if its indices add into ", loop.crowded_array,
                                 " with atomic_add, they take turns. par::sum is much faster for a total, and "
                                 "par::accumulate for a table");
@@ -221,6 +222,14 @@ void note_whole_object() {
   current->advice["object"] =
       "the compiler could not show which members of its object the loop uses, so every vector counts as written. Index "
       "member arrays by constants, let member functions inline, or pass a smaller object";
+}
+
+void note_closure_on_stack() {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->advice["stack"] =
+      "it misses the fast path, because its captures would lie on the stack. Index captured C arrays by constants. If "
+      "the body is long, put __attribute__((always_inline)) after its parameters";
 }
 
 void note_use(traced_array& array) { array.history.last_loop = current; }

@@ -65,6 +65,8 @@ void note_reason(std::string_view reason);
 void note_launches(index_t launches);
 /// The compiler has not shown which members of an object the loop uses.
 void note_whole_object();
+/// The fast path is allowed, but its kernels keep the closure on the stack.
+void note_closure_on_stack();
 /// The loop can write an array that is far smaller than its space, so its indices may be taking turns there.
 void note_crowded(const traced_array& array, index_t indices);
 /// The arrays of a loop of that many indices have the shapes of a product.

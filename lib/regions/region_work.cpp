@@ -86,6 +86,7 @@ class region_work final : public resident_work {
   std::vector<grid_tuning> candidates(gpu::attempt& launch) const override {
     constexpr index_t long_loop = index_t{1} << 22;
     const auto each_one = static_cast<unsigned>(launch.on.device.facts.multiprocessors);
+    launch.advise_if_unusable(wide1_region, harmless_region_spill_bytes);
     std::vector<grid_tuning> plans;
     const auto offer = [&](int kernel, unsigned blocks, unsigned threads) {
       if (is_allowed(kernel, launch)) plans.push_back({kernel, blocks, threads});

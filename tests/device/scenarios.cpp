@@ -25,6 +25,11 @@ struct row_times_column {
   }
 };
 
+struct look_up {
+  float table[32];
+  PAR_FN void operator()(int i, par::view<float> values) const { values[i] = table[static_cast<int>(values[i])]; }
+};
+
 struct add_to_first {
   PAR_FN void operator()(int /*i*/, par::view<float> total) const { par::atomic_add(total[0], 1); }
 };
@@ -168,6 +173,7 @@ const std::map<std::string, std::function<void()>> all{
        }
      }},
     {"shared_total", [] { par::for_each(1 << 17, add_to_first{}, par::array<float>(1).named("total")); }},
+    {"captured_table", [] { par::for_each(1 << 22, look_up{}, par::array<float>(1 << 22)); }},
     {"triple_loop",
      [] {
        const par::array<float, 2> a(6, 500), b(500, 4), out(6, 4);

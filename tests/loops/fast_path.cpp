@@ -99,6 +99,14 @@ TEST_CASE("windows made inside a body may be misaligned") {
   CHECK((to.to_vector() == wanted));
 }
 
+TEST_CASE("every shape of block visits each cell of three odd axes once") {
+  const int side = par::current_device().is_gpu() ? 127 : 7;
+  const par::array<int, 3> visits(side + 2, side, side - 2);
+  for (int launch = 0; launch < repeats(); ++launch)
+    par::for_each(visits.shape(), [=] PAR_FN(int z, int y, int x) { ++visits(z, y, x); });
+  CHECK(visits.to_vector() == std::vector(visits.size(), repeats()));
+}
+
 TEST_CASE("each loop of a long chain sees all of the one before") {
   for (const int size : {700, length()}) {
     auto from = par::arange<int>(size);

@@ -58,7 +58,7 @@ struct gpu_segments {
 #pragma unroll 1
     for (unsigned half = 1; half < width; half *= 2) {
       const node other = thread_group{}.swapped(own, half);
-      if (threadIdx.x % (2 * half) == 0) own = tree.combine(own, other);
+      if ((threadIdx.x & (2 * half - 1)) == 0) own = tree.combine(own, other);
     }
     return own;
   }

@@ -111,7 +111,19 @@ class segment_tree {
     return first_not(low, high, [&](int segment) { return offset(segment + 1) <= item; });
   }
 
-  PAR_FN PAR_DETAIL_INLINE int segment_of(index_t item) const { return bisect(item, first_, last_ - 1); }
+  /// Each step loads seven offsets at once, since a GPU waits as long for one.
+  PAR_FN PAR_DETAIL_INLINE int segment_of(index_t item) const {
+    constexpr int ways = 8;
+    int low = first_, high = last_ - 1;
+    while (high - low >= ways) {
+      const int step = (high - low) / ways;
+      int passed = 0;
+      for (int k = 1; k < ways; ++k) passed += offset(low + k * step) <= item ? 1 : 0;
+      low += passed * step;
+      if (passed < ways - 1) high = low + step - 1;
+    }
+    return bisect(item, low, high);
+  }
   PAR_FN PAR_DETAIL_INLINE cursor cursor_at(int segment) const { return {segment, offset(segment + 1)}; }
 
   /// Moves the cursor to the item's segment. The search gallops, so any number of empty segments is quickly passed.

@@ -42,8 +42,13 @@ class region_member {
       : how(how), box_(box), nodes_(memory.nodes), waits_before_loops_(memory.uses_arrays_between_loops) {}
 
   __device__ PAR_DETAIL_INLINE static unsigned count() { return gridDim.x * blockDim.x; }
+  /// A hash of its length picks the warp on which a loop starts. So nowait loops over spaces of other lengths run side
+  /// by side, and do not all queue on the first warps.
   __device__ PAR_DETAIL_INLINE static unsigned number_in_loop(std::uint64_t positions) {
-    return positions < count() ? spread_thread_number() : blockIdx.x * blockDim.x + threadIdx.x;
+    const unsigned own = positions < count() ? spread_thread_number() : blockIdx.x * blockDim.x + threadIdx.x;
+    const unsigned hash = static_cast<unsigned>(positions) * 0x9E37'79B9U;
+    const unsigned first = __umulhi(hash, count()) / lanes::width * lanes::width;
+    return own >= first ? own - first : own + count() - first;
   }
 
   __device__ PAR_DETAIL_INLINE void begin_loop(layout next) const {
