@@ -52,6 +52,9 @@ index_t attempt::largest_array() const {
 }
 
 bool attempt::is_usable(int number, int harmless_bytes) const {
+  // A kernel saves registers around a stage's call to empty its buffer, which is rare.
+  constexpr int saved_for_stages = 64;
+  if (job.what.body->stage_count > 0) harmless_bytes += saved_for_stages;
   const kernel& code = kernels[number];
   return code.function != nullptr && code.facts.local_bytes <= kernels[0].facts.local_bytes + harmless_bytes;
 }

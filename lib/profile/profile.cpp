@@ -100,10 +100,10 @@ void advise_on_uploads(row& loop, const array_history& history, const std::strin
 }
 
 /// A loop's type does not show its atomics, so this goes by how slow the loop was.
-void advise_on_atomics(row& loop, const backend* device) {
+void advise_on_atomics(row& loop, const backend& device) {
   if (loop.crowding_indices == 0) return;
-  const double slow_seconds_each = device->facts.gpu ? 0.02e-9 : 1e-9;
-  const double launching = device->facts.gpu ? 20e-6 * static_cast<double>(loop.launches) : 0;
+  const double slow_seconds_each = device.facts.gpu ? 0.02e-9 : 1e-9;
+  const double launching = device.facts.gpu ? 20e-6 * static_cast<double>(loop.launches) : 0;
   if (loop.seconds - launching < slow_seconds_each * static_cast<double>(loop.crowding_indices)) return;
   loop.advice["atomics"] = text("if its indices add into ", loop.crowded_array,
                                 " with atomic_add, they take turns. par::sum is much faster for a total, and "
@@ -111,8 +111,8 @@ void advise_on_atomics(row& loop, const backend* device) {
 }
 
 /// Nor does it show its inner loops. An index that takes this long does more than to read an element of each array.
-void advise_on_products(row& loop, const backend* device) {
-  const double slow_seconds_each = device->facts.gpu ? 0.05e-9 : 10e-9;
+void advise_on_products(row& loop, const backend& device) {
+  const double slow_seconds_each = device.facts.gpu ? 0.05e-9 : 10e-9;
   if (loop.product_indices == 0 || loop.seconds < slow_seconds_each * static_cast<double>(loop.product_indices)) return;
   loop.advice["product"] =
       "if each index loops over a row of one table and a row or a column of another, par::product_into is many times "
@@ -135,8 +135,12 @@ void report_at_exit(bool is_last) {
   std::vector<row> rows;
   const std::scoped_lock lock(bookkeeping());
   for (const auto& [key, loop] : the_report().rows) {
-    advise_on_atomics(rows.emplace_back(loop), std::get<2>(key));
-    advise_on_products(rows.back(), std::get<2>(key));
+    rows.push_back(loop);
+    // The row of the transfers outside loops has no device.
+    if (const backend* const device = std::get<2>(key)) {
+      advise_on_atomics(rows.back(), *device);
+      advise_on_products(rows.back(), *device);
+    }
   }
   std::fputs(table_text(std::move(rows)).c_str(), stderr);
 }

@@ -1,6 +1,7 @@
 // Accumulators and appenders. Loops are repeated, so that a GPU's tuner tries each of its plans.
 #include <algorithm>
 
+#include "gpu/attempt.hpp"
 #include "support/support.hpp"
 
 #include <par/half.hpp>
@@ -140,6 +141,20 @@ TEST_CASE("an appender loses no item, and a full buffer keeps what it has") {
 }
 
 #if !PAR_DETAIL_GPU_COMPILER
+#ifdef __NVCC__
+TEST_CASE("a sum that appends takes the fast path", "[gpu]") {
+  const par::array<const int> keys = par::full<int>(many(), 1);
+  const par::append_buffer<int> kept(many());
+  const auto keep = [=] PAR_FN(int i, par::appender<int> out) {
+    const int own = keys[i];
+    if (own < 2) out.push_back(i);
+    return own;
+  };
+  CHECK(par::sum<std::int64_t>(many(), keep, par::append_to(kept)) == many());
+  CHECK(par::detail::gpu::last_proof_used == par::detail::proof::regular);
+}
+#endif
+
 TEST_CASE("the simulator names a bin out of bounds, and a table that is read meanwhile", "[sim]") {
   const auto table = par::array<int>(4).named("table");
   const auto report = [&](const auto& body) {

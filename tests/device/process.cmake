@@ -31,6 +31,7 @@ par_scenario(profile_advice back_and_forth DEVICES sim gpu ENV PAR_PROFILE=1
 par_scenario(profile_atomics shared_total ENV PAR_PROFILE=1 OUTPUT "add into array \"total\"" "par::sum" "par::accumulate")
 par_scenario(profile_product triple_loop ENV PAR_PROFILE=1 OUTPUT "par::product_into")
 par_scenario(profile_stack captured_table DEVICES gpu ENV PAR_PROFILE=1 OUTPUT "misses the fast path")
+par_scenario(profile_outside upload_outside_loops DEVICES sim gpu ENV PAR_PROFILE=1 OUTPUT "outside loops.* 12 bytes")
 par_scenario(profile_vectors vector_each_time DEVICES sim gpu ENV PAR_PROFILE=1 OUTPUT "Keep the data in a par::array")
 par_scenario(profile_spill back_and_forth DEVICES sim gpu ENV PAR_PROFILE=1 PAR_MEMORY_LIMIT=1k
              OUTPUT "read it from host memory")

@@ -172,7 +172,16 @@ const std::map<std::string, std::function<void()>> all{
          values[0] += 1;
        }
      }},
-    {"shared_total", [] { par::for_each(1 << 17, add_to_first{}, par::array<float>(1).named("total")); }},
+    {"shared_total",
+     [] {
+       const int n = par::current_device().is_gpu() ? 1 << 23 : 1 << 17;
+       par::for_each(n, add_to_first{}, par::array<float>(1).named("total"));
+     }},
+    {"upload_outside_loops",
+     [] {
+       print_bumped("result");
+       static_cast<void>(par::array<int>{1, 2, 3}.device_data());
+     }},
     {"captured_table", [] { par::for_each(1 << 22, look_up{}, par::array<float>(1 << 22)); }},
     {"triple_loop",
      [] {

@@ -1,7 +1,8 @@
 // Every member of a team runs the code between its inner loops, and an atomic there acts once for all of them. An
 // atomic is given no team, so it finds its own in shared memory.
 //
-// One member acts, behind a barrier. The note costs teams with very short rows about 7%.
+// One member acts, behind a barrier. The note costs teams with very short rows about 7%. Every member writes it, since
+// a failed check may have ended any of them. They write equal values, or any leader will do, yet racecheck reports it.
 #pragma once
 
 #include <par/config.hpp>
