@@ -39,7 +39,7 @@ TEST_CASE("each index has the generator of its position in the space") {
       [=] PAR_FN(int y, int x) { drawn[(rows - y / 2) * width + x - 5] = draw_twice(); }, par::seeded(21));
   check_numbers(drawn, 21);
 
-  const par::array<int> offsets(std::vector{0, 3, 3, size});
+  const par::array<int> offsets{0, 3, 3, size};
   par::for_each(par::segments(offsets), [=] PAR_FN(int, int item) { drawn[item] = draw_twice(); }, par::seeded(22));
   check_numbers(drawn, 22);
 

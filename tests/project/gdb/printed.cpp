@@ -11,7 +11,7 @@ struct cell {
 void stop() {}
 
 int main() {
-  const par::array<int, 2> table(std::vector{1, 2, 3, 4, 5, 6}, 2, 3);
+  const par::array<int, 2> table(std::vector<int>{1, 2, 3, 4, 5, 6}, 2, 3);
   [[maybe_unused]] const par::view<int> column = table.column(1);
   const par::array<int> away(4);
   const par::vector<int> kept{7, 8};

@@ -32,7 +32,7 @@ template <class Kernel, class... Words>
 __global__ void __launch_bounds__(Kernel::most_threads)
     wide_entry(const PAR_DETAIL_IN_PLACE gpu_box box, const PAR_DETAIL_IN_PLACE typename Kernel::plan_type plan,
                Words* __restrict__... words) {
-  if constexpr (Kernel::has_teams) (lanes::publish(words), ...);
+  if constexpr (Kernel::has_teams) in_order{(lanes::publish(words), 0)...};
   const rebuilt_closure<typename Kernel::closure_type, true, Kernel::has_teams, Words...> body(words...);
   if constexpr (PAR_DETAIL_DEVICE_PASS) Kernel::run(body.get(), box, plan);
 }

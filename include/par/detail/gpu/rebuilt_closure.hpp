@@ -33,7 +33,7 @@ struct rebuilt_closure {
   __device__ PAR_DETAIL_INLINE explicit rebuilt_closure(Words*... each) : words{each...} {
 #if PAR_DETAIL_DEVICE_PASS
     declare_wide_kernel<Wide, HasTeams>();
-    if constexpr (Wide) (assume_regular(each), ...);
+    if constexpr (Wide) in_order{(assume_regular(each), 0)...};
     // A launch takes such a kernel only with the images in the closure, so this spares it the code for other places.
     if constexpr (requires { requires Closure::has_rooms; }) {
       get().for_each_object([](const auto& object) { object.link.image = nullptr; });

@@ -26,20 +26,25 @@ struct local_image<object_argument<T>, std::index_sequence<Words...>> {
   /// Points `argument` at this copy of its image.
   PAR_DETAIL_INLINE explicit local_image(const object_argument<T>& argument)
       : before{static_cast<const word*>(argument.link.image)[Words]...} {
-    ((copy()[Words] = before[Words]), ...);
-#if defined(__GNUC__)
-    if (((before[Words] == indirect) || ...)) __builtin_unreachable();
-#endif
+    in_order{(copy()[Words] = before[Words], 0)...};
+    in_order{(assume_bound(before[Words]), 0)...};
     argument.link.image = after;
   }
 
   /// Whether the compiler has proved that nothing since the constructor can have changed the copy.
   PAR_DETAIL_INLINE bool is_known_unchanged() const {
-    const bool is_same = (true & ... & (copy()[Words] == before[Words]));
+    bool is_same = true;
+    in_order{(is_same &= copy()[Words] == before[Words], 0)...};
 #if defined(__GNUC__)
     return __builtin_constant_p(is_same) && is_same;
 #else
     return static_cast<void>(is_same), false;
+#endif
+  }
+
+  PAR_DETAIL_INLINE static void assume_bound([[maybe_unused]] std::uint64_t each) {
+#if defined(__GNUC__)
+    if (each == indirect) __builtin_unreachable();
 #endif
   }
 

@@ -80,7 +80,7 @@ struct host_clones<Closure, std::index_sequence<Words...>> {
   template <class Use>
   PAR_DETAIL_PASSES_ON static void rebuild(const Use& use, typename restrict_word<Words>::type*... each) {
     // Once they have escaped, the compiler no longer takes them to lie apart from globals and from other pointers.
-    (publish(each), ...);
+    in_order{(publish(each), 0)...};
     char* const words[] = {each..., nullptr};
     alignas(Closure) std::byte copy[sizeof words];
     std::memcpy(copy, static_cast<const void*>(words), sizeof words);

@@ -15,6 +15,12 @@ inline constexpr std::size_t word_bytes = sizeof(void*);
 /// A closure can be passed as restrict words, and put together again, if it fits among a kernel's parameters.
 inline constexpr std::size_t largest_rebuilt_closure = 4096;
 
+/// `in_order{(step(words), 0)...}` stands for a fold over a closure's words, of which clang takes only 256.
+struct in_order {
+  template <class... Zeros>
+  PAR_FN PAR_DETAIL_INLINE explicit in_order(Zeros... /*zeros*/) {}
+};
+
 template <std::size_t>
 struct restrict_word {
   using type = char;
