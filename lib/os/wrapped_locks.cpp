@@ -2,6 +2,8 @@
 // body holds. Without it, nothing refers to this file.
 #include "os/escape.hpp"
 
+#include <version>
+
 #define PAR_WRAP_UNLOCK(name)                \
   extern "C" int __real_##name(void*);       \
   extern "C" int __wrap_##name(void* lock) { \
@@ -23,3 +25,32 @@ PAR_WRAP_LOCK(pthread_mutex_trylock, pthread_mutex_unlock)
 PAR_WRAP_UNLOCK(pthread_rwlock_unlock)
 PAR_WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_unlock)
 PAR_WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_unlock)
+
+// libc++ locks inside its shared library, where the linker cannot redirect the calls above.
+#ifdef _LIBCPP_VERSION
+// Such a mutex is a pthread one. If locking it fails, libc++'s own function throws.
+#define PAR_WRAP_MUTEX(type)                                                                                 \
+  extern "C" void __real_##type##4lockEv(void*);                                                             \
+  extern "C" void __wrap_##type##4lockEv(void* lock) {                                                       \
+    if (__wrap_pthread_mutex_lock(lock) != 0) __real_##type##4lockEv(lock);                                  \
+  }                                                                                                          \
+  extern "C" bool __wrap_##type##8try_lockEv(void* lock) { return __wrap_pthread_mutex_trylock(lock) == 0; } \
+  extern "C" void __wrap_##type##6unlockEv(void* lock) { __wrap_pthread_mutex_unlock(lock); }
+
+#define PAR_WRAP_PAIR(name, unlock)                                                        \
+  extern "C" void __real_##name(void*);                                                    \
+  extern "C" void __real_##unlock(void*);                                                  \
+  extern "C" void __wrap_##name(void* lock) {                                              \
+    __real_##name(lock);                                                                   \
+    par::detail::os::note_lock(lock, [](void* held) { return __real_##unlock(held), 0; }); \
+  }                                                                                        \
+  extern "C" void __wrap_##unlock(void* lock) {                                            \
+    par::detail::os::note_unlock(lock);                                                    \
+    __real_##unlock(lock);                                                                 \
+  }
+
+PAR_WRAP_MUTEX(_ZNSt3__15mutex)
+PAR_WRAP_MUTEX(_ZNSt3__115recursive_mutex)
+PAR_WRAP_PAIR(_ZNSt3__119__shared_mutex_base4lockEv, _ZNSt3__119__shared_mutex_base6unlockEv)
+PAR_WRAP_PAIR(_ZNSt3__119__shared_mutex_base11lock_sharedEv, _ZNSt3__119__shared_mutex_base13unlock_sharedEv)
+#endif

@@ -1,6 +1,7 @@
 # Programs that must not compile. Each starts with what the compiler's first error has to say:
 #   // error: <text>        for every compiler
 #   // host error: <text>   for a plain compiler only
+#   // GNU error: <text>    for the plain compiler that CMake calls so, and likewise Clang
 #   // gpu error: <text>    for a GPU's compiler only
 #   // nvcc error: <text>   for nvcc only
 set(par_check_with_host ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only)
@@ -28,14 +29,16 @@ function(par_misuse_tests)
     cmake_path(GET source STEM name)
     foreach(build IN LISTS par_builds)
       set(compilers ${build})
-      if(build STREQUAL "gpu" AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+      if(build STREQUAL "host")
+        set(compilers "host|${CMAKE_CXX_COMPILER_ID}")
+      elseif(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
         set(compilers "gpu|nvcc")
       endif()
       file(STRINGS ${source} wanted REGEX "^// ((${compilers}) )?error: " LIMIT_COUNT 1)
       if(NOT wanted)
         continue()
       endif()
-      string(REGEX REPLACE "^// [a-z ]*error: " "" wanted "${wanted}")
+      string(REGEX REPLACE "^// [A-Za-z ]*error: " "" wanted "${wanted}")
       set(command ${par_check_with_${build}} ${source})
       foreach(library IN ITEMS par::par ${ARGN})
         set(folders "$<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include/?$>")
