@@ -34,13 +34,15 @@ struct local_image<object_argument<T>, std::index_sequence<Words...>> {
   /// Whether the compiler has proved that nothing since the constructor can have changed the copy.
   PAR_DETAIL_INLINE bool is_known_unchanged() const {
     bool is_same = true;
-    in_order{(is_same &= copy()[Words] == before[Words], 0)...};
+    in_order{(clear_unless(is_same, copy()[Words] == before[Words]), 0)...};
 #if defined(__GNUC__)
     return __builtin_constant_p(is_same) && is_same;
 #else
     return static_cast<void>(is_same), false;
 #endif
   }
+
+  PAR_DETAIL_INLINE static void clear_unless(bool& flag, bool holds) { flag &= holds; }
 
   PAR_DETAIL_INLINE static void assume_bound([[maybe_unused]] std::uint64_t each) {
 #if defined(__GNUC__)
