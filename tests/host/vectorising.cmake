@@ -33,7 +33,11 @@ function(par_expect_packed name compiler)
     endforeach()
     par_expect_assembly(${name} ${compiler} ${source} "${wanted}" "vfn?m(add|sub)")
   endforeach()
-  par_expect_assembly(${name} ${compiler} blocks "vaddps" "")
+  # g++ 11 leaves any arithmetic under a branch scalar, unless it has this flag of par::vector_math.
+  if(compiler STREQUAL CMAKE_CXX_COMPILER AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+    set(masking -fno-trapping-math)
+  endif()
+  par_expect_assembly(${name} ${compiler} blocks "vaddps" "" ${masking})
   par_expect_assembly(${name} ${compiler} dot "vmulpd\t[^\t]*%ymm" "" -march=x86-64-v3)
 endfunction()
 
