@@ -150,6 +150,13 @@ bool start_if_wanted() {
   return active = prints() || is_traced();
 }
 
+/// For the running loop, if it is profiled.
+void advise(const char* subject, std::string_view advice) {
+  if (current == nullptr) return;
+  const std::scoped_lock lock(bookkeeping());
+  current->advice[subject] = advice;
+}
+
 }  // namespace
 
 bool is_active() { return active.load(std::memory_order_relaxed); }
@@ -195,9 +202,7 @@ void note_streaming(index_t pieces) {
 }
 
 void note_reason(std::string_view reason) {
-  if (current == nullptr) return;
-  const std::scoped_lock lock(bookkeeping());
-  current->advice["automatic"] = text("it ran on ", current->device, " because ", reason);
+  if (current != nullptr) advise("automatic", text("it ran on ", current->device, " because ", reason));
 }
 
 void note_launches(index_t launches) {
@@ -221,19 +226,17 @@ void note_like_product(index_t indices) {
 }
 
 void note_whole_object() {
-  if (current == nullptr) return;
-  const std::scoped_lock lock(bookkeeping());
-  current->advice["object"] =
+  advise(
+      "object",
       "the compiler could not show which members of its object the loop uses, so every vector counts as written. Index "
-      "member arrays by constants, let member functions inline, or pass a smaller object";
+      "member arrays by constants, let member functions inline, or pass a smaller object");
 }
 
 void note_closure_on_stack() {
-  if (current == nullptr) return;
-  const std::scoped_lock lock(bookkeeping());
-  current->advice["stack"] =
+  advise(
+      "stack",
       "it misses the fast path, because its captures would lie on the stack. Index captured C arrays by constants. If "
-      "the body is long, put __attribute__((always_inline)) after its parameters";
+      "the body is long, put __attribute__((always_inline)) after its parameters");
 }
 
 void note_use(traced_array& array) { array.history.last_loop = current; }
