@@ -20,7 +20,7 @@ void tree(const std::string& work, int depth) {
   if (!is_wanted(work)) return;
   constexpr int n = 1 << 22;
   const with_std::pointer theirs = graphs::build<with_std>(depth);
-  const graphs::walk ours{graphs::build<graphs::with_par<>>(depth), par::array<float>(n)};
+  const graphs::walk ours{graphs::build<graphs::with_par>(depth), par::array<float>(n)};
   const auto agrees = [&](const action& run) {
     return ours.out.fill(0), run(), ours.out[n - 1] == theirs->at(graphs::sample(n - 1));
   };

@@ -37,9 +37,8 @@ struct flat_walk {
 };
 
 /// Negative if the result is wrong.
-template <class Maker>
 double seconds_to_first_result(const par::array<float>& out) {
-  const graphs::walk fresh{graphs::build<Maker>(), out};
+  const graphs::walk fresh{graphs::build<graphs::with_par>(), out};
   const auto start = std::chrono::steady_clock::now();
   par::for_each(32, fresh);
   const bool is_right = graphs::is_walk_of(31, out.get(31));
@@ -53,10 +52,8 @@ void tree() {
   std::vector<flat_node> nodes;
   flatten(nodes, graphs::depth, 0, 1);
   const flat_walk flat{par::array<const flat_node>(nodes), out};
-  using changeable = graphs::with_par<>;
-  using constant = graphs::with_par<true>;
-  changeable::pointer last = graphs::build<changeable>();
-  const graphs::walk linked{last, out}, fixed{graphs::build<constant>(), out};
+  graphs::with_par::pointer last = graphs::build<graphs::with_par>();
+  const graphs::walk linked{last, out};
   const auto walks = [&](int i) {
     return [&, i](const action& run) { return out.fill(0), run(), graphs::is_walk_of(i, out.get(i)); };
   };
@@ -64,24 +61,21 @@ void tree() {
   contest all("walk of a tree of 2^20 objects", n, 0, wait_for_gpu);
   all.enter("par, flat", [&] { par::for_each(n, flat); }, walks(n - 1));
   all.enter("par, linked", [&] { par::for_each(n, linked); }, walks(n - 1));
-  all.enter("par, const", [&] { par::for_each(n, fixed); }, walks(n - 1));
   all.run();
 
   contest launch("launch on a tree of 2^20 objects", 32, 0, wait_for_gpu);
   launch.enter("par, flat", [&] { par::for_each(32, flat); }, walks(31));
   launch.enter("par, linked", [&] { par::for_each(32, linked); }, walks(31));
-  launch.enter("par, const", [&] { par::for_each(32, fixed); }, walks(31));
   launch.run();
 
-  while (const auto inner = dynamic_pointer_cast<graphs::fork<changeable::pointer>>(last)) last = inner->high;
+  while (const auto inner = dynamic_pointer_cast<graphs::fork<graphs::with_par::pointer>>(last)) last = inner->high;
   const auto changed = static_pointer_cast<graphs::leaf>(last);
   contest change("one change to a tree of 2^20 objects", 32, 0, wait_for_gpu);
   change.enter("par, linked", [&] { ++changed->slope, par::for_each(32, linked); }, walks(31));
   change.run();
 
   contest first("first loop on a tree of 2^20 objects", 32, 0, wait_for_gpu);
-  first.enter_self_timed("par, linked", [&] { return seconds_to_first_result<changeable>(out); });
-  first.enter_self_timed("par, const", [&] { return seconds_to_first_result<constant>(out); });
+  first.enter_self_timed("par, linked", [&] { return seconds_to_first_result(out); });
   first.run();
 }
 

@@ -5,7 +5,6 @@
 #include <par/par.hpp>
 #include <par/shared_ptr.hpp>
 #include <string>
-#include <type_traits>
 #include <utility>
 
 #include "harness/contest.hpp"
@@ -44,15 +43,11 @@ typename Maker::pointer build(int level = depth, float from = 0, float to = 1) {
                                                              build<Maker>(level - 1, middle, to));
 }
 
-/// A launch compares no const object with its last state.
-template <bool IsConst = false>
 struct with_par {
-  template <class T>
-  using made = std::conditional_t<IsConst, const T, T>;
-  using pointer = par::shared_ptr<made<node>>;
+  using pointer = par::shared_ptr<node>;
   template <class T>
   static pointer make(auto&&... arguments) {
-    return par::make_shared<made<T>>(std::forward<decltype(arguments)>(arguments)...);
+    return par::make_shared<T>(std::forward<decltype(arguments)>(arguments)...);
   }
 };
 

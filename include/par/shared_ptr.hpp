@@ -80,9 +80,19 @@ class shared_ptr {
   template <detail::points_as<T> U>
   shared_ptr(std::unique_ptr<U>&& made) : shared_ptr(std::move(made).release()) {}
 
-  PAR_FN PAR_DETAIL_INLINE T* operator->() const { return follow(!std::is_const_v<T>); }
-  PAR_FN PAR_DETAIL_INLINE std::add_lvalue_reference_t<T> operator*() const { return *follow(true); }
-  PAR_FN PAR_DETAIL_INLINE T* get() const noexcept { return static_cast<T*>(pointer_.use(true)); }
+  PAR_FN PAR_DETAIL_INLINE T* operator->() const {
+    if (address() == nullptr) [[unlikely]] {
+#if PAR_DETAIL_DEVICE_PASS
+      detail::report_assertion("pointer != nullptr", PAR_DETAIL_NULL_POINTER, __FILE__, __LINE__);
+      detail::end_thread();
+#else
+      detail::refuse_null_pointer();
+#endif
+    }
+    return get();
+  }
+  PAR_FN PAR_DETAIL_INLINE std::add_lvalue_reference_t<T> operator*() const { return *operator->(); }
+  PAR_FN PAR_DETAIL_INLINE T* get() const noexcept { return static_cast<T*>(pointer_.use()); }
   PAR_FN PAR_DETAIL_INLINE explicit operator bool() const noexcept { return address() != nullptr; }
 
   PAR_FN void reset() { *this = shared_ptr(); }
@@ -130,18 +140,6 @@ class shared_ptr {
 
   PAR_FN PAR_DETAIL_INLINE T* address() const noexcept { return static_cast<T*>(pointer_.address()); }
 
-  PAR_FN PAR_DETAIL_INLINE T* follow(bool escapes) const {
-    if (address() == nullptr) [[unlikely]] {
-#if PAR_DETAIL_DEVICE_PASS
-      detail::report_assertion("pointer != nullptr", PAR_DETAIL_NULL_POINTER, __FILE__, __LINE__);
-      detail::end_thread();
-#else
-      detail::refuse_null_pointer();
-#endif
-    }
-    return static_cast<T*>(pointer_.use(escapes));
-  }
-
   template <class U>
   static detail::shared_node* adopt(std::unique_ptr<U> made) {
     using plain = std::remove_cv_t<U>;
@@ -153,8 +151,6 @@ class shared_ptr {
           "par::make_shared");
 #endif
     auto* const node = new detail::node_beside_object<plain>;
-    // Whoever made it may have kept its address.
-    node->has_escaped = true;
     return detail::start_node(node, const_cast<plain*>(made.release()));
   }
 
@@ -166,8 +162,6 @@ template <class T, class... Arguments>
   static_assert(alignof(T) <= 256, "par: a shared object can be aligned to 256 bytes at most");
   detail::check_make_shared();
   auto* const node = new detail::node_with_object<std::remove_cv_t<T>>(std::forward<Arguments>(arguments)...);
-  // The constructor may have stored its `this` anywhere, and only a const object cannot be changed through that.
-  node->has_escaped.store(!std::is_const_v<T>, std::memory_order_relaxed);
   return {std::addressof(node->value), detail::start_node(node, std::addressof(node->value))};
 }
 

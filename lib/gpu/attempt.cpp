@@ -11,6 +11,7 @@
 
 #include <par/detail/base/once.hpp>
 #include <par/detail/launch/object_kernel.hpp>
+#include <par/error.hpp>
 
 #include <algorithm>
 #include <array>

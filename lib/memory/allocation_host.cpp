@@ -75,9 +75,8 @@ void allocation::guard_host(bool loop_writes, const std::source_location& where)
                                      " it after the loop at ", place_text(where), ", while a view still held it. Call ",
                                      "par::synchronize() or the view's flush() first, or let the view end"));
   }
-  host_.guard(allowed, text("par: a pointer, reference or iterator into ", describe(), " was kept across the loop at ",
-                            place_text(where), " and then ", loop_writes ? "used" : "written through",
-                            ". It lasts only until the next loop that uses the array; take it again after the loop\n"));
+  host_.guard(allowed, kept_pointer_text(describe(), where, allowed),
+              nest_ ? nest_->inner_pages() : std::vector<std::span<std::byte>>());
 }
 
 void allocation::watch_host(const backend& device, bool device_writes, const char* operation) {

@@ -114,8 +114,6 @@ object_graph& graph_for(const graph_request& launch) {
   if (cached_graph* const known = find_graph(launch)) {
     try {
       return update_graph(*known, launch);
-    } catch (const stale_reference&) {
-      throw;
     } catch (const kernel_error&) {
       throw;
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): the fault may lie in a part that these roots do not reach

@@ -39,7 +39,6 @@ class graph_image : immovable {
   checked_chunks checked(ends used) const;
 
   void note_change(std::size_t place, std::size_t bytes);
-  bool has_changes() const { return !fixed_changes_.empty() || !writable_changes_.empty(); }
   /// Sends what has changed.
   void send();
 

@@ -149,6 +149,7 @@ void object_graph::pack_listed() {
 }
 
 void object_graph::bring_home(graph_vector& vector) {
+  vector.guard.reset();
   if (!vector.is_writable() || vector.current_at == loops_) return;
   std::byte* const host = vector.elements.data;
   const std::size_t bytes = bytes_of(vector.elements);
@@ -193,8 +194,10 @@ std::vector<std::byte*> object_graph::possible_pointers() const {
            node->type->is_polymorphic ? std::span(*tables_of(*node->type)) : std::span<const vtable_word>());
   }
   for (const graph_vector* const each : vectors_) {
-    if (each != nullptr && !member_tag(each->elements.tag).is_pointer_free())
-      search(each->elements.data, bytes_of(each->elements), each->place, {});
+    if (each == nullptr || member_tag(each->elements.tag).is_pointer_free()) continue;
+    // Flat elements are packed as they are, and the host's are guarded.
+    const bool is_nested = member_tag(each->elements.tag).is_nested();
+    search(is_nested ? each->elements.data : image_->on_host(each->place), bytes_of(each->elements), each->place, {});
   }
   return found;
 }

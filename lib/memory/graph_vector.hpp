@@ -1,10 +1,13 @@
 // The owner of a par::vector's elements while they are packed in a graph of objects.
 #pragma once
 
+#include "os/page_guard.hpp"
+
 #include <par/detail/memory/vector_storage.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace par::detail {
@@ -37,6 +40,9 @@ class graph_vector final : public control {
   std::uint32_t pass = 0;
   /// The host may have written it since it was packed.
   bool is_changed = false;
+  /// The simulator's, on the host's elements. `allowed` is what it lets through.
+  os::page_access allowed = os::page_access::all;
+  std::unique_ptr<os::page_guard> guard;
 };
 
 }  // namespace par::detail

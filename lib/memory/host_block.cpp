@@ -1,6 +1,7 @@
 #include "memory/host_block.hpp"
 
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
 #include "os/os.hpp"
@@ -130,9 +131,18 @@ bool host_block::allows_more_than(os::page_access allowed) const {
   return has_own_pages && (allowed < allowed_ || (guard_ && guard_->was_crossed()));
 }
 
-void host_block::guard(os::page_access allowed, std::string message) {
+std::string kept_pointer_text(std::string_view owner, const std::source_location& loop, os::page_access allowed) {
+  return text("par: a pointer, reference or iterator into ", owner, " was kept across the loop at ", place_text(loop),
+              " and then ", allowed == os::page_access::none ? "used" : "written through",
+              ". It lasts only until the next loop that uses those elements; take it again after the loop\n");
+}
+
+void host_block::guard(os::page_access allowed, const std::string& message,
+                       std::span<const std::span<std::byte>> inner) {
   lift_guard();
-  guard_ = std::make_unique<os::page_guard>(start_, bytes_, allowed, std::move(message));
+  guard_ = std::make_unique<os::page_guard>(start_, bytes_, allowed, message);
+  for (const std::span<std::byte> each : inner)
+    inner_guards_.push_back(std::make_unique<os::page_guard>(each.data(), each.size(), allowed, message));
   allowed_ = allowed;
 }
 
@@ -148,6 +158,7 @@ void host_block::watch(os::page_access allowed, std::string message) {
 void host_block::lift_guard() noexcept {
   const bool was_crossed = guard_ && guard_->was_crossed();
   guard_.reset();
+  inner_guards_.clear();
   allowed_ = os::page_access::all;
   if (was_crossed) log_unless_seen(std::make_exception_ptr(kernel_error(watch_message_)));
 }

@@ -7,7 +7,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <source_location>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace par::detail {
 
@@ -23,6 +27,9 @@ struct borrowed_memory {
 
 /// Whether this thread's loops run on the simulator, which guards host memory that has pages of its own.
 bool uses_simulator();
+
+/// A guard's message, for a use of `owner`'s elements beyond `allowed`.
+std::string kept_pointer_text(std::string_view owner, const std::source_location& loop, os::page_access allowed);
 
 /// Either the caller's memory, or zeroed memory that is taken on first use. Its address never changes.
 class host_block : immovable {
@@ -75,8 +82,9 @@ class host_block : immovable {
 
   /// False for memory that cannot be guarded, as it shares its pages.
   bool allows_more_than(os::page_access allowed) const;
-  /// Until the next get(), any other access stops the program with `message`.
-  void guard(os::page_access allowed, std::string message);
+  /// Until the next get(), any other access stops the program with `message`. The `inner` blocks have pages of
+  /// their own, and are guarded with it.
+  void guard(os::page_access allowed, const std::string& message, std::span<const std::span<std::byte>> inner);
   /// The same, but the program goes on, and `message` is logged as an error when the guard ends.
   void watch(os::page_access allowed, std::string message);
 
@@ -92,6 +100,7 @@ class host_block : immovable {
   bool mapped_ = false;
   os::page_access allowed_ = os::page_access::all;
   std::unique_ptr<os::page_guard> guard_;
+  std::vector<std::unique_ptr<os::page_guard>> inner_guards_;
   std::string watch_message_;
 };
 

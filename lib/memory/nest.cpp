@@ -106,6 +106,14 @@ bool unpack(std::byte* to, std::size_t bytes, const std::byte* from, const packe
   return matches;
 }
 
+void add_inner_pages(const std::byte* start, std::size_t bytes, std::vector<std::span<std::byte>>& pages) {
+  for_each_vector(start, bytes, [&](const vector_words& inner, std::size_t /*offset*/) {
+    if (inner.size == 0 || inner.owner() != nullptr) return;
+    if (inner.header().has_own_pages != 0) pages.emplace_back(inner.data, bytes_of(inner));
+    if (is_nested(inner)) add_inner_pages(inner.data, bytes_of(inner), pages);
+  });
+}
+
 }  // namespace
 
 std::size_t nest::group_size() const { return std::max<std::size_t>(group_bytes / element_size_, 1); }
@@ -182,6 +190,12 @@ void nest::upload(replica& to, device_queue& on) const {
     if (inner_starts_[last] > inner.first)
       to.upload(on, inner.first, inner.start, row_layout::packed(inner_starts_[last] - inner.first));
   });
+}
+
+std::vector<std::span<std::byte>> nest::inner_pages() const {
+  std::vector<std::span<std::byte>> pages;
+  add_inner_pages(elements_, count_ * element_size_, pages);
+  return pages;
 }
 
 void nest::download(const replica& from) const {

@@ -23,6 +23,8 @@ class nest {
   /// After measure().
   void upload(replica& to, device_queue& on) const;
   void download(const replica& from) const;
+  /// For the simulator's guard: the elements of the inner vectors that have pages of their own, and no other owner.
+  std::vector<std::span<std::byte>> inner_pages() const;
 
  private:
   /// The outer elements are cut into groups, which the pool's threads share.

@@ -3,10 +3,10 @@
 
 #include "base/process.hpp"
 #include "base/rounding.hpp"
-#include "base/text.hpp"
 #include "device/backend.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
+#include "memory/host_block.hpp"
 #include "memory/vector_owners.hpp"
 
 #include <par/error.hpp>
@@ -17,9 +17,6 @@
 
 namespace par::detail {
 namespace {
-
-/// Up to this size, comparing a whole graph takes about as long as a launch does. So no change to it can be missed.
-constexpr std::size_t most_compared_bytes = 16 << 10;
 
 struct vector_records {
   std::deque<graph_vector> all;
@@ -84,11 +81,13 @@ void object_graph::open(graph_vector& vector, bool for_writing) {
   bring_home(vector);
   if (vector.readable == nullptr || (for_writing && vector.writable == nullptr)) opened_.push_back(vector.number);
   vector.is_changed |= for_writing;
+  if (!for_writing && vector.writable == nullptr) guard(vector, os::page_access::read);
   if (for_writing) vector.writable.store(vector.elements.data, std::memory_order_release);
   vector.readable.store(vector.elements.data, std::memory_order_release);
 }
 
 void object_graph::forget(graph_vector& vector, bool is_ending) {
+  vector.guard.reset();
   vector.elements.header().owner = nullptr;
   vectors_[vector.number] = nullptr;
   vector.graph = nullptr;
@@ -188,7 +187,7 @@ void object_graph::explore(const graph_request& launch) {
       unexplored_nodes_.pop_back();
       shared_node& node = *nodes_[part].node;
       node.is_watched.store(true, std::memory_order_relaxed);
-      if (node.has_escaped.load(std::memory_order_relaxed)) snapshots_.take(nodes_[part].snapshot, node, part);
+      snapshots_.take(nodes_[part].snapshot, node, part);
       for_each_member(node.object, node.type->size, reach_member);
     }
   }
@@ -226,8 +225,8 @@ void object_graph::lay_out(device_queue& on) {
     snapshots_.clear();
     for (std::uint32_t part = 0; node_part & each : nodes_) {
       shared_node& node = *each.node;
-      if (std::exchange(each.snapshot, object_snapshots::none) != object_snapshots::none)
-        snapshots_.take(each.snapshot, node, part);
+      each.snapshot = object_snapshots::none;
+      snapshots_.take(each.snapshot, node, part);
       (node.home == number_ ? node.part : guests_.at(&node)) = part++;
       each.place = take_place(node.type->size, node.type->alignment, false);
     }
@@ -247,14 +246,13 @@ void object_graph::lay_out(device_queue& on) {
 void object_graph::update(const graph_request& launch) {
   // Another thread may be changing parts that these roots no longer reach.
   bool is_afresh = !image_ || (toucher_ != 0 && toucher_ != this_thread().id + 1);
-  const bool looks_at_all = is_afresh || has_lost_vector_ || used_.fixed <= most_compared_bytes;
   begin_pass(false);
   for (const std::uint32_t part : std::exchange(touched_, {})) {
     nodes_[part].is_touched = false;
     if (!is_afresh) list(part);
   }
   if (!is_afresh) {
-    if (looks_at_all) list_everything();
+    if (has_lost_vector_) list_everything();
     for (const std::uint32_t part : snapshots_.changed_parts()) list(part);
     for (const std::size_t number : opened_) {
       if (vectors_[number] != nullptr && vectors_[number]->is_changed) list(*vectors_[number]);
@@ -276,18 +274,25 @@ void object_graph::update(const graph_request& launch) {
   for (graph_root& root : launch.roots)
     root.address = root.vector.size > 0 ? address_of(root.vector) : address_of(root.pointer);
 
-  if (device.facts.gpu || looks_at_all || is_afresh) return;
-  // The simulator looks for the changes that a GPU would miss.
-  begin_pass(false);
-  list_everything();
-  const graph_image::ends known = used_;
-  explore(launch);
-  if (used_.fixed == known.fixed && used_.writable == known.writable) pack_listed();
-  if (used_.fixed == known.fixed && used_.writable == known.writable && !image_->has_changes()) return;
-  throw stale_reference(
-      text("par: an object of par::make_shared<const T> has changed, and not through its pointer on the host. A GPU "
-           "would miss that in the loop at ",
-           place_text(launch.where), ". Make the object without const"));
+  if (device.facts.gpu) return;
+  last_loop_ = launch.where;
+  for (graph_vector* const each : vectors_) {
+    // An update reads the nested ones, to find what they point to.
+    if (each != nullptr)
+      guard(*each, member_tag(each->elements.tag).is_nested() ? os::page_access::read : os::page_access::none);
+  }
+}
+
+void object_graph::guard(graph_vector& vector, os::page_access allowed) const {
+  if (device.facts.gpu || vector.elements.header().has_own_pages == 0) return;
+  if (vector.guard != nullptr && vector.allowed == allowed) return;
+  vector.guard.reset();
+  vector.guard =
+      std::make_unique<os::page_guard>(vector.elements.data, bytes_of(vector.elements), allowed,
+                                       kept_pointer_text("a vector in a graph of objects", last_loop_, allowed));
+  vector.allowed = allowed;
+  // The host's next access has to come through open(), which lifts the guard.
+  vector.readable = vector.writable = nullptr;
 }
 
 void object_graph::note_loop() {

@@ -12,8 +12,6 @@
 #include "memory/members.hpp"
 #include "memory/object_snapshots.hpp"
 
-#include <par/error.hpp>
-
 #include <algorithm>
 #include <deque>
 #include <mutex>
@@ -43,12 +41,6 @@ struct graph_request {
   device_queue& on;
   /// The launch's own arrays.
   std::span<allocation* const> others;
-};
-
-/// The simulator's report of a change that a GPU would miss.
-class stale_reference final : public error {
- public:
-  using error::error;
 };
 
 std::recursive_mutex& graph_lock();
@@ -119,6 +111,8 @@ class object_graph : immovable {
   void explore_afresh(const graph_request& launch);
   void begin_pass(bool revisits);
   void lay_out(device_queue& on);
+  /// On the simulator, stops what a pointer that was kept across the last loop does beyond `allowed`.
+  void guard(graph_vector& vector, os::page_access allowed) const;
 
   // Packing them is in graph_packing.cpp.
   /// Null until the class has been learned.
@@ -151,7 +145,6 @@ class object_graph : immovable {
   std::vector<std::pair<const class_info*, std::vector<vtable_word>>> classes_;
   std::size_t live_parts_ = 0, most_parts_ = 0;
 
-  /// Of the objects that have escaped.
   object_snapshots snapshots_;
   /// What the host has used since the last update.
   std::vector<std::uint32_t> touched_;
@@ -161,6 +154,7 @@ class object_graph : immovable {
   /// A vector has left, and nothing says which part holds it.
   bool has_lost_vector_ = false;
   std::uint64_t loops_ = 0, failures_ = 0;
+  std::source_location last_loop_;
 
   // The running pass.
   std::uint32_t pass_ = 0;

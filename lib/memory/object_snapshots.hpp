@@ -1,4 +1,4 @@
-// Copies of the shared objects that the host can change without par's knowledge, to find out which it has.
+// Copies of a graph's objects, to find out which of them the host has changed.
 //
 // Protecting the objects' pages would cost less, but needs a signal handler, and fails system calls that write there.
 #pragma once
@@ -13,8 +13,9 @@
 
 namespace par::detail {
 
-/// The host may keep a reference to an object, and write through it at any time. Only a comparison
-/// shows that. It reads the object's own bytes, in parallel, and so costs far less than packing the object again.
+/// The host may keep a reference to an object, and write through it at any time. Even a const one may have a mutable
+/// member, and a constructor that stored its `this`. Only a comparison shows that. It reads the object's own bytes, in
+/// parallel, and so costs far less than packing the object again.
 class object_snapshots : immovable {
  public:
   /// A snapshot's number, for an object that has none.

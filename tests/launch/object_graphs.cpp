@@ -57,7 +57,6 @@ std::int64_t by_host(const term_ptr& root) {
   return sum;
 }
 
-/// It is larger than a graph that every launch compares whole.
 par::shared_ptr<total> many_constants(int count = 2000) {
   auto all = par::make_shared<total>();
   for (int k = 0; k < count; ++k) all->parts.push_back(par::make_shared<constant>(k % 2000));
@@ -229,21 +228,18 @@ TEST_CASE("a change through a `this` that a constructor stored is seen") {
 struct cached {
   explicit cached(cached** registry) { *registry = this; }
   mutable int value = 0;
-  /// It makes the graph larger than one that every launch compares whole.
-  std::array<char, 20'000> ballast{};
 };
 
-TEST_CASE("a const object's mutable member is seen to change through its pointer") {
+TEST_CASE("a const object's mutable member is seen to change, in every way") {
   cached* registered = nullptr;
   const auto object = par::make_shared<const cached>(&registered);
-  const auto seen = [&] { return par::sum<int>(1, [=] PAR_FN(int) { return object->value; }); };
+  const term_ptr large = many_constants();
+  const auto seen = [&] { return par::sum<int>(1, [=] PAR_FN(int) { return large ? object->value : -1; }); };
   CHECK(seen() == 0);
   object->value = 1;
   CHECK(seen() == 1);
-  if (on_simulator()) {
-    registered->value = 2;
-    CHECK_THAT(failure_of(seen), mentions("without const"));
-  }
+  registered->value = 2;
+  CHECK(seen() == 2);
   const cached& kept = *object;
   for (int value = 3; value <= 4; ++value) {
     kept.value = value;

@@ -1,10 +1,43 @@
 // What ends the process, or reads the environment.
 #include <cstdio>
 #include <exception>
+#include <functional>
 #include <par/par.hpp>
+#include <par/shared_ptr.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+namespace {
+
+struct branch {
+  par::vector<int> values{7};
+  par::vector<par::shared_ptr<branch>> children{nullptr};
+};
+
+void keep_in_graph(std::string_view use) {
+  const auto root = par::make_shared<branch>();
+  volatile int& value = root->values[0];
+  par::shared_ptr<branch>& child = root->children[0];
+  par::for_each(1, [=](int) { root->values[0] += 1; });
+  if (use == "pointer") child = par::make_shared<branch>();
+  if (use == "write") {
+    std::printf("still reads %d\n", std::as_const(root->values)[0]);
+    value = 0;
+  }
+  std::printf("reads %d\n", value);
+}
+
+void keep_in_nest() {
+  using table = par::vector<par::vector<int>>;
+  table rows{{7}};
+  const volatile int& value = rows[0][0];
+  par::for_each(1, [](int, table& all) { all[0][0] += 1; }, std::ref(rows));
+  std::printf("reads %d\n", value);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   const std::string_view task = argc > 1 ? argv[1] : "";
@@ -15,6 +48,9 @@ int main(int argc, char** argv) try {
     par::synchronize();
     return 0;
   }
+
+  if (task == "graph") return keep_in_graph(argv[2]), 0;
+  if (task == "nest") return keep_in_nest(), 0;
 
   if (task == "mistake") {
     const par::array<int> sizes(4);

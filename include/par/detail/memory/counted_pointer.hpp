@@ -50,14 +50,11 @@ class counted_pointer {
   PAR_FN PAR_DETAIL_INLINE void* address() const noexcept { return words_.object; }
   PAR_FN PAR_DETAIL_INLINE shared_node* node() const noexcept { return words_.node; }
 
-  /// For a use of the object. One that `escapes` gives the host a way to change it later, unseen.
-  PAR_FN PAR_DETAIL_INLINE void* use([[maybe_unused]] bool escapes) const noexcept {
+  /// For a use of the object, which tells its graphs that this thread may be changing it.
+  PAR_FN PAR_DETAIL_INLINE void* use() const noexcept {
 #if !PAR_DETAIL_DEVICE_PASS
     shared_node* const node = words_.node;
-    if (mode.in_host_body || node == nullptr) return words_.object;
-    if (escapes && !node->has_escaped.load(std::memory_order_relaxed))
-      node->has_escaped.store(true, std::memory_order_relaxed);
-    if (node->is_watched.load(std::memory_order_relaxed)) note_touch(*node);
+    if (!mode.in_host_body && node != nullptr && node->is_watched.load(std::memory_order_relaxed)) note_touch(*node);
 #endif
     return words_.object;
   }

@@ -55,8 +55,6 @@ struct shared_node {
   std::atomic<std::uint8_t> graphs{0};
   /// A graph has a copy, and wants to hear of the host's next access.
   std::atomic<bool> is_watched{false};
-  /// The host may have a plain pointer or reference to the object, and so may change it at any time.
-  std::atomic<bool> has_escaped{false};
 };
 
 /// A launch binds the pointers in its closure, its images and its graph:
