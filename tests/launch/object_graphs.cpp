@@ -30,6 +30,7 @@ struct choice : named, virtual term {
   }
   PAR_FN int rank() const override { return 2; }
   term_ptr even, odd;
+  std::vector<int> notes{1, 2};
 };
 
 struct total : term {
@@ -313,7 +314,7 @@ TEST_CASE("what a graph cannot hold is refused before the loop", "[device]") {
   const auto root = par::make_shared<total>();
   root->extras = {1};
   {
-    const par::view<int> kept = root->extras;
+    [[maybe_unused]] const par::view<int> kept = root->extras;
     CHECK_THAT(failure_of([&] { by_loop(root); }), mentions("let the view end"));
   }
   CHECK(by_loop(root) == samples);

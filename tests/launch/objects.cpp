@@ -271,7 +271,7 @@ TEST_CASE("an inner vector may have loops of its own, but no view while the oute
   par::for_each(3, scale_rows{}, std::ref(rows));
   CHECK(std::as_const(rows)[1] == par::vector{4, 8, 12});
   if (par::current_device() == par::cpu()) return;
-  const par::view<const int> kept = std::as_const(rows)[1];
+  [[maybe_unused]] const par::view<const int> kept = std::as_const(rows)[1];
   CHECK_THAT(failure_of([&] { par::for_each(3, scale_rows{}, std::ref(rows)); }), mentions("let the view end"));
 }
 

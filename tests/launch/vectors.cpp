@@ -201,7 +201,7 @@ TEST_CASE("pairs, tuples and optionals are elements, and may be captured") {
       3,
       [=] __device__(int i, par::view<std::pair<int, double>> all) {
         all[i] = {i * std::get<0>(given), std::get<1>(given)};
-        if (i > 0) tuples[i] = std::tuple('a', std::optional(1.5F));
+        if (i > 0) tuples[i] = {'a', std::optional<float>(1.5F)};
       },
       pairs);
   CHECK((pairs[2] == std::pair(4, 0.5) && !std::get<1>(tuples.get(0)) && std::get<1>(tuples.to_vector()[2]) == 1.5F));

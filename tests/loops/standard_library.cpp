@@ -23,6 +23,8 @@ TEMPLATE_TEST_CASE("std::complex computes in a body what it does on the host", "
   CHECK(out.to_vector() == std::vector<number>{{-5, 10}, {1, 2}, {3, 6}, {-2, -4}, {-2.5, -5}, {28, 4}});
 }
 
+// clang refuses these in a GPU's code, and names the function that throws.
+#if !PAR_DETAIL_GPU_COMPILER || defined(__NVCC__)
 TEST_CASE("a path that only throws does not keep a body from being built") {
   const par::array<int> out{1, 2};
   par::for_each(2, [=] __device__(int i) {
@@ -33,5 +35,6 @@ TEST_CASE("a path that only throws does not keep a body from being built") {
   });
   CHECK(out.to_vector() == std::vector{101, 212});
 }
+#endif
 
 }  // namespace standard_library

@@ -4,6 +4,7 @@
 #include <par/config.hpp>
 #include <par/detail/device/lanes.hpp>
 #include <par/detail/device/report.hpp>
+#include <par/detail/gpu/clang_support.hpp>
 #include <par/detail/memory/graph_checksum.hpp>
 
 #include <new>
