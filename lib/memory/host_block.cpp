@@ -156,7 +156,8 @@ void host_block::watch(os::page_access allowed, std::string message) {
 }
 
 void host_block::lift_guard() noexcept {
-  const bool was_crossed = guard_ && guard_->was_crossed();
+  if (!guard_) return;
+  const bool was_crossed = guard_->was_crossed();
   guard_.reset();
   inner_guards_.clear();
   allowed_ = os::page_access::all;

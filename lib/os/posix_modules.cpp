@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <fstream>
 #include <memory>
@@ -24,6 +25,11 @@ bool any_module(Visit visit) {
 }
 
 bool module_holds(const dl_phdr_info& module, const void* address) {
+  // Each CPU launch asks about its borrowed memory, which mostly lies below the libraries.
+  const auto is_below = [&](auto start) {
+    return std::bit_cast<std::intptr_t>(address) < std::bit_cast<std::intptr_t>(start);
+  };
+  if (is_below(module.dlpi_addr) && (module.dlpi_tls_data == nullptr || is_below(module.dlpi_tls_data))) return false;
   return std::any_of(module.dlpi_phdr, module.dlpi_phdr + module.dlpi_phnum, [&](const ElfW(Phdr) & segment) {
     const bool is_own_tls = segment.p_type == PT_TLS && module.dlpi_tls_data != nullptr;
     const std::uintptr_t start =
