@@ -93,8 +93,7 @@ void pool::run(index_t begin, index_t end, const cuts& chunks, chunk_function ch
   const index_t grain = std::max(chunks.grain, parts_in(longest_share, most_chunks));
   const tally offer{offer_.load(std::memory_order_relaxed).round + 1,
                     static_cast<std::uint32_t>(parts_in(longest_share, grain) & INT32_MAX), chunks.is_short};
-  std::fenv_t float_mode;
-  std::fegetenv(&float_mode);
+  const os::float_mode float_mode = os::float_mode::of_this_thread();
   // These stores come together, since the helpers keep reading their cache line.
   chunk_ = chunk, begin_ = begin, end_ = end, grain_ = grain, unit_ = chunks.unit, float_mode_ = float_mode;
   stopped_.store(false, std::memory_order_relaxed);
@@ -125,7 +124,7 @@ void pool::take_chunks(int lane, tally offer) {
       const bool is_stopped = stopped_.load(std::memory_order_relaxed);
       const tally taken{offer.round, (is_stopped ? offer.chunks : number + 1) & INT32_MAX};
       if (!shares_[owner].taken.compare_exchange_weak(seen, taken)) continue;
-      if (lane > 0 && finished.chunks == 0) std::fesetenv(&float_mode_);
+      if (lane > 0 && finished.chunks == 0) float_mode_.adopt();
       if (!is_stopped && !run_chunk(owner, number, lane)) stopped_.store(true, std::memory_order_relaxed);
       finished.chunks = (finished.chunks + taken.chunks - number) & INT32_MAX;
       seen = taken;

@@ -1,10 +1,11 @@
 // The CPU's worker threads. bench/ times them beside OpenMP and oneTBB.
 #pragma once
 
+#include "os/float_mode.hpp"
+
 #include <par/config.hpp>
 
 #include <atomic>
-#include <cfenv>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -82,7 +83,7 @@ class pool {
   std::optional<chunk_function> chunk_;
   index_t begin_ = 0, end_ = 0, grain_ = 1, unit_ = 1;
   /// The caller's rounding and flushing to zero, so that no result depends on the thread that made it.
-  std::fenv_t float_mode_{};
+  os::float_mode float_mode_;
   std::atomic<bool> stopped_{false};
 
   alignas(128) std::atomic<std::uint32_t> alarms_{0};

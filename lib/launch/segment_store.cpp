@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "memory/ledger.hpp"
 #include "os/os.hpp"
+#include "sim/allocations.hpp"
 
 #include <par/error.hpp>
 
@@ -74,6 +75,9 @@ std::exception_ptr segment_store::failure() const {
                          "some arrays, or raise set_memory_limit()")));
 }
 
-void add_segment(list_segments& list, int number) noexcept { static_cast<segment_store&>(list).take(number); }
+void add_segment(list_segments& list, int number) noexcept {
+  const sim::own_allocations of_the_list;
+  static_cast<segment_store&>(list).take(number);
+}
 
 }  // namespace par::detail
