@@ -68,8 +68,9 @@ void tree() {
   launch.enter("par, linked", [&] { par::for_each(32, linked); }, walks(31));
   launch.run();
 
-  while (const auto inner = dynamic_pointer_cast<graphs::fork<graphs::with_par::pointer>>(last)) last = inner->high;
-  const auto changed = static_pointer_cast<graphs::leaf>(last);
+  while (const auto inner = par::dynamic_pointer_cast<graphs::fork<graphs::with_par::pointer>>(last))
+    last = inner->high;
+  const auto changed = par::static_pointer_cast<graphs::leaf>(last);
   contest change("one change to a tree of 2^20 objects", 32, 0, wait_for_gpu);
   change.enter("par, linked", [&] { ++changed->slope, par::for_each(32, linked); }, walks(31));
   change.run();

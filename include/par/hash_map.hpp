@@ -28,6 +28,9 @@ class hash_map : public detail::basic_table<Key, Value, Hash> {
   using mapped_type = Value;
   using given_key = typename detail::key_form<Key, Hash>::given;
 
+  // NOLINTNEXTLINE(modernize-use-equals-default): nvcc 12.0 warns of a const map otherwise
+  hash_map() {}
+
   /// Null if the key is missing. On the host, the pointer lasts until the map next changes.
   PAR_FN PAR_DETAIL_INLINE const Value* find(const given_key& key) const {
     const auto* const found = this->entry_for(key);
@@ -63,6 +66,8 @@ template <class Key, class Hash = detail::key_hash>
 class hash_set : public detail::basic_table<Key, no_value, Hash> {
  public:
   using given_key = typename detail::key_form<Key, Hash>::given;
+
+  hash_set() {}  // NOLINT(modernize-use-equals-default)
 
   /// Returns whether the key is new.
   template <class Loops = detail::table_loops>

@@ -36,3 +36,7 @@ par_test_suite(algorithms BUILDS host SOURCES ${sources} LIBRARIES ${libraries})
 if(TEST algorithms.cpu)
   set_property(TEST algorithms.cpu APPEND PROPERTY ENVIRONMENT PAR_THREADS=5)
 endif()
+if(MINGW AND TARGET test_algorithms_host)
+  # Its unit has more sections than an ordinary Windows object holds.
+  target_compile_options(test_algorithms_host PRIVATE -Wa,-mbig-obj)
+endif()

@@ -52,13 +52,13 @@ TEST_CASE("a histogram of floats puts those beside each edge where one of double
     int bins;
     double low, high;
   };
-  for (const auto [bins, low, high] : {layout{256, 0, 256},
-                                       {7, -0.1, 0.6},
-                                       {3000, 1e6 + 0.3, 1e6 + 9},
-                                       {10, -3e38, 3e38},
-                                       {5, -1e300, 1e300},
-                                       {9, 0, 1e-43},
-                                       {3, 1e39, 1e40}}) {
+  for (const auto [bins, low, high] : std::vector<layout>{{256, 0, 256},
+                                                          {7, -0.1, 0.6},
+                                                          {3000, 1e6 + 0.3, 1e6 + 9},
+                                                          {10, -3e38, 3e38},
+                                                          {5, -1e300, 1e300},
+                                                          {9, 0, 1e-43},
+                                                          {3, 1e39, 1e40}}) {
     CAPTURE(bins, low, high);
     std::vector<float> floats;
     for (int half_bins = 0; half_bins <= 2 * bins; ++half_bins) {

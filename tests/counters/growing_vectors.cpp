@@ -15,7 +15,8 @@ struct push_run {
 
 TEMPLATE_TEST_CASE("a vector gets every item after its own", "", std::vector<int>, par::vector<int>) {
   const int most = par::current_device().is_gpu() ? 1'000'000 : 20'000;
-  for (const auto& [n, each] : {std::pair{0, 1}, {100, 0}, {most, 1}, {most / 50, 50}, {1, most / 4}}) {
+  for (const auto& [n, each] :
+       std::vector<std::pair<int, int>>{{0, 1}, {100, 0}, {most, 1}, {most / 50, 50}, {1, most / 4}}) {
     CAPTURE(n, each);
     TestType values{-1, -2};
     par::for_each(n, push_run{each}, par::append_to(values));

@@ -18,7 +18,9 @@ struct constant : term {
 struct named {
   virtual ~named() = default;
   PAR_FN virtual int rank() const { return 1; }
+#if __cpp_lib_constexpr_vector
   std::string name = "a name that is too long to lie in the string itself";
+#endif
 };
 
 /// Its `term` does not start the object.
@@ -30,7 +32,9 @@ struct choice : named, virtual term {
   }
   PAR_FN int rank() const override { return 2; }
   term_ptr even, odd;
+#if __cpp_lib_constexpr_vector
   std::vector<int> notes{1, 2};
+#endif
 };
 
 struct total : term {
@@ -75,9 +79,9 @@ TEST_CASE("a loop sees every random change to a graph") {
       const std::size_t some = random() % all.size();
       const auto earlier = [&] { return all[random() % std::max<std::size_t>(some, 1)]; };
       const auto number = static_cast<int>(random() % 100);
-      if (const auto leaf = dynamic_pointer_cast<constant>(all[some])) leaf->value = number;
-      if (const auto fork = dynamic_pointer_cast<choice>(all[some])) fork->odd = number < 30 ? nullptr : earlier();
-      if (const auto sum = dynamic_pointer_cast<total>(all[some])) {
+      if (const auto leaf = par::dynamic_pointer_cast<constant>(all[some])) leaf->value = number;
+      if (const auto fork = par::dynamic_pointer_cast<choice>(all[some])) fork->odd = number < 30 ? nullptr : earlier();
+      if (const auto sum = par::dynamic_pointer_cast<total>(all[some])) {
         number < 50 ? sum->extras.resize(std::size_t{20} * number, 1) : static_cast<void>(sum->parts[0] = earlier());
       }
       if (number % 4 == 0) all.push_back(par::make_shared<constant>(number));
@@ -162,7 +166,7 @@ TEST_CASE("a body reaches pointers through an object, and through its vector's e
 
 TEST_CASE("only what has changed is sent again", "[device]") {
   const auto root = many_constants(on_simulator() ? 4000 : 100'000);
-  const auto leaf = static_pointer_cast<constant>(root->parts[1234]);
+  const auto leaf = par::static_pointer_cast<constant>(root->parts[1234]);
   const auto sent = [&] { return transfers_of([&] { CHECK(by_loop(root) == by_host(root)); }).bytes_to_device; };
   const std::int64_t whole = sent();
   CHECK(whole > 100'000);
@@ -179,8 +183,8 @@ TEST_CASE("a change through a kept reference is seen, in a graph of any size") {
   for (const int parts : {10, 20'000}) {
     const auto root = many_constants(parts);
     CHECK(by_loop(root) == by_host(root));
-    constant& whole = *static_pointer_cast<constant>(root->parts[5]);
-    int& member = static_pointer_cast<constant>(root->parts[6])->value;
+    constant& whole = *par::static_pointer_cast<constant>(root->parts[5]);
+    int& member = par::static_pointer_cast<constant>(root->parts[6])->value;
     const std::int64_t before = by_loop(root);
     for (int round = 1; round <= 2; ++round) {
       ++whole.value;

@@ -178,7 +178,7 @@ TEST_CASE("the device that chooses takes objects") {
 }
 
 TEST_CASE("threads share a const object") {
-  const particles shared;
+  const particles shared{};
   std::array<int, 4> totals{};
   {
     std::vector<std::jthread> threads;

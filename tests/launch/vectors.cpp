@@ -88,7 +88,8 @@ bool agrees_throughout(unsigned seed) {
     const std::size_t k = random() % ours.size();
     if (!change_both(ours.at(k), models.at(k), random)) return false;
   }
-  return std::ranges::equal(ours, models, std::ranges::equal);
+  return std::ranges::equal(ours, models,
+                            [](const auto& own, const auto& model) { return std::ranges::equal(own, model); });
 }
 
 TEST_CASE("a vector does what a std::vector does, between loops, under a limit and in several threads") {

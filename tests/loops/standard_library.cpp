@@ -8,6 +8,8 @@
 
 namespace standard_library {
 
+// The optimiser of nvcc 12.0 crashes on this.
+#if !defined(__NVCC__) || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ > 1200
 TEMPLATE_TEST_CASE("std::complex computes in a body what it does on the host", "", float, double) {
   using number = std::complex<TestType>;
   const par::array<number> in{{1, 2}, {3, 4}}, out(6);
@@ -22,6 +24,7 @@ TEMPLATE_TEST_CASE("std::complex computes in a body what it does on the host", "
   });
   CHECK(out.to_vector() == std::vector<number>{{-5, 10}, {1, 2}, {3, 6}, {-2, -4}, {-2.5, -5}, {28, 4}});
 }
+#endif
 
 // clang refuses these in a GPU's code, and names the function that throws.
 #if !PAR_DETAIL_GPU_COMPILER || defined(__NVCC__)

@@ -12,8 +12,8 @@ void for_each_grid(int kernels, std::initializer_list<unsigned> team_sizes, cons
   using par::detail::grid_tuning;
   for (int kernel = 0; kernel < kernels && par::current_device().is_gpu(); ++kernel) {
     const unsigned threads = kernels > 1 ? 1024 : 256;
-    for (grid_tuning grid :
-         {grid_tuning{kernel, 1, threads}, {kernel, 8, 256, 1}, {kernel, 5, 256}, {kernel, 1 << 20, threads}}) {
+    for (grid_tuning grid : std::vector<grid_tuning>{
+             {kernel, 1, threads}, {kernel, 8, 256, 1}, {kernel, 5, 256}, {kernel, 1 << 20, threads}}) {
       for (const unsigned size : team_sizes) {
         CAPTURE(kernel, grid.blocks, size);
         grid.team_size = size;

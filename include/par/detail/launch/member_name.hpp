@@ -55,6 +55,8 @@ struct const_member_name {
   static_assert(short_name<Member>().back() != '>',
                 "par: nvcc cannot take par::fn of a const member template; call it from a lambda");
   static constexpr std::uint64_t hash = hash_of(short_name<Member>());
+  // nvcc 12.0 loses a friend's body unless its declaration is instantiated first.
+  static_assert(sizeof(member_key<pointer, hash>) > 0);
   friend constexpr pointer member_of(member_key<pointer, hash>) { return Member; }
   using type = hashed_member<pointer, hash>;
 };

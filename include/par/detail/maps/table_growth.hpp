@@ -69,7 +69,9 @@ class table_growth final : public growth {
     const fill_counts counts = std::exchange(next.filling, {});
     for (const auto& each : counts.added) next.size += each.count;
     if (Form::has_records) next.record_capacity = lists.back().capacity;
-    if (!are_whole) bury_lost_keys(next);
+    if constexpr (Form::has_records) {
+      if (!are_whole) bury_lost_keys(next);
+    }
     storage_.set_header(header_ = next);
     has_counted_ = true;
     if (!are_whole) return;
@@ -113,17 +115,17 @@ class table_growth final : public growth {
   }
 
   /// Once memory has ended: a key whose record was lost keeps its slot, so that the keys after it can still be found.
-  void bury_lost_keys(table_header& next) const {
-    if constexpr (Form::has_records) {
-      const table whole = storage_.for_writing();
-      next.record_units = (std::min)(next.record_units, next.record_capacity);
-      next.size = next.dead = 0;
-      for (index_t slot = 0; slot < next.shape.capacity; ++slot) {
-        record_unit& word = whole.slots()[slot].word;
-        if (record_word::is_one(word) && record_word::place_of(word) >= next.record_capacity)
-          word &= ~record_word::places;
-        if (word != 0) ++(table::is_live(word) ? next.size : next.dead);
-      }
+  void bury_lost_keys(table_header& next) const
+    requires Form::has_records
+  {
+    const table whole = storage_.for_writing();
+    next.record_units = (std::min)(next.record_units, next.record_capacity);
+    next.size = next.dead = 0;
+    for (index_t slot = 0; slot < next.shape.capacity; ++slot) {
+      record_unit& word = whole.slots()[slot].word;
+      if (record_word::is_one(word) && record_word::place_of(word) >= next.record_capacity)
+        word &= ~record_word::places;
+      if (word != 0) ++(table::is_live(word) ? next.size : next.dead);
     }
   }
 
