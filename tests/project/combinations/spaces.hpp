@@ -270,7 +270,9 @@ struct in_blocks : flat_space {
   using flat_space::flat_space;
   template <class Kind>
   void run(const Kind& /*kind*/, const auto&... arguments) {
-    par::kernel(typename Kind::template with_parameters<visit_by_thread, 1>{size()})[{5, 96}](arguments...);
+    const typename Kind::template with_parameters<visit_by_thread, 1> body{size()};
+    const par::kernel visiting(body);
+    visiting[{5, 96}](arguments...);
   }
 };
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
