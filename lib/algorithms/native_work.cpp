@@ -1,4 +1,5 @@
 // The work of an algorithm, which queues its own kernels.
+#include "base/body_allocations.hpp"
 #include "base/pool.hpp"
 #include "base/text.hpp"
 #include "device/failures.hpp"
@@ -10,7 +11,6 @@
 #include "launch/submit.hpp"
 #include "os/escape.hpp"
 #include "profile/profile.hpp"
-#include "sim/allocations.hpp"
 #include "sim/context.hpp"
 
 #include <par/detail/algorithms/native.hpp>
@@ -37,7 +37,7 @@ class native_work final : public work {
 
   void simulate(const void* closure, sim::context& checks) const override {
     checks.for_each_index({1, {range(1)}}, [&](index_t /*position*/, const index_t* /*index*/) {
-      const sim::own_allocations of_the_algorithm;
+      const own_allocations of_the_algorithm;
       run_with(closure, 1);
     });
   }

@@ -2,8 +2,8 @@
 #include "blocks/block.hpp"
 
 #include "base/assertion.hpp"
+#include "base/body_allocations.hpp"
 #include "blocks/limits.hpp"
-#include "sim/allocations.hpp"
 #include "sim/context.hpp"
 #include "sim/shuffle.hpp"
 
@@ -182,7 +182,7 @@ std::uint64_t block::wait(block_thread& self, stop at, const std::source_locatio
 void block::pass_fence(bool of_grid) {
   if (checks_ != nullptr) {
     checks_->settle();
-    const sim::own_allocations of_the_checks;
+    const own_allocations of_the_checks;
     checks_->order.pass_fence(of_grid ? sim::fence_scope::grid : sim::fence_scope::block);
     return;
   }

@@ -1,7 +1,7 @@
 // What par::thread and par::warp call on the host.
 #include "base/assertion.hpp"
+#include "base/body_allocations.hpp"
 #include "blocks/block.hpp"
-#include "sim/allocations.hpp"
 
 namespace par::detail {
 namespace {
@@ -43,7 +43,7 @@ void note_question(host_thread& self, grid_question asked) { self.owner->questio
 void pass_fence(host_thread& self, bool of_grid) { self.owner->pass_fence(of_grid); }
 
 void* shared_tile(host_thread& self, const void* key, std::size_t bytes) {
-  const sim::own_allocations of_the_tile;
+  const own_allocations of_the_tile;
   return self.owner->shared().tile(key, bytes);
 }
 

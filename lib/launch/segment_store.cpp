@@ -1,9 +1,9 @@
 #include "launch/segment_store.hpp"
 
+#include "base/body_allocations.hpp"
 #include "base/text.hpp"
 #include "memory/ledger.hpp"
 #include "os/os.hpp"
-#include "sim/allocations.hpp"
 
 #include <par/error.hpp>
 
@@ -76,7 +76,7 @@ std::exception_ptr segment_store::failure() const {
 }
 
 void add_segment(list_segments& list, int number) noexcept {
-  const sim::own_allocations of_the_list;
+  const own_allocations of_the_list;
   static_cast<segment_store&>(list).take(number);
 }
 

@@ -1,10 +1,10 @@
 // A reduction on the CPU and on the simulator.
 #include "base/assertion.hpp"
+#include "base/body_allocations.hpp"
 #include "host/parallel.hpp"
 #include "launch/site.hpp"
 #include "reductions/node_builder.hpp"
 #include "reductions/reduction_work.hpp"
-#include "sim/allocations.hpp"
 #include "sim/context.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace par::detail {
 
 void reduction_work::finish(const void* closure, const aligned_room& nodes, index_t count) const {
   if (count == 0) return code_->store(closure, 0, 1, nullptr);
-  const sim::own_allocations of_the_tree;
+  const own_allocations of_the_tree;
   const node_builder top(*code_, closure, count);
   const std::byte* const root = top.build(0, count, stored_in(nodes));
   state_ != nullptr ? top.add_to(state_->value) : code_->store(closure, 0, 1, root);

@@ -2,11 +2,11 @@
 #include "results/line_work.hpp"
 
 #include "base/assertion.hpp"
+#include "base/body_allocations.hpp"
 #include "host/parallel.hpp"
 #include "launch/site.hpp"
 #include "launch/submit.hpp"
 #include "reductions/node_builder.hpp"
-#include "sim/allocations.hpp"
 #include "sim/context.hpp"
 
 namespace par::detail {
@@ -152,7 +152,7 @@ void line_work::run_on_host(const void* closure) const {
 void line_work::simulate(const void* closure, sim::context& checks) const {
   const aligned_room values(size, code_->tree.value_size);
   const auto finish = [&] {
-    const sim::own_allocations of_the_trees;
+    const own_allocations of_the_trees;
     if (length_ == 0) return code_->tree.store(closure, 0, outer() * inner_, nullptr);
     finish_strips(closure, 0, strips(), length_, row_by_row(length_, stored_in(values)));
   };

@@ -1,7 +1,7 @@
 // Tells the checker which uses of memory are atomic. An atomic gets a plain reference, so it finds the element that was
 // named for it, and takes that use back.
 #include "base/assertion.hpp"
-#include "sim/allocations.hpp"
+#include "base/body_allocations.hpp"
 #include "sim/checker.hpp"
 
 #include <par/detail/base/mode.hpp>

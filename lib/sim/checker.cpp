@@ -2,7 +2,7 @@
 
 #include "base/aligned_room.hpp"
 #include "base/assertion.hpp"
-#include "sim/allocations.hpp"
+#include "base/body_allocations.hpp"
 
 #include <algorithm>
 #include <bit>

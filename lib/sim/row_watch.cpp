@@ -1,8 +1,8 @@
 #include "sim/row_watch.hpp"
 
 #include "base/assertion.hpp"
+#include "base/body_allocations.hpp"
 #include "base/text.hpp"
-#include "sim/allocations.hpp"
 
 #include <cstring>
 #include <utility>

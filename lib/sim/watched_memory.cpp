@@ -1,9 +1,9 @@
 #include "sim/watched_memory.hpp"
 
 #include "base/assertion.hpp"
+#include "base/body_allocations.hpp"
 #include "base/text.hpp"
 #include "memory/watchers.hpp"
-#include "sim/allocations.hpp"
 #include "sim/checker.hpp"
 
 #include <algorithm>

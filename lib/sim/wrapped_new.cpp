@@ -1,5 +1,5 @@
 // With --wrap, the linker sends a program's calls of operator new here. Without it, nothing refers to this file.
-#include "sim/allocations.hpp"
+#include "base/body_allocations.hpp"
 
 #include <cstddef>
 #include <new>
@@ -8,11 +8,11 @@
   extern "C" void* __real_##symbol(std::size_t);                                                     \
   extern "C" void* __real_##symbol##St11align_val_t(std::size_t, std::align_val_t);                  \
   extern "C" void* __wrap_##symbol(std::size_t bytes) {                                              \
-    par::detail::sim::has_allocated = true;                                                          \
+    par::detail::has_allocated = true;                                                               \
     return __real_##symbol(bytes);                                                                   \
   }                                                                                                  \
   extern "C" void* __wrap_##symbol##St11align_val_t(std::size_t bytes, std::align_val_t alignment) { \
-    par::detail::sim::has_allocated = true;                                                          \
+    par::detail::has_allocated = true;                                                               \
     return __real_##symbol##St11align_val_t(bytes, alignment);                                       \
   }
 

@@ -3,7 +3,7 @@
 // it comes back to an element, the first member's last store overtakes its own.
 #pragma once
 
-#include "sim/allocations.hpp"
+#include "base/body_allocations.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -18,14 +18,14 @@ class member_values {
  public:
   /// The first member has found this in an element that it had used before.
   void note(std::span<const std::byte> element, bool is_scalar) {
-    const sim::own_allocations of_the_checks;
+    const own_allocations of_the_checks;
     const std::size_t unit = unit_of(element, is_scalar);
     for (std::size_t at = 0; at < element.size(); at += unit) seen_.insert(key_of(element.subspan(at, unit)));
   }
 
   /// For the second member. A value that the first never had stays, since it shows a mistake already.
   void let_first_overtake(std::span<std::byte> element, const std::byte* of_first, bool is_scalar) const {
-    const sim::own_allocations of_the_checks;
+    const own_allocations of_the_checks;
     const std::size_t unit = unit_of(element, is_scalar);
     for (std::size_t at = 0; at < element.size(); at += unit) {
       if (seen_.contains(key_of(element.subspan(at, unit)))) std::copy_n(of_first + at, unit, &element[at]);

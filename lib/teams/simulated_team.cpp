@@ -3,9 +3,9 @@
 #include "teams/simulated_team.hpp"
 
 #include "base/assertion.hpp"
+#include "base/body_allocations.hpp"
 #include "base/text.hpp"
 #include "os/fiber.hpp"
-#include "sim/allocations.hpp"
 #include "sim/shuffle.hpp"
 #include "teams/member_values.hpp"
 #include "teams/shared_pool.hpp"
@@ -144,7 +144,7 @@ class simulated_team final : public team_helper, sim::team_members, immovable {
   /// The first member has reached that point. The second catches up.
   void meet(const meeting_point& point) {
     if (!first_has_written_) {
-      const sim::own_allocations of_the_checks;
+      const own_allocations of_the_checks;
       first_has_written_ = checks_.first_change(true).has_value();
     }
     checks_.settle();

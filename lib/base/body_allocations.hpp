@@ -1,9 +1,9 @@
-// Tells whether a simulated body has used operator new, which the linker leads through wrapped_new.cpp.
+// Tells whether a simulated body has used operator new, which the linker leads through sim/wrapped_new.cpp.
 #pragma once
 
 #include <par/config.hpp>
 
-namespace par::detail::sim {
+namespace par::detail {
 
 inline constinit thread_local bool has_allocated = false;
 
@@ -16,4 +16,4 @@ class own_allocations : immovable {
   bool before_ = has_allocated;
 };
 
-}  // namespace par::detail::sim
+}  // namespace par::detail
