@@ -4,6 +4,7 @@
 #   // GNU error: <text>    for the plain compiler that CMake calls so, and likewise Clang
 #   // gpu error: <text>    for a GPU's compiler only
 #   // nvcc error: <text>   for nvcc only
+#   // old error: <text>    for nvcc with g++ 11, whose containers are not constexpr. It stands before nvcc's
 set(par_check_with_host ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only)
 # OpenCV's headers would warn of this, and so push par's sentence down.
 list(APPEND par_check_with_host -Wno-deprecated-enum-enum-conversion)
@@ -33,6 +34,9 @@ function(par_misuse_tests)
         set(compilers "host|${CMAKE_CXX_COMPILER_ID}")
       elseif(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
         set(compilers "gpu|nvcc")
+        if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+          string(APPEND compilers "|old")
+        endif()
       endif()
       file(STRINGS ${source} wanted REGEX "^// ((${compilers}) )?error: " LIMIT_COUNT 1)
       if(NOT wanted)

@@ -1,3 +1,4 @@
+// old error: calling a __host__ function
 // nvcc error: par: this line takes memory from the host's heap
 #include <par/par.hpp>
 #include <vector>
