@@ -277,7 +277,7 @@ void object_graph::update(const graph_request& launch) {
   if (device.facts.gpu) return;
   last_loop_ = launch.where;
   for (graph_vector* const each : vectors_) {
-    // An update reads the nested ones, to find what they point to.
+    // An update reads nested vectors, to find what they point to.
     if (each != nullptr)
       guard(*each, member_tag(each->elements.tag).is_nested() ? os::page_access::read : os::page_access::none);
   }

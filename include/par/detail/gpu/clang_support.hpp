@@ -13,7 +13,7 @@ extern "C" __device__ __attribute__((weak)) void __cxa_pure_virtual() { __builti
 #endif
 
 #ifdef __GLIBCXX__
-// These come with a member that is a std::string or a std::vector.
+// The constructors of a std::string or std::vector member name these three.
 namespace std {  // NOLINT(bugprone-std-namespace-modification)
 __device__ __attribute__((weak, noreturn)) void __throw_bad_alloc() { __builtin_trap(); }
 __device__ __attribute__((weak, noreturn)) void __throw_bad_array_new_length() { __builtin_trap(); }
