@@ -40,8 +40,7 @@ class graph_vector final : public control {
   std::uint32_t pass = 0;
   /// The host may have written it since it was packed.
   bool is_changed = false;
-  /// The simulator's guard on the host's elements, and the access that it lets through.
-  os::page_access allowed = os::page_access::all;
+  /// The simulator's guard on the host's elements.
   std::unique_ptr<os::page_guard> guard;
 };
 

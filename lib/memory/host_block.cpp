@@ -128,7 +128,7 @@ void host_block::swap(host_block& other) noexcept {
 bool host_block::allows_more_than(os::page_access allowed) const {
   const bool has_own_pages =
       mapped_ || (is_borrowed() && borrowed_.writable && can_be_shared() && bytes_ >= 2 * os::page_bytes());
-  return has_own_pages && (allowed < allowed_ || (guard_ && guard_->was_crossed()));
+  return has_own_pages && (!guard_ || allowed < guard_->allowed() || guard_->was_crossed());
 }
 
 std::string kept_pointer_text(std::string_view owner, const std::source_location& loop, os::page_access allowed) {
@@ -143,7 +143,6 @@ void host_block::guard(os::page_access allowed, const std::string& message,
   guard_ = std::make_unique<os::page_guard>(start_, bytes_, allowed, message);
   for (const std::span<std::byte> each : inner)
     inner_guards_.push_back(std::make_unique<os::page_guard>(each.data(), each.size(), allowed, message));
-  allowed_ = allowed;
 }
 
 void host_block::watch(os::page_access allowed, std::string message) {
@@ -151,7 +150,6 @@ void host_block::watch(os::page_access allowed, std::string message) {
   // The pages at each end of borrowed memory hold other things too.
   const std::size_t page = os::page_bytes(), lead = (0 - reinterpret_cast<std::uintptr_t>(start_)) % page;
   guard_ = std::make_unique<os::page_guard>(start_ + lead, mapped_ ? bytes_ : (bytes_ - lead) / page * page, allowed);
-  allowed_ = allowed;
   watch_message_ = std::move(message);
 }
 
@@ -160,7 +158,6 @@ void host_block::lift_guard() noexcept {
   const bool was_crossed = guard_->was_crossed();
   guard_.reset();
   inner_guards_.clear();
-  allowed_ = os::page_access::all;
   if (was_crossed) log_unless_seen(std::make_exception_ptr(kernel_error(watch_message_)));
 }
 

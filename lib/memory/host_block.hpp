@@ -98,7 +98,6 @@ class host_block : immovable {
   bool owned_ = false, own_pages_ = false;
   bool holds_rows_ = false;
   bool mapped_ = false;
-  os::page_access allowed_ = os::page_access::all;
   std::unique_ptr<os::page_guard> guard_;
   std::vector<std::unique_ptr<os::page_guard>> inner_guards_;
   std::string watch_message_;

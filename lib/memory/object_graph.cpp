@@ -285,12 +285,11 @@ void object_graph::update(const graph_request& launch) {
 
 void object_graph::guard(graph_vector& vector, os::page_access allowed) const {
   if (device.facts.gpu || vector.elements.header().has_own_pages == 0) return;
-  if (vector.guard != nullptr && vector.allowed == allowed) return;
+  if (vector.guard != nullptr && vector.guard->allowed() == allowed) return;
   vector.guard.reset();
   vector.guard =
       std::make_unique<os::page_guard>(vector.elements.data, bytes_of(vector.elements), allowed,
                                        kept_pointer_text("a vector in a graph of objects", last_loop_, allowed));
-  vector.allowed = allowed;
   // The host's next access has to come through open(), which lifts the guard.
   vector.readable = vector.writable = nullptr;
 }

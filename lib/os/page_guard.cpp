@@ -23,7 +23,7 @@ bool handle_guarded(const void* address) {
 }
 
 page_guard::page_guard(void* start, std::size_t bytes, page_access allowed, std::string message)
-    : start_(start), bytes_(bytes), message_(std::move(message)) {
+    : start_(start), bytes_(bytes), allowed_(allowed), message_(std::move(message)) {
   const bool handled = handle_faults();
   for (std::size_t tries = 0; handled && tries < guards.size(); ++tries) {
     auto& entry = guards[next_guard++ % guards.size()];

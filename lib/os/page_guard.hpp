@@ -22,11 +22,13 @@ class page_guard : immovable {
 
   /// False unless `address` is in its pages.
   bool handle_fault(const void* address) const;
+  page_access allowed() const { return allowed_; }
   bool was_crossed() const { return crossed_; }
 
  private:
   void* start_;
   std::size_t bytes_;
+  page_access allowed_;
   std::string message_;
   mutable std::atomic<bool> crossed_{false};
   std::atomic<const page_guard*>* entry_ = nullptr;
