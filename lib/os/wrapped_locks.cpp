@@ -24,7 +24,9 @@ PAR_WRAP_LOCK(pthread_mutex_lock, pthread_mutex_unlock)
 PAR_WRAP_LOCK(pthread_mutex_trylock, pthread_mutex_unlock)
 PAR_WRAP_UNLOCK(pthread_rwlock_unlock)
 PAR_WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_unlock)
+PAR_WRAP_LOCK(pthread_rwlock_tryrdlock, pthread_rwlock_unlock)
 PAR_WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_unlock)
+PAR_WRAP_LOCK(pthread_rwlock_trywrlock, pthread_rwlock_unlock)
 
 // libc++ locks inside its shared library, where the linker cannot redirect the calls above.
 #ifdef _LIBCPP_VERSION
@@ -37,20 +39,27 @@ PAR_WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_unlock)
   extern "C" bool __wrap_##type##8try_lockEv(void* lock) { return __wrap_pthread_mutex_trylock(lock) == 0; } \
   extern "C" void __wrap_##type##6unlockEv(void* lock) { __wrap_pthread_mutex_unlock(lock); }
 
-#define PAR_WRAP_PAIR(name, unlock)                                                        \
-  extern "C" void __real_##name(void*);                                                    \
-  extern "C" void __real_##unlock(void*);                                                  \
-  extern "C" void __wrap_##name(void* lock) {                                              \
-    __real_##name(lock);                                                                   \
-    par::detail::os::note_lock(lock, [](void* held) { return __real_##unlock(held), 0; }); \
-  }                                                                                        \
-  extern "C" void __wrap_##unlock(void* lock) {                                            \
-    par::detail::os::note_unlock(lock);                                                    \
-    __real_##unlock(lock);                                                                 \
+#define PAR_WRAP_MEMBERS(type, lock, try_lock, unlock)                                \
+  extern "C" void __real_##type##lock(void*);                                         \
+  extern "C" bool __real_##type##try_lock(void*);                                     \
+  extern "C" void __real_##type##unlock(void*);                                       \
+  static int release##unlock(void* mutex) { return __real_##type##unlock(mutex), 0; } \
+  extern "C" void __wrap_##type##lock(void* mutex) {                                  \
+    __real_##type##lock(mutex);                                                       \
+    par::detail::os::note_lock(mutex, release##unlock);                               \
+  }                                                                                   \
+  extern "C" bool __wrap_##type##try_lock(void* mutex) {                              \
+    const bool is_taken = __real_##type##try_lock(mutex);                             \
+    if (is_taken) par::detail::os::note_lock(mutex, release##unlock);                 \
+    return is_taken;                                                                  \
+  }                                                                                   \
+  extern "C" void __wrap_##type##unlock(void* mutex) {                                \
+    par::detail::os::note_unlock(mutex);                                              \
+    __real_##type##unlock(mutex);                                                     \
   }
 
 PAR_WRAP_MUTEX(_ZNSt3__15mutex)
 PAR_WRAP_MUTEX(_ZNSt3__115recursive_mutex)
-PAR_WRAP_PAIR(_ZNSt3__119__shared_mutex_base4lockEv, _ZNSt3__119__shared_mutex_base6unlockEv)
-PAR_WRAP_PAIR(_ZNSt3__119__shared_mutex_base11lock_sharedEv, _ZNSt3__119__shared_mutex_base13unlock_sharedEv)
+PAR_WRAP_MEMBERS(_ZNSt3__119__shared_mutex_base, 4lockEv, 8try_lockEv, 6unlockEv)
+PAR_WRAP_MEMBERS(_ZNSt3__119__shared_mutex_base, 11lock_sharedEv, 15try_lock_sharedEv, 13unlock_sharedEv)
 #endif

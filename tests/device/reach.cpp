@@ -155,6 +155,17 @@ TEST_CASE("a check under noexcept unlocks the body's mutexes", "[cpu]") {
   CHECK_THAT(failure_of([&] { par::for_each(100'000, locking); }), mentions("under noexcept"));
   CHECK((std::unique_lock(plain, std::try_to_lock) && std::unique_lock(shared, std::try_to_lock)));
 }
+
+TEMPLATE_TEST_CASE("a check under noexcept unlocks a mutex that try_lock took", "[cpu]", std::unique_lock<std::mutex>,
+                   std::unique_lock<std::shared_mutex>, std::shared_lock<std::shared_mutex>) {
+  static typename TestType::mutex_type mutex;
+  const auto trying = [](int i) noexcept {
+    const TestType lock(mutex, std::try_to_lock);
+    if (lock) checked(-1 - i);
+  };
+  CHECK_THAT(failure_of([&] { par::for_each(100, trying); }), mentions("under noexcept"));
+  CHECK(std::unique_lock(mutex, std::try_to_lock).owns_lock());
+}
 #endif
 #endif
 
