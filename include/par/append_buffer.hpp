@@ -85,6 +85,20 @@ class appender {
 
   explicit appender(const append_buffer<T>& buffer) : buffer_(buffer) {}
 
+#if !PAR_DETAIL_DEVICE_PASS
+  // A body takes its appender by value. Copied number by number it stays in registers, while g++ would copy whole
+  // structs again at every index.
+  PAR_DETAIL_HOST_TWIN PAR_DETAIL_INLINE appender(const appender& other) noexcept
+      : buffer_(other.buffer_),
+        queue_(other.queue_),
+        growing_{other.growing_.items, other.growing_.pushed, other.growing_.capacity, other.growing_.segments,
+                 other.growing_.requests},
+        memory_{other.memory_.start, other.memory_.shared_offset, other.memory_.shared_bytes} {}
+  appender(appender&&) = default;
+  appender& operator=(const appender&) = default;
+  appender& operator=(appender&&) = default;
+#endif
+
   PAR_FN PAR_DETAIL_INLINE void push_back(const T& item) const {
     if (memory_.start != nullptr) return stage::push(*this, item);
     if (grows()) return stage::store(raw(), par::atomic_add(*raw().pushed, 1), item);
