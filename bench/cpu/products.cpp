@@ -28,7 +28,8 @@ void suite() {
       },
       multiplies);
 #endif
-  peers.let_pools_rest();
+  // OpenBLAS's threads spin for about a tenth of a second.
+  peers.let_pools_rest(std::chrono::milliseconds(200));
   peers.run();
 }
 

@@ -58,7 +58,7 @@ void contest::run() {
     for (entry& each : entries_) {
       const bool is_slow = round > 0 && each.seconds.back() > slow_seconds;
       if (is_slow && round >= rounds_of_slow_work) continue;
-      if (resting_) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      std::this_thread::sleep_for(rest_);
       // Its data and its threads are then as they would be in a program of its own.
       if (!is_slow && !each.self_timed) seconds_each(each, each.batch / 4 + 1);
       each.seconds.push_back(seconds_each(each, each.batch));

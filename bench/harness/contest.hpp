@@ -1,6 +1,7 @@
 // Times several ways of doing one piece of work, side by side.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -24,7 +25,7 @@ class contest {
   void enter_self_timed(std::string peer, std::function<double()> run);
 
   /// Pauses before each turn. An idle thread pool spins for a while, on the cores that the next entry needs.
-  void let_pools_rest() { resting_ = true; }
+  void let_pools_rest(std::chrono::milliseconds pause = std::chrono::milliseconds(20)) { rest_ = pause; }
 
   /// Warms each entry up, times them in turns, checks each, and prints a line of JSON for each.
   void run();
@@ -48,7 +49,7 @@ class contest {
   double bytes_;
   action wait_;
   std::vector<entry> entries_;
-  bool resting_ = false;
+  std::chrono::milliseconds rest_{0};
 };
 
 /// False if the command line names other work. Ask before setting a contest up.
