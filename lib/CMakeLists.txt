@@ -5,6 +5,9 @@ if(WIN32)
 else()
   list(FILTER sources EXCLUDE REGEX "/os/windows[^/]*$")
 endif()
+if(NOT MINGW)
+  list(FILTER sources EXCLUDE REGEX "/os/wrapped_exit.cpp$")
+endif()
 # The linker can lead an executable's calls of these functions past par. The simulator then sees a body that allocates,
 # and a check that fails under noexcept unlocks the body's mutexes.
 set(wrapped "")
@@ -39,7 +42,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
     cmake_path(GET folder FILENAME folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
-  set_source_files_properties(sim/wrapped_new.cpp os/wrapped_locks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(sim/wrapped_new.cpp os/wrapped_exit.cpp os/wrapped_locks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 find_package(Threads REQUIRED)
@@ -48,6 +51,13 @@ target_compile_features(par PUBLIC cxx_std_20)
 target_include_directories(par PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(par PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 par_enable_warnings(par)
+
+# Callbacks must end before exit takes its lock, in any program.
+if(MINGW)
+  set(exit_flags -Wl,--wrap=exit,--undefined=__wrap_exit)
+  target_link_options(par PUBLIC ${exit_flags})
+  set(PAR_EXIT_FLAGS ${exit_flags} PARENT_SCOPE)
+endif()
 
 # par_add_executable links it into executables for the CPU. It is no part of par::par, whose users may be any target.
 add_library(host_checks INTERFACE)

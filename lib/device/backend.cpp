@@ -21,7 +21,7 @@ struct queue_list {
 };
 
 void finish_queues(bool is_last) {
-  wait_for_all_callbacks();
+  finish_callbacks();
   for (queue* const each : all_queues()) {
     try {
       each->wait();

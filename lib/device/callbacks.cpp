@@ -3,6 +3,7 @@
 #include "base/process.hpp"
 #include "device/failures.hpp"
 #include "device/thread_state.hpp"
+#include "os/os.hpp"
 
 #include <algorithm>
 #include <condition_variable>
@@ -23,10 +24,17 @@ struct callback {
   std::uint32_t thread;
 };
 
-/// Under bookkeeping(). A queue has a line, and a thread that works through it, until its last callback has ended.
+struct callback_line {
+  std::list<callback> waiting;
+  std::thread worker;
+};
+
+/// Under bookkeeping(). A queue has a line until its last callback has ended.
 struct callback_lines {
-  std::unordered_map<const queue*, std::list<callback>> of;
+  std::unordered_map<const queue*, callback_line> of;
   std::condition_variable shortened;
+  /// The last worker to empty its line. It joins the one before it, so one join waits for them all.
+  std::thread retired;
 };
 
 /// Null before the first callback, and in a forked child, which has none of the threads.
@@ -50,21 +58,26 @@ void run_callback(callback& next) noexcept {
 
 void work_through(callback_lines& lines, const queue* on) {
   is_in_callback = true;
+  std::thread retired_before;
   for (bool is_last = false; !is_last;) {
     queue_lease held;
     std::unique_lock lock(bookkeeping());
-    std::list<callback>& line = lines.of.at(on);
-    callback& next = line.front();
+    callback_line& line = lines.of.at(on);
+    callback& next = line.waiting.front();
     lock.unlock();
     run_callback(next);
     lock.lock();
     // Giving it back takes the lock.
     held = std::move(next.held);
-    line.pop_front();
-    is_last = line.empty();
-    if (is_last) lines.of.erase(on);
+    line.waiting.pop_front();
+    is_last = line.waiting.empty();
+    if (is_last) {
+      retired_before = std::exchange(lines.retired, std::move(line.worker));
+      lines.of.erase(on);
+    }
     lines.shortened.notify_all();
   }
+  if (retired_before.joinable()) retired_before.join();
 }
 
 template <class Wanted>
@@ -74,7 +87,7 @@ void wait_for_callbacks(const Wanted& is_wanted) {
   std::unique_lock lock(bookkeeping());
   lines->shortened.wait(lock, [&] {
     return std::ranges::none_of(lines->of,
-                                [&](const auto& line) { return std::ranges::any_of(line.second, is_wanted); });
+                                [&](const auto& line) { return std::ranges::any_of(line.second.waiting, is_wanted); });
   });
 }
 
@@ -83,12 +96,14 @@ void wait_for_callbacks(const Wanted& is_wanted) {
 void call_after(queue& on, std::function<void()> function) {
   std::list<callback> added;
   added.push_back({std::move(function), on.now(), on.hold(), on.advance(), this_thread().id});
+  // A callback may use any static, or make one, which on Windows takes a lock that exit holds.
+  os::before_exit_handlers(finish_callbacks);
   const std::scoped_lock lock(bookkeeping());
   if (waiting_callbacks == nullptr) waiting_callbacks = new callback_lines;
   callback_lines& lines = *waiting_callbacks;
-  if (!lines.of.contains(&on)) std::thread(work_through, std::ref(lines), &on).detach();
-  std::list<callback>& line = lines.of[&on];
-  line.splice(line.end(), added);
+  if (!lines.of.contains(&on)) lines.of[&on].worker = std::thread(work_through, std::ref(lines), &on);
+  std::list<callback>& waiting = lines.of.at(&on).waiting;
+  waiting.splice(waiting.end(), added);
 }
 
 void wait_for_callbacks_on(const queue& on) {
@@ -99,8 +114,15 @@ void wait_for_callbacks_of(std::uint32_t thread) {
   wait_for_callbacks([&](const callback& each) { return each.thread == thread; });
 }
 
-void wait_for_all_callbacks() {
+void finish_callbacks() {
+  callback_lines* const lines = waiting_callbacks;
+  if (lines == nullptr || is_in_callback) return;
   wait_for_callbacks([](const callback& /*each*/) { return true; });
+  // Under MinGW, a thread that ends while exit deletes the keys of thread-local variables can deadlock with it.
+  std::unique_lock lock(bookkeeping());
+  std::thread last = std::move(lines->retired);
+  lock.unlock();
+  if (last.joinable()) last.join();
 }
 
 }  // namespace par::detail

@@ -15,6 +15,7 @@ void call_after(queue& on, std::function<void()> function);
 // Inside a callback these return at once, since it might be waiting for itself.
 void wait_for_callbacks_on(const queue& on);
 void wait_for_callbacks_of(std::uint32_t thread);
-void wait_for_all_callbacks();
+/// Waits for every callback, and for their threads to end.
+void finish_callbacks();
 
 }  // namespace par::detail

@@ -57,6 +57,8 @@ std::string library_path(void* library);
 void* find_symbol(void* library, const char* name) noexcept;
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
+/// Runs `first` when the main thread returns or calls exit, before any static's destructor.
+void before_exit_handlers(void (*first)()) noexcept;
 /// Runs `last` after the program's static destructors.
 void at_very_end(void (*last)()) noexcept;
 

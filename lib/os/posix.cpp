@@ -9,6 +9,7 @@
 #include <unistd.h>
 #ifdef __linux__
 #include <link.h>
+#include <sys/syscall.h>
 #endif
 
 #include <algorithm>
@@ -52,7 +53,22 @@ void add_openmp_places(cpu_set_t& cores) {
 }
 #endif
 
-constinit std::atomic<void (*)()> last_act{nullptr};
+constinit std::atomic<void (*)()> first_act{nullptr}, last_act{nullptr};
+
+/// exit destroys its own thread's variables before anything else.
+struct main_thread_end {
+  ~main_thread_end() {
+    if (auto* const act = first_act.load()) act();
+  }
+};
+
+__attribute__((constructor)) void watch_main_thread() {
+#ifdef __linux__
+  // Any thread may load a plugin, and its end is not the program's.
+  if (syscall(SYS_gettid) != getpid()) return;
+#endif
+  static thread_local const main_thread_end watcher;
+}
 
 __attribute__((destructor)) void run_last_act() {
   if (auto* const act = last_act.load()) act();
@@ -186,6 +202,8 @@ void* find_symbol(void* library, const char* name) noexcept { return dlsym(libra
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
   pthread_atfork(before, in_parent, in_child);
 }
+
+void before_exit_handlers(void (*first)()) noexcept { first_act = first; }
 
 void at_very_end(void (*last)()) noexcept { last_act = last; }
 

@@ -1,5 +1,6 @@
 #include "os/os.hpp"
 #include "os/windows_api.hpp"
+#include "os/windows_exit.hpp"
 
 #include <algorithm>
 #include <array>
@@ -134,6 +135,8 @@ void* find_symbol(void* library, const char* name) noexcept {
 
 // Windows has no fork.
 void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) noexcept {}
+
+void before_exit_handlers(void (*first)()) noexcept { first_act = first; }
 
 void at_very_end(void (*last)()) noexcept { last_act = last; }
 

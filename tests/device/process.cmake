@@ -8,7 +8,10 @@ par_scenario(unseen_error unseen_error FAILS OUTPUT "negative" "at index 0")
 par_scenario(unseen_error_of_thread unseen_error_of_thread DEVICES sim gpu FAILS OUTPUT "negative" "nothing waited")
 par_scenario(exit_with_a_file exit_with_a_file OUTPUT "the file holds 1")
 par_scenario(skipped_spin_lock skipped_spin_lock DEVICES cpu ENV PAR_THREADS=2 FAILS OUTPUT "with the lock" "Remove noexcept")
-par_scenario(late_callback late_callback OUTPUT "callback 2")
+foreach(way late_callback late_callback_of_thread late_callback_and_exit)
+  par_scenario(${way} ${way} OUTPUT "callback 2.*thread ended.*static ended.*static ended")
+endforeach()
+par_scenario(callback_in_static_destructor callback_in_static_destructor OUTPUT "callback ran")
 par_scenario(static_destructor static_destructor OUTPUT "late 42 1")
 
 par_scenario(case_and_spaces settings DEVICES sim ENV "PAR_DEVICE= Sim " "PAR_THREADS= 3" "PAR_PROFILE=Off "

@@ -81,6 +81,45 @@ struct late_user {
   }
 } late;
 
+void linger() { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }
+
+struct farewell {
+  const char* words;
+  ~farewell() { std::cout << words << '\n'; }
+};
+
+/// It has no member, since MinGW frees a thread's variables before it runs their destructors.
+struct slow_thread_end {
+  ~slow_thread_end() {
+    linger();
+    std::cout << "thread ended\n";
+  }
+};
+
+/// The callback is still running when the program starts to exit, and so is its thread when the callback has ended.
+void add_late_callback() {
+  const par::array<int> values{1};
+  bump_all(values);
+  par::current_stream().add_callback([values] {
+    linger();
+    static const farewell made_by_callback{"callback's static ended"};
+    thread_local const slow_thread_end of_thread;
+    std::cout << "callback " << values.get(0) << '\n';
+  });
+  static const farewell made_by_caller{"caller's static ended"};
+}
+
+struct caller_at_exit {
+  bool is_wanted = false;
+  ~caller_at_exit() {
+    if (!is_wanted) return;
+    par::current_stream().add_callback([] {
+      linger();
+      std::cout << "callback ran\n";
+    });
+  }
+} late_caller;
+
 void in_child([[maybe_unused]] const std::function<void()>& work) {
 #ifndef _WIN32
   std::cout.flush();
@@ -136,15 +175,14 @@ const std::map<std::string, std::function<void()>> all{
     {"unseen_error", [] { bump_all(par::array<int>{-1}); }},
     {"unseen_error_of_thread", [] { std::thread([] { bump_all(par::array<int>{-1}); }).join(); }},
     {"static_destructor", [] { bump_all(late.values = {40}); }},
-    {"late_callback",
+    {"late_callback", add_late_callback},
+    {"late_callback_of_thread", [] { std::thread(add_late_callback).join(); }},
+    {"late_callback_and_exit",
      [] {
-       const par::array<int> values{1};
-       bump_all(values);
-       par::current_stream().add_callback([values] {
-         std::this_thread::sleep_for(std::chrono::milliseconds(50));
-         std::cout << "callback " << values.get(0) << '\n';
-       });
+       add_late_callback();
+       std::exit(0);
      }},
+    {"callback_in_static_destructor", [] { late_caller.is_wanted = true; }},
     {"fork_first",
      [] {
        const par::array<int> made_before{1};
