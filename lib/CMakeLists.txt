@@ -52,7 +52,7 @@ target_include_directories(par PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/in
 target_link_libraries(par PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 par_enable_warnings(par)
 
-# Callbacks must end before exit takes its lock, in any program.
+# os/wrapped_exit.cpp finishes callbacks before exit takes its lock. That is no mere check, so all of par's users get it.
 if(MINGW)
   set(exit_flags -Wl,--wrap=exit,--undefined=__wrap_exit)
   target_link_options(par PUBLIC ${exit_flags})

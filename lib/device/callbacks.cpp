@@ -33,7 +33,7 @@ struct callback_line {
 struct callback_lines {
   std::unordered_map<const queue*, callback_line> of;
   std::condition_variable shortened;
-  /// The last worker to empty its line. It joins the one before it, so one join waits for them all.
+  /// The last worker to empty its line. Each worker joins its predecessor, so joining this one waits for them all.
   std::thread retired;
 };
 
@@ -96,7 +96,7 @@ void wait_for_callbacks(const Wanted& is_wanted) {
 void call_after(queue& on, std::function<void()> function) {
   std::list<callback> added;
   added.push_back({std::move(function), on.now(), on.hold(), on.advance(), this_thread().id});
-  // A callback may use any static, or make one, which on Windows takes a lock that exit holds.
+  // Exit handlers destroy statics that a callback may use. On Windows they also hold the lock for making a static.
   os::before_exit_handlers(finish_callbacks);
   const std::scoped_lock lock(bookkeeping());
   if (waiting_callbacks == nullptr) waiting_callbacks = new callback_lines;

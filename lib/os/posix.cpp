@@ -55,7 +55,7 @@ void add_openmp_places(cpu_set_t& cores) {
 
 constinit std::atomic<void (*)()> first_act{nullptr}, last_act{nullptr};
 
-/// exit destroys its own thread's variables before anything else.
+/// Runs first_act. exit destroys the calling thread's thread-local variables before it runs any handler.
 struct main_thread_end {
   ~main_thread_end() {
     if (auto* const act = first_act.load()) act();
@@ -64,7 +64,7 @@ struct main_thread_end {
 
 __attribute__((constructor)) void watch_main_thread() {
 #ifdef __linux__
-  // Any thread may load a plugin, and its end is not the program's.
+  // Any thread may load a plugin, and that thread's end is not the program's.
   if (syscall(SYS_gettid) != getpid()) return;
 #endif
   static thread_local const main_thread_end watcher;

@@ -1,5 +1,5 @@
-// With --wrap, MinGW's linker sends calls of exit here, and so the return from main. Without it, nothing refers to this
-// file.
+// With --wrap, MinGW's linker sends calls of exit here, including the one that follows main. Without that option,
+// nothing refers to this file.
 #include "os/windows_exit.hpp"
 
 extern "C" [[noreturn]] void __real_exit(int status);

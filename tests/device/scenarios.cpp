@@ -88,7 +88,7 @@ struct farewell {
   ~farewell() { std::cout << words << '\n'; }
 };
 
-/// It has no member, since MinGW frees a thread's variables before it runs their destructors.
+/// Delays a thread's end. The struct is empty, since MinGW frees a thread's variables before it runs their destructors.
 struct slow_thread_end {
   ~slow_thread_end() {
     linger();
